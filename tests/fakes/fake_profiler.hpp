@@ -1,0 +1,182 @@
+#pragma once
+
+// The fake counters, probes, launcher and kernels, and a rig that joins them to a FakeDevice.
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "fakes/fake_device.hpp"
+#include "replay/kernel_replay.hpp"
+
+namespace warpgauge::fakes {
+
+// Its one counter, "loaded", has no value if the passes disagree.
+class FakeCounters final : public Counters {
+ public:
+  explicit FakeCounters(FakeDevice& device) : device_(device) {}
+
+  Strings reserve() override {
+    device_.step("reserve");
+    return remarks;
+  }
+  void begin(std::size_t ranges) override {
+    device_.step("begin");
+    if (forbidden) throw Skip("The counters are forbidden.");
+    sessions.push_back(ranges);
+    seen_.assign(ranges, {});
+    pass_ = 0;
+  }
+  void resume(const std::string& image, std::uint32_t pass) override {
+    begin(1);
+    pass_ = pass;
+    for (const auto& line : lines_of(image)) seen_[0].push_back(std::stoull(line));
+  }
+  void start_pass() override {
+    device_.step("start_pass");
+    device_.in_pass = true;
+    device_.loaded_in_pass.clear();
+  }
+  bool stop_pass() override {
+    device_.step("stop_pass");
+    device_.in_pass = false;
+    if (device_.loaded_in_pass.size() != seen_.size()) throw DeviceError("the pass had another number of kernels");
+    for (std::size_t i = 0; i < seen_.size(); ++i) seen_[i].push_back(device_.loaded_in_pass[i]);
+    return ++pass_ == pass_count;
+  }
+  void decode() override { device_.step("decode"); }
+  std::vector<Values> evaluate() override {
+    device_.step("evaluate");
+    std::vector<Values> values;
+    values.reserve(seen_.size());
+    for (const auto& words : seen_) {
+      const bool agree = words == std::vector<Word>(pass_count, words.at(0));
+      values.push_back(Values::from({{"loaded", agree ? double(words[0]) : std::numeric_limits<double>::quiet_NaN()}}));
+    }
+    return values;
+  }
+  std::string image() override {
+    device_.step("image");
+    std::string text;
+    for (const Word word : seen_[0]) text += concat(word, '\n');
+    return text;
+  }
+  std::uint32_t passes() override { return pass_count; }
+  void abandon() noexcept override { device_.in_pass = false; }
+
+  static constexpr std::uint32_t pass_count = 3;
+  bool forbidden = false;
+  Strings remarks;
+  std::vector<std::size_t> sessions;  // the ranges of each
+
+ private:
+  FakeDevice& device_;
+  std::vector<std::vector<Word>> seen_;  // by range, then pass
+  std::uint32_t pass_ = 0;
+};
+
+// Its table's module is what the latest run loaded, so that a missed restore shows here too.
+class FakeProbe final : public InstructionProbe {
+ public:
+  explicit FakeProbe(FakeDevice& device) : device_(device) {}
+
+  [[nodiscard]] bool available() const override { return true; }
+  void begin(const Kernel& /*kernel*/) override {
+    device_.step("probe begin");
+    open = true;
+    first_kernel_ = device_.kernels_run;
+  }
+  InstructionTable end() override {
+    device_.step("probe end");
+    return {concat(device_.loaded),
+            {"kernel"},
+            {"hits"},
+            {{0, 0, {hits_per_run * Word(device_.kernels_run - first_kernel_)}}}};
+  }
+  void close() noexcept override { open = false; }
+
+  Word hits_per_run = 5000;
+  bool open = false;
+
+ private:
+  FakeDevice& device_;
+  int first_kernel_ = 0;
+};
+
+struct FakeReporter final : Reporter {
+  void send(const Message& sent) override {
+    if (const auto* start = std::get_if<message::LaunchBegun>(&sent)) begun.insert(start->launch.sequence);
+    if (const auto* end = std::get_if<message::LaunchDone>(&sent)) done.emplace(end->launch.sequence, end->launch);
+    if (const auto* note = std::get_if<message::LaunchNote>(&sent)) notes.push_back(note->text);
+    if (const auto* image = std::get_if<message::Image>(&sent)) images[image->sequence] = image->bytes;
+  }
+  Message ask(const Message& question) override {
+    const std::uint64_t sequence = std::get<message::ImageQuery>(question).launch.sequence;
+    return message::Image{sequence, images[sequence]};
+  }
+
+  [[nodiscard]] bool each_done_once() const {
+    return done.size() == begun.size() && std::all_of(begun.begin(), begun.end(), [this](std::uint64_t sequence) {
+             return done.count(sequence) == 1;
+           });
+  }
+
+  std::set<std::uint64_t> begun;  // a graph's nodes begin twice
+  std::multimap<std::uint64_t, Launch> done;
+  Strings notes;
+  std::map<std::uint64_t, std::string> images;
+};
+
+struct FakeKernel final : Kernel {
+  FakeKernel(FakeDevice& gpu, std::function<void()> work) : device(gpu), body(std::move(work)) {}
+  void launch() const override {
+    device.step("launch");
+    device.run_kernel(body);
+  }
+
+  FakeDevice& device;
+  std::function<void()> body;
+};
+
+struct Rig {
+  std::shared_ptr<FakeKernel> kernel(std::vector<Address> roots, std::function<void()> body) {
+    auto made = std::make_shared<FakeKernel>(gpu, std::move(body));
+    made->roots = std::move(roots);
+    made->record.sequence = next_sequence++;
+    return made;
+  }
+  std::shared_ptr<FakeKernel> increment(Address word) {
+    return kernel({word}, [this, word] { gpu.store(word, gpu.load(word) + 1); });
+  }
+
+  // The program's own launch. Returns what it loaded, which is what its counter must say.
+  Word launch(const std::shared_ptr<FakeKernel>& selected, Measurer& measurer) {
+    measurer.before(selected);
+    gpu.run_kernel(selected->body);
+    const Word loaded = gpu.loaded;
+    measurer.after("");
+    return loaded;
+  }
+  Word launch(const std::shared_ptr<FakeKernel>& selected) { return launch(selected, replay); }
+
+  [[nodiscard]] const Launch& result(std::uint64_t sequence = 0) const {
+    if (reporter.done.count(sequence) != 1) throw std::logic_error(concat("launch ", sequence, " is not done once"));
+    return reporter.done.find(sequence)->second;
+  }
+  // -1 if it was not measured.
+  [[nodiscard]] double counter(std::uint64_t sequence = 0) const {
+    return result(sequence).counters.find("loaded").value_or(-1);
+  }
+
+  FakeDevice gpu;
+  FakeCounters counters{gpu};
+  FakeProbe sampler{gpu}, instruction_counter{gpu};
+  Hardware hardware{gpu, counters, sampler, instruction_counter};
+  FakeReporter reporter;
+  Request request;
+  ChunkStore store{gpu};
+  KernelReplay replay{hardware, store, request, reporter};
+  std::uint64_t next_sequence = 0;
+};
+
+}  // namespace warpgauge::fakes

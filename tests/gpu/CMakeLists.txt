@@ -1,0 +1,28 @@
+if(NOT WARPGAUGE_HAS_CUDA)
+  return()
+endif()
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_path(WARPGAUGE_DRIVER_STUB_DIR libcuda.so HINTS "${WARPGAUGE_CUDA_ROOT}"
+          PATH_SUFFIXES lib64/stubs lib/stubs targets/x86_64-linux/lib/stubs targets/sbsa-linux/lib/stubs REQUIRED)
+
+# The expected counts of the reference kernels hold for exactly these flags.
+set(programs "${CMAKE_CURRENT_BINARY_DIR}/workloads")
+nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/workloads.cu" FLAGS -lineinfo -arch=sm_90)
+
+cuda_targets(hopper_and_later 90)
+foreach(name faults graphs launch_kinds memory_kinds sequences)
+  nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES programs/${name}.cu DEPENDS programs/cells.cuh
+             FLAGS ${hopper_and_later} "-I${WARPGAUGE_NVTX_INCLUDE}" "-L${WARPGAUGE_DRIVER_STUB_DIR}" -lcuda)
+  list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+endforeach()
+add_custom_target(gpu_test_programs ALL DEPENDS ${programs})
+
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM module)
+  string(REPLACE test_ gpu. name ${module})
+  add_test(NAME ${name} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" ${module}.)
+  set_tests_properties(${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
+                                          ENVIRONMENT "WARPGAUGE_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

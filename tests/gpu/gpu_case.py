@@ -1,0 +1,94 @@
+"""What the GPU tests share. Their programs make a launch's FFMA count tell which memory it saw: see cells.cuh."""
+
+import importlib.util
+import sys
+import unittest
+
+import harness
+
+FFMA = "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"
+CELLS = 1024
+ONLY_FFMA = ("--metrics", FFMA)
+EVERY_FFMA = (*ONLY_FFMA, "--all-launches")
+# Two passes, so that something has to be restored, or the program run again, between them.
+TWO_PASSES = ("--metrics", f"{FFMA},smsp__inst_executed.sum")
+PYTHON_TIMEOUT = 100
+
+
+def alone(test):
+    """Marks a test or class that needs the GPU to itself: it fills it, faults it, or depends on timing."""
+    test.alone = True
+    return test
+
+
+def needs(*packages):
+    missing = [package for package in packages if importlib.util.find_spec(package) is None]
+    return unittest.skipIf(missing, f"no Python package {', '.join(missing)}")
+
+
+def program(name, *arguments):
+    return (harness.BUILD / "tests" / "gpu" / name, *arguments)
+
+
+def script(path):
+    return (sys.executable, harness.ROOT / "tests" / path)
+
+
+def rounds_of(launch):
+    """The FFMAs that each thread executed, or the launch's status if it was not measured."""
+    if launch["status"] != "measured":
+        return launch["status"]
+    count = launch["metrics"].get(FFMA)
+    return count if count is None or count % CELLS else int(count) // CELLS
+
+
+def findings_of(launch):
+    return {finding["rule"]: finding for finding in launch["findings"]}
+
+
+def warnings_of(launch):
+    return [finding["rule"] for finding in launch["findings"] if finding["severity"] != "info"]
+
+
+def run_plain(command, code=0, **options):
+    plain = harness.run(*command, **options)
+    if plain.code != code or not plain.stdout:
+        raise AssertionError(f"the test's own program fails without the profiler (exit code {plain.code})")
+    return plain
+
+
+class GpuTest(harness.TestCase):
+    def assert_same_output(self, profiled, plain):
+        if profiled.stdout == plain.stdout:
+            return
+        pairs = zip([*profiled.stdout.splitlines(), None], [*plain.stdout.splitlines(), None], strict=False)
+        got, expected = next((pair for pair in pairs if pair[0] != pair[1]), (profiled.stdout, plain.stdout))
+        self.fail(f"the program printed {got!r}, but {expected!r} without the profiler")
+
+    def profile(self, command, *arguments, code=harness.DONE, plain_code=0, **options):
+        """Profiles `command`, and checks the exit code and that the program prints what it does unprofiled."""
+        plain = run_plain(command, plain_code, **options)
+        profiled = harness.warpgauge_json(*arguments, "--", *command, **options)
+        self.assert_exit(profiled, code)
+        self.assert_same_output(profiled, plain)
+        return profiled
+
+    def assert_rounds(self, profiled, expected, any_order=False):
+        actual = [rounds_of(launch) for launch in profiled.launches]
+        if any_order:
+            actual, expected = sorted(actual, key=str), sorted(expected, key=str)
+        if actual != expected:
+            self.fail(f"FFMAs a thread, by launch: {actual}, expected {expected}")
+
+    def check_every_launch(self, command, expected, *arguments, any_order=False, **options):
+        profiled = self.profile(command, *TWO_PASSES, "--all-launches", *arguments, **options)
+        self.assert_rounds(profiled, expected, any_order)
+        return profiled
+
+    def assert_noted(self, launch, text):
+        self.assertIn(text, " ".join(launch["notes"]))
+
+    def assert_advises_application_replay(self, launch, reason):
+        self.assertEqual(launch["status"], "skipped")
+        self.assertIn(reason, launch["problem"])
+        self.assertIn("--replay-mode application", launch["problem"])

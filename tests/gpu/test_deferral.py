@@ -1,0 +1,45 @@
+"""A deferred replay does the work that the program's launch did, whatever the program has done since."""
+
+import signal
+
+import harness
+from gpu_case import EVERY_FFMA, GpuTest, alone, program, rounds_of, run_plain
+
+OVERWRITTEN = [111 * k for k in range(1, 7)]
+PENDING = [10, 11, 12, 13, 14]
+
+
+# A run that waits for the counters makes the others replay at once, and then nothing would be deferred.
+@alone
+class Deferral(GpuTest):
+    def test_inputs_outputs_and_constants_overwritten(self):
+        profiled = self.check_every_launch(program("sequences", "overwritten"), OVERWRITTEN)
+        notes = [note for launch in profiled.launches for note in launch["notes"]]
+        self.assertEqual([note for note in notes if "did not write exactly" in note or "may disagree" in note], [])
+
+    def test_pool_blocks_reused(self):
+        self.check_every_launch(program("sequences", "pool_reuse"), [10, 20, 30, 40])
+
+    def die_with_launches_pending(self, mode, plain_code):
+        """Returns the run, and whether any launch was lost."""
+        command = program("faults", mode, len(PENDING))
+        plain = run_plain(command, plain_code)
+        profiled = harness.warpgauge_json(*EVERY_FFMA, "--", *command)
+        self.assert_same_output(profiled, plain)
+        lost = [i for i, launch in enumerate(profiled.launches) if launch["status"] == "skipped"]
+        self.assert_rounds(profiled, ["skipped" if i in lost else rounds for i, rounds in enumerate(PENDING)])
+        self.assertEqual(rounds_of(profiled.launches[0]), PENDING[0])
+        for i in lost:
+            self.assertIn("--defer no", profiled.launches[i]["problem"])
+        return profiled, bool(lost)
+
+    def test_abrupt_exit_reports_pending_launches(self):
+        profiled, any_lost = self.die_with_launches_pending("exit", 0)
+        self.assert_exit(profiled, harness.NOT_MEASURED if any_lost else harness.DONE)
+
+    def test_crash_reports_pending_launches(self):
+        profiled, _ = self.die_with_launches_pending("crash", -signal.SIGSEGV)
+        self.assert_exit(profiled, harness.PROGRAM_FAILED)
+
+    def test_defer_no_loses_nothing(self):
+        self.check_every_launch(program("faults", "exit", len(PENDING)), PENDING, "--defer", "no")

@@ -1,0 +1,63 @@
+"""No hang, no empty success, and finished launches are kept."""
+
+import signal
+
+import harness
+from gpu_case import EVERY_FFMA, ONLY_FFMA, GpuTest, alone, program, run_plain
+
+
+class Faults(GpuTest):
+    @alone
+    def test_trap(self):
+        command = program("faults", "trap")
+        profiled = self.check_every_launch(command, [10, "skipped"], code=harness.PROGRAM_FAILED, plain_code=1)
+        self.assertIn("kernel failed", profiled.launches[1]["problem"])
+
+    @alone
+    def test_kernel_that_waits_for_the_host(self):
+        command = program("faults", "spin")
+        profiled = self.check_every_launch(command, [10, "skipped", 10], "--timeout", "1", code=harness.NOT_MEASURED)
+        self.assertEqual(profiled.launches[1]["kernel"], "wait_for_flag")
+        self.assertIn("--timeout", profiled.launches[1]["problem"])
+
+    def test_crash_loses_no_single_launch(self):
+        command = program("faults", "crash", "1")
+        self.check_every_launch(command, [10], code=harness.PROGRAM_FAILED, plain_code=-signal.SIGSEGV)
+
+    def test_abrupt_exit_loses_no_single_launch(self):
+        self.check_every_launch(program("faults", "exit", "1"), [10])
+
+    def test_ctrl_c_keeps_finished_launches(self):
+        with harness.start_json(*ONLY_FFMA, "--", *program("faults", "linger")) as process:
+            process.wait_for_output("rounds 11")
+            process.signal_group(signal.SIGINT)
+            profiled = process.finish(timeout=10)
+        self.assert_exit(profiled, harness.PROGRAM_FAILED)
+        self.assert_rounds(profiled, [10])
+        self.check_every_launch(program("launch_kinds", "plain"), [20, 21])
+
+    def test_full_disk(self):
+        # The link gives the device an extension, without which -o would add one.
+        capture = self.temporary_folder() / "full.wgcap"
+        capture.symlink_to("/dev/full")
+        command = program("launch_kinds", "plain")
+        profiled = self.profile(command, *ONLY_FFMA, "-f", "-o", capture, code=harness.BAD_USAGE)
+        self.assertIn("No space left", profiled.stderr)
+        self.assert_rounds(profiled, [20])
+
+    def test_two_runs_at_once_queue(self):
+        command = program("sequences", "alternate")
+        plain = run_plain(command)
+        arguments = [*EVERY_FFMA, "--defer", "no", "--", *command]
+        with harness.start_json(*arguments) as first, harness.start_json(*arguments) as second:
+            for process in (first, second):
+                profiled = process.finish()
+                self.assert_exit(profiled, harness.DONE)
+                self.assert_same_output(profiled, plain)
+                self.assert_rounds(profiled, [10, 20, 11, 21, 12])
+
+    def test_another_process_on_the_gpu_earns_a_note(self):
+        with harness.Process(program("faults", "linger")) as neighbour:
+            neighbour.wait_for_output("rounds 11")
+            profiled = self.check_every_launch(program("launch_kinds", "plain"), [20, 21])
+        self.assert_noted(profiled.launches[0], "Other processes")

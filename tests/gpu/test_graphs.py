@@ -1,0 +1,34 @@
+"""Kernel nodes of CUDA graphs are measured one by one, and stream capture is never disturbed."""
+
+import harness
+from gpu_case import GpuTest, program
+
+
+class Graphs(GpuTest):
+    def check(self, mode, expected, direct_launches=0, **options):
+        profiled = self.check_every_launch(program("graphs", mode), expected, **options)
+        in_graph = [launch["graph_node"] for launch in profiled.launches]
+        self.assertEqual(in_graph, [i >= direct_launches for i in range(len(expected))])
+        return profiled
+
+    def test_captured(self):
+        self.check("captured", [10, 11, 12, 13])
+
+    def test_kernel_node_set_params(self):
+        self.check("set_params", [10, 20, 21])
+
+    def test_executable_update(self):
+        self.check("update", [10, 20])
+
+    def test_memcpy_and_memset_nodes(self):
+        self.check("copies", [10 + 3, 14 + 3])
+
+    def test_allocation_nodes(self):
+        self.check("allocation", [10, 11])
+
+    def test_capture_on_another_thread_is_waited_for(self):
+        self.check("capture_elsewhere", [10, 20, 21], direct_launches=1)
+
+    def test_launch_during_its_own_threads_capture_is_skipped(self):
+        profiled = self.check("capture_here", ["skipped", 20], direct_launches=1, code=harness.NOT_MEASURED)
+        self.assertIn("captured", profiled.launches[0]["problem"])

@@ -151,7 +151,9 @@ class Bench:
         self.race("One kernel of `zoo`", ["-k", "saxpy", "-c", "1", *SAME_COUNTERS], ["zoo"], "saxpy", 1, factor=1)
 
     def full(self):
-        plain, ours = self.medians([self.workloads, "zoo"], self.profile(["--set", "full", "-k", "saxpy", "-c", "1"], ["zoo"]))
+        plain, ours = self.medians(
+            [self.workloads, "zoo"], self.profile(["--set", "full", "-k", "saxpy", "-c", "1"], ["zoo"])
+        )
         extra = ours.seconds - plain.seconds
         row("One kernel, `--set full`", f"{plain} unprofiled", ours, f"{extra:.2f} s more", "1.2 s more", extra <= 1.2)
 
@@ -162,7 +164,9 @@ class Bench:
     def resident(self):
         gib = round(0.75 * float(ask_gpu("memory.total")) / 1024)
         arguments = ["-k", "increment", "-c", "1", *SAME_COUNTERS]
-        self.race(f"One launch, {gib} GiB in use", arguments, ["resident", str(gib)], "increment", 1, factor=30, slow=True)
+        self.race(
+            f"One launch, {gib} GiB in use", arguments, ["resident", str(gib)], "increment", 1, factor=30, slow=True
+        )
 
     def check(self):
         arguments = ["check", "--exclude", SET_UP_KERNELS]
@@ -181,7 +185,9 @@ class Bench:
         cases = [("that do not match", "1.5 us each", 1.5), ("after `-c` is reached", "none (under 0.2 us)", 0.2)]
         for (title, target, limit), ours, short in zip(cases, profiled[::2], profiled[1::2], strict=True):
             each = (ours.seconds - short.seconds - launching) / IDLE_LAUNCHES * 1e6
-            row(f"1,000,000 launches {title}", f"{plain} unprofiled", ours, f"{each:.2f} us each", target, each <= limit)
+            row(
+                f"1,000,000 launches {title}", f"{plain} unprofiled", ours, f"{each:.2f} us each", target, each <= limit
+            )
 
     def report(self):
         capture = self.options.capture or self.folder / "thousand.wgcap"

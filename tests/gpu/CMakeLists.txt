@@ -2,13 +2,14 @@ if(NOT WARPGAUGE_HAS_CUDA)
   return()
 endif()
 
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_path(WARPGAUGE_DRIVER_STUB_DIR libcuda.so HINTS "${WARPGAUGE_CUDA_ROOT}"
           PATH_SUFFIXES lib64/stubs lib/stubs targets/x86_64-linux/lib/stubs targets/sbsa-linux/lib/stubs REQUIRED)
 
 # The expected counts of the reference kernels hold for exactly these flags.
 set(programs "${CMAKE_CURRENT_BINARY_DIR}/workloads")
-nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/workloads.cu" FLAGS -lineinfo -arch=sm_90)
+nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/workloads.cu"
+           FLAGS -lineinfo -arch=sm_90)
 
 cuda_targets(hopper_and_later 90)
 foreach(name faults graphs launch_kinds memory_kinds sequences)

@@ -112,7 +112,12 @@ class Runner:
     def _show(self, name, outcome, seconds=0.0, lines=(), log=""):
         with self._lock:
             self.counts[outcome] += 1
-            print(f"{outcome:7} {seconds:5.1f} s  {name}", *(f"    {line[:WIDTH]}" for line in lines), sep="\n", flush=True)
+            print(
+                f"{outcome:7} {seconds:5.1f} s  {name}",
+                *(f"    {line[:WIDTH]}" for line in lines),
+                sep="\n",
+                flush=True,
+            )
             print(f"===== {outcome} {name}\n{log}", file=self._log, flush=True)
 
     def run_job(self, tests):

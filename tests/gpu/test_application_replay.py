@@ -38,6 +38,5 @@ class ApplicationReplay(GpuTest):
         command = program("faults", "changing", self.temporary_folder() / "marker")
         profiled = harness.warpgauge_json(*APPLICATION_REPLAY, "--", *command)
         self.assert_exit(profiled, harness.NOT_MEASURED)
-        self.assertRegex(" ".join([*profiled.problems(), profiled.stderr]), "differ|not the same|not match")
-        if profiled.log:
-            self.assertNotIn("measured", [launch["status"] for launch in profiled.launches])
+        self.assert_rounds(profiled, ["skipped"])
+        self.assertIn("differ", profiled.launches[0]["problem"])

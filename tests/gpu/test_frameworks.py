@@ -61,7 +61,7 @@ class Frameworks(GpuTest):
     def profile_script(self, name, *arguments, **env):
         # The unprofiled run fills these caches for the profiled one.
         folder = self.temporary_folder()
-        caches = {name: str(folder / name) for name in ("TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "CUPY_CACHE_DIR")}
+        caches = {f"{owner}_CACHE_DIR": str(folder / owner) for owner in ("TRITON", "TORCHINDUCTOR", "CUPY")}
         return self.profile(script(f"gpu/programs/{name}.py"), *arguments, env=caches | env, timeout=PYTHON_TIMEOUT)
 
     @needs("torch", "triton")

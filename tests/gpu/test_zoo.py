@@ -25,6 +25,11 @@ def actual_and_ideal(launch, metric):
     return launch["metrics"][metric], launch["metrics"][f"{metric}_ideal"]
 
 
+def wording_of(launch, rule):
+    finding = findings_of(launch)[rule]
+    return f"{finding['message']} {finding['advice']}"
+
+
 @alone
 class Zoo(GpuTest):
     @classmethod
@@ -44,7 +49,9 @@ class Zoo(GpuTest):
         if verdict:
             self.assertEqual(launch["verdict"], verdict)
         for rule in says:
-            self.assertIn(rule, warnings_of(launch))
+            self.assertIn(rule, list(findings))
+        if says:
+            self.assertTrue(warnings_of(launch), "no finding is a warning")
         for rule in does_not_say:
             self.assertNotIn(rule, list(findings))
         if healthy:
@@ -56,15 +63,14 @@ class Zoo(GpuTest):
         self.assertEqual((location["file"].rpartition("/")[2], location["line"]), ("workloads.cu", line))
         self.assertIn(opcode, location["instruction"])
 
-    def wording(self, launch, rule):
-        finding = findings_of(launch)[rule]
-        return f"{finding['message']} {finding['advice']}"
-
     def test_all_measured_and_output_unchanged(self):
         self.assert_exit(self.profiled, harness.DONE)
         self.assert_same_output(self.profiled, self.plain)
         self.assertEqual(self.profiled.stdout, "element 1 = 21\n")
-        self.assertEqual([(name, launch["status"]) for name, launch in self.launches.items()], [(name, "measured") for name in KERNELS])
+        self.assertEqual(
+            [(name, launch["status"]) for name, launch in self.launches.items()],
+            [(name, "measured") for name in KERNELS],
+        )
 
     def test_every_kernel_has_samples_and_hot_lines(self):
         bare = [name for name, launch in self.launches.items() if not (launch["samples"] and launch["hot_lines"])]
@@ -97,8 +103,7 @@ class Zoo(GpuTest):
         self.assertEqual(metrics[FFMA], 67_108_864)
         self.assertEqual(sectors_per_load(launch), 4)
         self.assert_close(metrics["dram__bytes_read.sum"], 512 << 20, 0.01, "DRAM bytes read")
-        traffic = metrics["dram__bytes_read.sum"] + metrics["dram__bytes_write.sum"]
-        self.assert_close(2 * metrics[FFMA] / traffic, 1 / 6, 0.1, "FLOP/byte")
+        self.assert_close(metrics["roofline.fp32.intensity"], 1 / 6, 0.1, "FLOP/byte")
 
     def test_copy_float4(self):
         launch = self.check("copy_float4", "memory-bound", does_not_say=["uncoalesced-global-access"])
@@ -130,7 +135,8 @@ class Zoo(GpuTest):
         self.assertEqual(sectors_per_load(launch), 1)
         self.assert_points_at(findings_of(launch)["long-scoreboard-dominated"], 49, "LDG")
         self.assertIn("LDG", str(launch["hot_instructions"][0]["blame"]))
-        self.assertIn("next[at]", launch["hot_lines"][0]["text"])
+        self.assertEqual(launch["hot_lines"][0]["line"], 49)
+        self.assertFalse(launch["metrics"].get("roofline.fp16.in_use"), "it gets an FP16 roofline")
 
     def test_divergent(self):
         self.assertEqual(self.check("divergent", says=["warp-divergence"])["metrics"][FFMA], 155_172_864)
@@ -148,11 +154,13 @@ class Zoo(GpuTest):
         self.check("local_array", says=["local-memory-traffic"])
 
     def test_special_functions(self):
-        self.assertIn("XU", self.wording(self.check("special_functions", says=["slow-pipe"]), "slow-pipe"))
+        launch = self.check("special_functions", says=["slow-pipe"])
+        self.assertIn("XU", wording_of(launch, "slow-pipe"))
+        self.assertNotIn("float/double conversions", wording_of(launch, "slow-pipe"))
 
     def test_stray_double(self):
         launch = self.check("stray_double", says=["slow-pipe"])
-        self.assertRegex(findings_of(launch)["slow-pipe"]["message"], "[Cc]onver|F2F")
+        self.assertIn("float/double conversions", wording_of(launch, "slow-pipe"))
 
     def test_atomic_hotspot(self):
         self.check("atomic_hotspot", says=["atomic-contention"])

@@ -85,7 +85,7 @@ class Process:
                 stderr=stderr,
                 env={**os.environ, **(env or {})},
                 cwd=cwd,
-                process_group=0,
+                start_new_session=True,
             )
 
     def __enter__(self):
@@ -162,7 +162,9 @@ def warpgauge_json(*arguments, timeout=DEFAULT_TIMEOUT, **options):
 
 class TestCase(unittest.TestCase):
     def temporary_folder(self):
-        return Path(self.enterContext(tempfile.TemporaryDirectory(prefix="warpgauge-test-")))
+        folder = tempfile.TemporaryDirectory(prefix="warpgauge-test-")
+        self.addCleanup(folder.cleanup)
+        return Path(folder.name)
 
     def assert_exit(self, finished, code):
         if finished.code != code:

@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.22)
+project(warpgauge VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Single-kernel hardware-counter analyzer for NVIDIA GPUs")
+
+option(WARPGAUGE_CUDA "Build the collector, if a CUDA toolkit is found" ON)
+option(WARPGAUGE_TESTS "Build the tests" OFF)
+option(WARPGAUGE_WERROR "Treat warnings as errors" OFF)
+option(WARPGAUGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffunction-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 and 13 report these falsely inside std::string and std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-dangling-reference)
+endif()
+add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+if(WARPGAUGE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(WARPGAUGE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# The build folder is laid out as an installation is: the program finds its other files relative to itself.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(WARPGAUGE_PRIVATE_DIR lib/warpgauge)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGAUGE_PRIVATE_DIR}")
+
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(BOOST_REGEX_INCLUDE boost/regex/v5/regex.hpp REQUIRED)
+find_path(YAML_CPP_INCLUDE yaml-cpp/yaml.h REQUIRED)
+# Static where possible: its soname differs from one distribution to the next.
+find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+find_path(ZSTD_INCLUDE zstd.h REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+
+include(cmake/Cuda.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(analyzer)
+
+if(WARPGAUGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,55 @@
+# One library a folder. tests/layering.py checks that each includes only what docs/architecture.md allows.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(main|host_without_cuda)\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(base Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(base PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(base SYSTEM PRIVATE "${BOOST_REGEX_INCLUDE}")
+set_source_files_properties(base/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS "WARPGAUGE_CUDA_ROOT=\"${WARPGAUGE_CUDA_ROOT}\"")
+
+add_layer(capture base nlohmann_json::nlohmann_json "${ZSTD_LIBRARY}")
+target_include_directories(capture SYSTEM PRIVATE "${ZSTD_INCLUDE}")
+# The shared C++ library does not export the form of its demangler that can be stopped, so that object is linked in.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libsupc++.a OUTPUT_VARIABLE supcxx OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND "${CMAKE_AR}" x "${supcxx}" cp-demangle.o WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+target_sources(capture PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cp-demangle.o")
+add_layer(sass capture)
+add_layer(replay capture)
+add_layer(launcher capture sass)
+add_layer(expr base)
+add_layer(catalog expr "${YAML_CPP_LIBRARY}")
+target_include_directories(catalog SYSTEM PRIVATE "${YAML_CPP_INCLUDE}")
+file(GLOB definitions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../metrics/*.yaml ../sections/*.yaml ../rules/*.yaml)
+embed_bundle(catalog warpgauge_definitions ${definitions})
+
+add_layer(analysis catalog sass fmt::fmt)
+add_layer(render analysis)
+
+if(WARPGAUGE_HAS_CUDA)
+  add_layer(cupti replay sass)
+  target_link_libraries(cupti PRIVATE cuda_headers)
+  cuda_targets(every_gpu 75 80 90 100 120)
+  foreach(name helper_kernels heap_probe)
+    nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin" SOURCES cupti/${name}.cu FLAGS -fatbin ${every_gpu})
+    embed_file(cupti warpgauge_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
+  endforeach()
+
+  # It carries its own C++ library and exports two symbols, so it cannot clash with the program's libraries.
+  add_library(warpgauge_inject MODULE inject/entry.cpp)
+  target_link_libraries(warpgauge_inject PRIVATE cupti)
+  target_link_options(warpgauge_inject PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,nodelete
+                      "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map")
+  set_target_properties(warpgauge_inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGAUGE_PRIVATE_DIR}")
+else()
+  add_library(cupti STATIC cupti/host_without_cuda.cpp)
+  target_link_libraries(cupti PUBLIC capture)
+endif()
+
+add_layer(cli render launcher cupti CLI11::CLI11)
+target_compile_definitions(cli PUBLIC "WARPGAUGE_VERSION=\"${PROJECT_VERSION}\"")
+add_executable(warpgauge cli/main.cpp)
+target_link_libraries(warpgauge PRIVATE cli)

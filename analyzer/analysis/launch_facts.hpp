@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "capture/capture.hpp"
+
+namespace warpgauge {
+
+using Facts = std::map<std::string, double>;
+
+// What a block asks of an SM.
+struct BlockNeeds {
+  double threads = 0, registers_per_thread = 0, shared_bytes = 0;
+};
+
+// The SM's allocation rules.
+class OccupancyModel {
+ public:
+  // Nothing if the capture lacks one of the device's limits.
+  static std::optional<OccupancyModel> of(const DeviceInfo& device);
+
+  [[nodiscard]] double blocks_by_registers(const BlockNeeds& needs) const;
+  [[nodiscard]] double blocks_by_shared(const BlockNeeds& needs) const;
+  [[nodiscard]] double blocks_by_warps(const BlockNeeds& needs) const;
+  [[nodiscard]] double blocks(const BlockNeeds& needs) const;
+  [[nodiscard]] double occupancy(const BlockNeeds& needs) const;
+  [[nodiscard]] double allocated_shared(const BlockNeeds& needs) const;
+  [[nodiscard]] double warps(const BlockNeeds& needs) const;
+
+  double warp_size = 0, max_threads = 0, block_slots = 0, registers = 0, shared = 0, reserved_shared = 0;
+  double max_block_threads = 0, max_block_shared = 0, sms = 0, shared_granule = 0;
+};
+
+std::optional<BlockNeeds> needs_of(const Launch& launch);
+
+// The launch__* values: those that were recorded, and those that follow from them.
+Facts launch_facts(const Launch& launch, const DeviceInfo& device);
+
+double median(std::vector<double> values);
+
+}  // namespace warpgauge

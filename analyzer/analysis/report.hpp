@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "analysis/evaluator.hpp"
+#include "analysis/plan.hpp"
+#include "analysis/source_profile.hpp"
+#include "base/error.hpp"
+#include "capture/kernel_name.hpp"
+
+namespace warpgauge {
+
+struct Finding {
+  const Rule* rule = nullptr;
+  Severity severity = Severity::info;
+  std::string message, advice;
+  std::string excuse;  // why it is only `info`
+  std::optional<Location> location;
+  std::optional<double> estimated_speedup;
+};
+
+struct RooflinePoint {
+  std::string precision, title;
+  double rate = 0, roof = 0, ridge = 0;
+  std::optional<double> dram_intensity, l2_intensity, l1_intensity;  // nothing if no byte moved
+  double share_of_limit = 0;                                         // of the roof above its intensity
+};
+
+struct LaunchReport {
+  std::size_t id = 0;
+  const Launch* launch = nullptr;
+  const DeviceInfo* device = nullptr;
+  std::shared_ptr<const KernelName> name;
+  std::shared_ptr<const SourceProfile> source;  // null without counts and samples
+  std::unique_ptr<Evaluator> metrics;
+
+  std::string verdict = "unknown", summary;
+  std::vector<Finding> findings;  // the weightiest first
+  std::vector<std::pair<const Rule*, std::string>> undecided;
+  std::vector<RooflinePoint> roofline;
+  double dram_roof = 0;
+  Strings notes;
+};
+
+// The same kernel and shape, over all of its launches or ranks.
+struct KernelSummary {
+  std::vector<const LaunchReport*> launches;
+  std::size_t ranks = 0;
+  std::optional<double> shortest, typical, longest;  // nanoseconds
+  const LaunchReport* slowest = nullptr;
+};
+
+// A capture, analysed. It refers to the catalog and the capture.
+struct Report {
+  Report(const Catalog& definitions, const Capture& measurements, Contents chosen);
+
+  [[nodiscard]] MetricId role(const char* name) const { return catalog.roles.at(name); }
+  [[nodiscard]] std::vector<KernelSummary> kernels() const;
+  [[nodiscard]] ExitCode exit_code() const;
+
+  const Catalog& catalog;
+  const Capture& capture;
+  Contents contents;
+  MetricIds listed;  // what the machine-readable formats give for each launch, beside the raw counters
+  std::vector<LaunchReport> launches;
+  Strings problems;
+};
+
+// Across runs, this identifies a kernel: its name without build hashes, and its launch shape.
+std::string kernel_identity(const LaunchReport& launch);
+
+}  // namespace warpgauge

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace warpgauge {
+
+using Path = std::filesystem::path;
+
+// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+  [[nodiscard]] int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+// A folder that only this user can enter, removed with its contents.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+// These throw InputError, naming the file and the cause.
+std::string read_file(const Path& path, std::size_t max_bytes);
+// The file appears whole or not at all. A device or pipe, such as /dev/stdout, is written in place.
+void write_file(const Path& path, std::string_view bytes);
+void require_writable(const Path& path);
+
+// The first bytes of a regular file; empty for anything else.
+std::string read_file_start(const Path& path, std::size_t size);
+bool write_all(int descriptor, std::string_view bytes);
+std::string system_error_text();
+std::optional<std::string> environment(const char* name);
+Path own_executable();
+
+}  // namespace warpgauge

@@ -1,0 +1,31 @@
+#include "base/toolkit.hpp"
+
+#include "base/process.hpp"
+
+namespace warpgauge {
+
+std::vector<Path> toolkit_roots() {
+  std::vector<Path> roots;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto root = environment(variable); root && !root->empty()) roots.emplace_back(*root);
+  }
+  if (const Path built_with = WARPGAUGE_CUDA_ROOT; !built_with.empty()) roots.push_back(built_with);
+  if (const auto compiler = find_on_path("nvcc")) roots.push_back(compiler->parent_path().parent_path());
+  if (const auto prefix = environment("CONDA_PREFIX")) roots.emplace_back(*prefix);
+  roots.emplace_back("/usr/local/cuda");
+  roots.emplace_back("/opt/cuda");
+  return roots;
+}
+
+std::optional<Path> find_toolkit_program(const std::string& name) {
+  if (const auto only = environment("WARPGAUGE_TOOL_DIR")) return find_on_path(concat(*only, '/', name));
+  if (auto found = find_on_path(name)) return std::filesystem::absolute(*found);
+  std::vector<Path> roots = toolkit_roots();
+  roots.push_back(own_executable().parent_path().parent_path() / "tools");  // where scripts/setup puts them
+  for (const auto& root : roots) {
+    if (auto found = find_on_path((root / "bin" / name).string())) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpgauge

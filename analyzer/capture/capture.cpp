@@ -1,0 +1,67 @@
+#include "capture/capture.hpp"
+
+#include <algorithm>
+
+namespace warpgauge {
+namespace {
+
+void add_new(Strings& to, const Strings& from) {
+  for (const auto& item : from) {
+    if (!contains(to, item)) to.push_back(item);
+  }
+}
+
+}  // namespace
+
+Values Values::from(const std::map<std::string, double>& entries) {
+  Values values{std::make_shared<Strings>(keys_of(entries)), {}};
+  for (const auto& entry : entries) values.numbers.push_back(entry.second);
+  return values;
+}
+
+std::optional<double> Values::find(std::string_view name) const {
+  const auto at = std::lower_bound(names->begin(), names->end(), name);
+  if (at == names->end() || *at != name) return std::nullopt;
+  return numbers[static_cast<std::size_t>(at - names->begin())];
+}
+
+void Launch::fail(Status worst, const std::string& why) {
+  status = std::max(status, worst);
+  if (!has_text(problem, why)) problem += (problem.empty() ? "" : " ") + why;
+}
+
+SourcePlace FunctionCode::place(const std::string& path, std::uint32_t line) {
+  const auto index = static_cast<std::uint32_t>(std::find(files.begin(), files.end(), path) - files.begin());
+  if (index == files.size()) files.push_back(path);
+  return {index, line};
+}
+
+const FunctionCode* Capture::find_function(std::string_view module, std::string_view name) const {
+  for (const auto& function : functions) {
+    if (function.module == module && function.name == name) return &function;
+  }
+  return nullptr;
+}
+
+void Capture::append(Capture other) {
+  if (tool_version.empty()) tool_version = other.tool_version;
+  if (command.empty()) command = other.command;
+  if (folder.empty()) folder = other.folder;
+  if (program_failure.empty()) program_failure = other.program_failure;
+  add_new(sections, other.sections);
+  add_new(requested_metrics, other.requested_metrics);
+  add_new(problems, other.problems);
+  add_new(notes, other.notes);
+  for (auto& launch : other.launches) {
+    launch.device += static_cast<std::uint32_t>(devices.size());
+    launches.push_back(std::move(launch));
+  }
+  devices.insert(devices.end(), other.devices.begin(), other.devices.end());
+  if (functions.empty()) functions.swap(other.functions);
+  for (auto& function : other.functions) {
+    if (find_function(function.module, function.name) == nullptr) functions.push_back(std::move(function));
+  }
+  for (auto& [path, lines] : other.sources) sources[path].merge(lines);
+}
+
+}  // namespace warpgauge

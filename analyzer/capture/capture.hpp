@@ -1,0 +1,129 @@
+#pragma once
+
+// Measurements as plain data. Nothing here is derived, so new metrics and rules work on old captures.
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace warpgauge {
+
+using Dim3 = std::array<std::uint32_t, 3>;
+
+// Numbers by name. Launches share their sorted list of names. NaN means that the hardware returned no value.
+struct Values {
+  std::shared_ptr<const Strings> names = std::make_shared<Strings>();
+  std::vector<double> numbers;
+
+  static Values from(const std::map<std::string, double>& entries);
+  [[nodiscard]] std::optional<double> find(std::string_view name) const;
+};
+
+struct DeviceInfo {
+  int ordinal = 0;
+  std::string name, chip, uuid, compute_capability, driver, cupti_version, cupti_path;
+  Values facts;             // device__*
+  Strings absent_counters;  // asked for, but not on this chip
+};
+
+// Numbers for each instruction of a launch: counts, or samples by stall reason.
+struct InstructionTable {
+  struct Row {
+    std::uint32_t function = 0;  // index into `functions`
+    std::uint32_t offset = 0;
+    std::vector<std::uint64_t> values;  // one a column
+    bool operator==(const Row&) const = default;
+  };
+  std::string module;  // identifies the cubin
+  Strings functions;
+  Strings columns;
+  std::vector<Row> rows;
+  std::uint64_t runs = 1;  // launches summed in the table
+  std::uint64_t dropped = 0;
+  bool operator==(const InstructionTable&) const = default;
+};
+
+enum class Status { measured, partial, skipped };
+
+struct Launch {
+  std::uint64_t sequence = 0;    // among the launches selected in its process
+  std::uint64_t occurrence = 0;  // among the matching launches of this kernel name
+  std::uint64_t repeats = 0;     // later launches of the same kernel and shape that were not measured
+  std::int64_t process = 0;
+  std::string process_name, host, rank;
+  std::uint32_t device = 0;  // index into Capture::devices
+  std::uint64_t context = 0, stream = 0;
+  std::string mangled;
+  Dim3 grid{1, 1, 1}, block{1, 1, 1};
+  std::uint64_t dynamic_shared = 0;
+  Strings nvtx_ranges;
+  bool graph_node = false;
+
+  Status status = Status::measured;
+  std::string problem;  // unless measured: what went wrong, and what to do
+  Strings notes;
+  std::uint32_t passes = 0;
+  std::string replay_mode, cache_control;
+  Values facts;  // launch__*
+  Values counters;
+  std::vector<double> timings;  // nanoseconds, one a timed repeat
+  std::shared_ptr<const InstructionTable> counts, samples;
+
+  // Lowers the status to at most `worst`, and adds to the problem.
+  void fail(Status worst, const std::string& why);
+};
+
+struct SourcePlace {
+  std::uint32_t file = 0;  // index into FunctionCode::files
+  std::uint32_t line = 0;
+  auto operator<=>(const SourcePlace&) const = default;
+};
+
+struct Instruction {
+  std::uint32_t offset = 0;
+  std::string text;                 // empty if no disassembler was found
+  std::uint32_t control = 0;        // bits 105 to 125
+  std::string label;                // set on a branch target
+  std::vector<SourcePlace> places;  // innermost inlined call first
+  std::uint32_t ptx_line = 0;
+};
+
+using Lines = std::map<std::uint32_t, std::string>;
+
+struct FunctionCode {
+  std::string module, name, arch, compiler;
+  bool debug_build = false;
+  std::optional<std::uint32_t> registers, stack_bytes, shared_bytes;
+  Strings files;
+  std::vector<Instruction> instructions;
+  Lines ptx;
+
+  // Adds the file if it is new.
+  SourcePlace place(const std::string& path, std::uint32_t line);
+};
+
+struct Capture {
+  std::string tool_version;
+  Strings command;
+  std::string folder;                   // where the program was started
+  Strings sections, requested_metrics;  // what was asked for
+  Strings problems;                     // of the run as a whole: something was not measured
+  Strings notes;
+  std::string program_failure;  // empty if the program succeeded
+  std::vector<DeviceInfo> devices;
+  std::vector<Launch> launches;
+  std::vector<FunctionCode> functions;
+  std::map<std::string, Lines> sources;
+
+  [[nodiscard]] const FunctionCode* find_function(std::string_view module, std::string_view name) const;
+  void append(Capture other);
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,186 @@
+#include "capture/capture_file.hpp"
+
+#include "base/error.hpp"
+#include "capture/container.hpp"
+#include "capture/json_fields.hpp"
+
+namespace warpgauge {
+
+inline void to_json(Json& json, const SourcePlace& place) { json = Json::array({place.file, place.line}); }
+inline void from_json(const Json& json, SourcePlace& place) {
+  json.at(0).get_to(place.file);
+  json.at(1).get_to(place.line);
+}
+inline void to_json(Json& json, const Instruction& i) {
+  json = Json::array({i.offset, i.text, i.control, i.label, i.places, i.ptx_line});
+}
+inline void from_json(const Json& json, Instruction& i) {
+  json.at(0).get_to(i.offset);
+  json.at(1).get_to(i.text);
+  json.at(2).get_to(i.control);
+  json.at(3).get_to(i.label);
+  json.at(4).get_to(i.places);
+  json.at(5).get_to(i.ptx_line);
+}
+WARPGAUGE_JSON_FIELDS(FunctionCode, module, name, arch, compiler, debug_build, registers, stack_bytes, shared_bytes,
+                      files, instructions, ptx)
+WARPGAUGE_JSON_FIELDS(Capture, tool_version, command, folder, sections, requested_metrics, problems, notes,
+                      program_failure)
+
+namespace {
+
+constexpr std::size_t max_launches = 100000;
+constexpr std::size_t max_names = 20000;
+constexpr std::size_t max_file_bytes = std::size_t{256} << 20U;
+
+class Writer {
+ public:
+  std::string write(const Capture& capture) {
+    record("run", capture);
+    for (const auto& device : capture.devices) record("device", device);
+    for (const auto& function : capture.functions) record("function", function);
+    for (const auto& [path, lines] : capture.sources) record("source", {{"path", path}, {"lines", lines}});
+    for (const auto& launch : capture.launches) {
+      Json json = launch;
+      json["facts"] = shared_values(launch.facts);
+      json["counters"] = shared_values(launch.counters);
+      if (launch.counts) json["counts"] = shared("table", *launch.counts);
+      if (launch.samples) json["samples"] = shared("table", *launch.samples);
+      record("launch", json);
+    }
+    return pack_records(text_, capture_format_version);
+  }
+
+ private:
+  void record(const char* kind, const Json& body) { text_ += concat(kind, ' ', json_fields::dump(body), '\n'); }
+
+  // Writes a record unless an equal one stands earlier, and returns its number among those of its kind.
+  std::size_t shared(const char* kind, const Json& body) {
+    auto& numbers = written_[kind];
+    const auto [entry, fresh] = numbers.try_emplace(json_fields::dump(body), numbers.size());
+    if (fresh) text_ += concat(kind, ' ', entry->first, '\n');
+    return entry->second;
+  }
+
+  Json shared_values(const Values& values) { return Json::array({shared("names", *values.names), values.numbers}); }
+
+  std::string text_;
+  std::map<std::string, std::map<std::string, std::size_t>> written_;
+};
+
+void require(bool condition, const char* complaint) {
+  if (!condition) throw std::invalid_argument(complaint);
+}
+
+class Reader {
+ public:
+  void read(std::string_view line) {
+    const std::size_t gap = line.find(' ');
+    require(gap != std::string_view::npos, "a record has no kind");
+    const std::string_view kind = line.substr(0, gap);
+    require((kind == "run") != started_, "the run record must come first, and once");
+    started_ = true;
+    const Json body = Json::parse(line.substr(gap));
+    if (kind == "run") body.get_to(capture_);
+    if (kind == "device") capture_.devices.push_back(body.get<DeviceInfo>());
+    if (kind == "function") read_function(body);
+    if (kind == "source") body.at("lines").get_to(capture_.sources[body.at("path").get<std::string>()]);
+    if (kind == "names") read_names(body);
+    if (kind == "table") read_table(body);
+    if (kind == "launch") read_launch(body);
+  }
+
+  Capture finish() {
+    require(started_, "it has no records");
+    return std::move(capture_);
+  }
+
+ private:
+  void read_function(const Json& body) {
+    const auto& function = capture_.functions.emplace_back(body.get<FunctionCode>());
+    require(capture_.functions.size() <= max_launches, "too many functions");
+    for (const auto& instruction : function.instructions) {
+      require(&instruction == function.instructions.data() || (&instruction - 1)->offset < instruction.offset,
+              "instructions are out of order");
+      for (const auto& place : instruction.places) require(place.file < function.files.size(), "unknown source file");
+    }
+  }
+
+  void read_names(const Json& body) {
+    require(body.size() <= max_names && names_.size() < max_launches, "too many names");
+    const auto& names = names_.emplace_back(std::make_shared<Strings>(body.get<Strings>()));
+    require(std::adjacent_find(names->begin(), names->end(), std::greater_equal<>()) == names->end(), "unsorted names");
+  }
+
+  void read_table(const Json& body) {
+    const auto& table = tables_.emplace_back(std::make_shared<InstructionTable>(body.get<InstructionTable>()));
+    require(tables_.size() <= 2 * max_launches, "too many tables");
+    for (const auto& row : table->rows) {
+      require(row.function < table->functions.size() && row.values.size() == table->columns.size(), "malformed table");
+    }
+  }
+
+  [[nodiscard]] Values read_values(const Json& pair) const {
+    const auto index = pair.at(0).get<std::size_t>();
+    require(index < names_.size() && names_[index]->size() == pair.at(1).size(), "values do not match their names");
+    return {names_[index], json_fields::read_numbers(pair[1])};
+  }
+
+  [[nodiscard]] std::shared_ptr<const InstructionTable> table_of(const Json& launch, const char* key) const {
+    if (!launch.contains(key)) return nullptr;
+    const auto index = launch[key].get<std::size_t>();
+    require(index < tables_.size(), "unknown table");
+    return tables_[index];
+  }
+
+  void read_launch(const Json& body) {
+    require(capture_.launches.size() < max_launches, "more than 100,000 launches");
+    auto& launch = capture_.launches.emplace_back(body.get<Launch>());
+    require(launch.device < capture_.devices.size(), "unknown device");
+    launch.facts = read_values(body.at("facts"));
+    launch.counters = read_values(body.at("counters"));
+    launch.counts = table_of(body, "counts");
+    launch.samples = table_of(body, "samples");
+  }
+
+  bool started_ = false;
+  Capture capture_;
+  std::vector<std::shared_ptr<const Strings>> names_;
+  std::vector<std::shared_ptr<const InstructionTable>> tables_;
+};
+
+}  // namespace
+
+std::string encode_capture(const Capture& capture) { return Writer().write(capture); }
+
+Capture decode_capture(std::string_view bytes, const std::string& name) {
+  try {
+    Reader reader;
+    unpack_records(bytes, capture_format_version, [&reader](std::string_view line) { reader.read(line); });
+    return reader.finish();
+  } catch (const InputError& error) {
+    throw InputError(concat("'", name, "' ", error.what()));
+  } catch (const std::exception& error) {
+    throw InputError(concat("'", name, "' is corrupt: ", std::string_view(error.what()).substr(0, 200)));
+  }
+}
+
+Capture load_capture(const Path& path) {
+  if (path.extension() == ".ncu-rep") {
+    throw InputError(
+        concat("'", path.string(), "': .ncu-rep files are not read; profile again with -o to save a capture"));
+  }
+  std::error_code ignored;
+  const Path named =
+      exists(path, ignored) || !exists(Path(path.string() + ".wgcap"), ignored) ? path : Path(path.string() + ".wgcap");
+  // The header comes first, so that a huge file of another kind is not read to its end.
+  if (const std::string start = read_file_start(named, container_header_size);
+      start.size() == container_header_size && !has_container_magic(start)) {
+    throw InputError(concat("'", named.string(), "' is not a warpgauge capture"));
+  }
+  return decode_capture(read_file(named, max_file_bytes), named.string());
+}
+
+bool is_capture_file(const Path& path) { return has_container_magic(read_file_start(path, container_header_size)); }
+
+}  // namespace warpgauge

@@ -1,0 +1,92 @@
+#pragma once
+
+// The JSON form of the capture's data, shared by the file format and the channel.
+
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "capture/capture.hpp"
+
+namespace warpgauge {
+
+using Json = nlohmann::json;
+
+namespace json_fields {
+
+template <class T>
+void write(Json& object, const char* key, const T& value) {
+  object[key] = value;
+}
+template <class T>
+void write(Json& object, const char* key, const std::optional<T>& value) {
+  if (value) object[key] = *value;
+}
+
+// An absent key keeps the default, so that later versions may add fields.
+template <class T>
+void read(const Json& object, const char* key, T& value) {
+  if (const auto found = object.find(key); found != object.end()) found->get_to(value);
+}
+template <class T>
+void read(const Json& object, const char* key, std::optional<T>& value) {
+  if (const auto found = object.find(key); found != object.end()) value = found->template get<T>();
+}
+
+inline std::vector<double> read_numbers(const Json& array) {
+  std::vector<double> numbers;
+  numbers.reserve(array.size());
+  for (const auto& item : array) {
+    numbers.push_back(item.is_null() ? std::numeric_limits<double>::quiet_NaN() : item.get<double>());
+  }
+  return numbers;
+}
+
+inline std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace json_fields
+
+#define WARPGAUGE_WRITE_FIELD(field) json_fields::write(json, #field, value.field);
+#define WARPGAUGE_READ_FIELD(field) json_fields::read(json, #field, value.field);
+#define WARPGAUGE_JSON_FIELDS(Type, ...)                                                   \
+  inline void to_json(Json& json, const Type& value) {                                     \
+    json = Json::object();                                                                 \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPGAUGE_WRITE_FIELD, __VA_ARGS__))          \
+  }                                                                                        \
+  inline void from_json(const Json& json, Type& value) { /* NOLINT(*-macro-parentheses) */ \
+    if (!json.is_object()) throw std::invalid_argument("expected an object");              \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPGAUGE_READ_FIELD, __VA_ARGS__))           \
+  }
+
+inline void to_json(Json& json, const Values& values) {
+  json = Json::object();
+  for (std::size_t i = 0; i < values.numbers.size(); ++i) json[(*values.names)[i]] = values.numbers[i];
+}
+inline void from_json(const Json& json, Values& values) {
+  values = {std::make_shared<Strings>(keys_of(json.get_ref<const Json::object_t&>())), json_fields::read_numbers(json)};
+}
+
+inline void to_json(Json& json, const InstructionTable::Row& row) {
+  json = Json::array({row.function, row.offset, row.values});
+}
+inline void from_json(const Json& json, InstructionTable::Row& row) {
+  json.at(0).get_to(row.function);
+  json.at(1).get_to(row.offset);
+  json.at(2).get_to(row.values);
+}
+
+// An unknown status reads as the first.
+NLOHMANN_JSON_SERIALIZE_ENUM(Status,  // NOLINT(modernize-avoid-c-arrays)
+                             {{Status::skipped, "skipped"},
+                              {Status::partial, "partial"},
+                              {Status::measured, "measured"}})
+
+WARPGAUGE_JSON_FIELDS(DeviceInfo, ordinal, name, chip, uuid, compute_capability, driver, cupti_version, cupti_path,
+                      facts, absent_counters)
+WARPGAUGE_JSON_FIELDS(InstructionTable, module, functions, columns, rows, runs, dropped)
+// Values and tables are left to the caller: the file shares them among launches, and the channel does not.
+WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,
+                      mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, status, problem, notes, passes,
+                      replay_mode, cache_control, timings)
+
+}  // namespace warpgauge

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace warpgauge {
+
+enum class NameBase { function, demangled, mangled };
+
+struct KernelName {
+  explicit KernelName(const std::string& mangled_name);
+
+  std::string mangled;
+  std::string demangled;  // void ns::transpose<0>(float const*, float*, int)
+  std::string function;   // transpose
+  std::string brief;      // transpose<0>: for people, at most about 80 characters
+  std::string identity;   // the demangled name without hashes that change from build to build
+
+  [[nodiscard]] const std::string& in(NameBase base) const;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,112 @@
+#pragma once
+
+// What a collector and the launcher say to each other. Both come from one build, so this is no stable format.
+
+#include <map>
+#include <string>
+#include <variant>
+
+#include "capture/capture.hpp"
+#include "capture/request.hpp"
+
+namespace warpgauge {
+
+inline constexpr const char* socket_variable = "WARPGAUGE_SOCKET";
+
+namespace message {
+
+// Answered by a Request.
+struct Hello {
+  std::int64_t process = 0;
+  std::string name, rank;
+};
+
+// Answered by a Plan.
+struct DeviceReady {
+  DeviceInfo device;
+};
+struct Plan {
+  Strings counters;
+};
+
+struct KernelSeen {
+  std::string mangled;
+};
+
+// Sent before any risk is taken, so that a launch which dies with the program is reported as lost.
+struct LaunchBegun {
+  Launch launch;  // its `device` is the ordinal
+};
+struct LaunchDone {
+  Launch launch;
+};
+struct LaunchNote {
+  std::uint64_t sequence = 0;
+  std::string text;
+};
+
+struct Progress {
+  std::string activity;
+};
+
+struct Cubin {
+  std::string module;
+  Strings functions;  // to disassemble
+  std::string bytes;  // empty if sent before
+};
+
+struct KernelTally {
+  std::uint64_t launches = 0;
+  Position last;
+};
+struct Tally {
+  std::map<std::string, KernelTally> matching;       // by mangled name
+  std::map<std::string, std::uint64_t> repeats;      // by the sequence of the measured launch
+  std::map<std::string, std::uint64_t> passed_over;  // by reason
+  Strings nvtx_ranges;
+};
+
+// Application replay keeps each launch's counter image with the launcher between runs. A query is answered by the
+// image.
+struct ImageQuery {
+  Launch launch;
+};
+struct Image {
+  std::uint64_t sequence = 0;
+  std::string bytes;
+};
+
+struct Problem {
+  std::string text;
+  bool stopped_program = false;
+};
+struct Notice {
+  std::string text;
+};
+
+// Everything asked for is measured, and --kill was given.
+struct Finished {};
+// The process is exiting in good order.
+struct Goodbye {};
+
+enum class Activity : std::uint32_t { kernel, copy };
+struct Interval {
+  std::uint64_t start, end;  // nanoseconds
+  std::uint64_t bytes;
+  std::uint32_t name;  // index into Timeline::names
+  std::uint32_t device, stream;
+  Activity activity;
+};
+struct Timeline {
+  Strings names;
+  std::string bytes;  // an array of Interval
+};
+
+}  // namespace message
+
+using Message = std::variant<message::Hello, Request, message::DeviceReady, message::Plan, message::KernelSeen,
+                             message::LaunchBegun, message::LaunchDone, message::LaunchNote, message::Progress,
+                             message::Cubin, message::Tally, message::ImageQuery, message::Image, message::Problem,
+                             message::Notice, message::Finished, message::Goodbye, message::Timeline>;
+
+}  // namespace warpgauge

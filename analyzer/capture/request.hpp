@@ -1,0 +1,67 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "capture/kernel_name.hpp"
+
+namespace warpgauge {
+
+// Where a launch stands in a run. An autotuner's number of trials changes from run to run, but the number of times
+// it reads its timers does not, so launches are counted from the latest reading.
+struct Position {
+  std::uint64_t timer_readings = 0;
+  std::uint64_t launch = 0;
+  auto operator<=>(const Position&) const = default;
+};
+
+struct Selection {
+  Strings include, exclude;  // regexes
+  NameBase name_base = NameBase::function;
+  std::uint64_t skip = 0;
+  std::uint64_t count = 0;  // 0: no limit
+  bool all_launches = false;
+  std::vector<int> devices;  // empty: all
+  Strings nvtx_include, nvtx_exclude;
+  bool from_start = true;
+  bool only_final = false;
+  std::map<std::string, Position> final_launches;  // by mangled name, from a listing run
+};
+
+enum class Task {
+  kernel_replay,
+  single_pass,  // one run of application replay
+  listing,      // count the matching launches, and measure nothing
+  timeline,
+};
+
+// What the launcher asks of the collector in one process.
+struct Request {
+  Task task = Task::kernel_replay;
+  Selection selection;
+  bool collect_counters = true;
+  bool count_instructions = false;
+  bool sample = false;
+  Strings candidate_counters;  // the collector says which of these the chip lacks, and is then given the plan
+  Strings instruction_counters;
+  std::uint32_t pass = 0;  // for single_pass
+  bool evict_l2 = true;
+  bool defer = true;
+  bool defer_first = false;
+  bool kill = false;
+  double timeout_seconds = 10;
+  std::uint64_t first_sequence = 0;  // a sampling run passes over the launches that already have samples
+};
+
+// The interface "which counters has this chip".
+class CounterList {
+ public:
+  virtual ~CounterList() = default;
+  [[nodiscard]] virtual bool has(const std::string& counter) const = 0;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,226 @@
+#include "catalog/yaml.hpp"
+
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/yaml.h>
+
+#include <set>
+
+#include "base/error.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr std::size_t max_file_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_nodes = 100000;
+constexpr std::size_t max_text_bytes = std::size_t{8} << 20U;
+constexpr int max_depth = 32;
+
+std::string hint_for(std::string_view text, int line) {
+  const Strings lines = split(text, '\n');
+  const std::string_view culprit =
+      line >= 0 && static_cast<std::size_t>(line) < lines.size() ? lines[line] : std::string_view();
+  if (has_text(culprit.substr(0, culprit.find_first_not_of(" \t")), "\t"))
+    return " (YAML does not allow tabs in indentation; use spaces)";
+  if (has_text(culprit, "\u00A0")) return " (the line has a no-break space)";
+  return has_text(culprit, ": {") || has_text(culprit, ": \"") || culprit.find(": ") != culprit.rfind(": ")
+             ? " (put a text in single quotes if it starts with '{' or holds ': ' or '\\')"
+             : "";
+}
+
+}  // namespace
+
+class YamlBuilder {
+ public:
+  explicit YamlBuilder(const std::string& file) : file_(std::make_shared<std::string>(file)) {}
+
+  Yaml at(const YAML::Mark& mark) const {
+    Yaml node;
+    node.file_ = file_;
+    node.line_ = std::max(mark.line, 0) + 1;
+    node.column_ = std::max(mark.column, 0) + 1;
+    return node;
+  }
+
+  Yaml build(const YAML::Node& source, int depth) {
+    Yaml node = at(source.Mark());
+    if (depth > max_depth) node.fail(concat("nested more than ", max_depth, " deep, or an alias refers to itself"));
+    if (source.IsScalar()) {
+      node.kind_ = Yaml::Kind::scalar;
+      node.text_ = trim(source.Scalar());
+      node.plain_ = source.Tag() == "?";
+    }
+    if (++nodes_ > max_nodes || (text_bytes_ += node.text_.size()) > max_text_bytes) {
+      node.fail(concat("with its aliases expanded, the file is over the limit of ", max_nodes, " values or 8 MiB"));
+    }
+    if (source.IsSequence()) {
+      node.kind_ = Yaml::Kind::list;
+      for (const auto& item : source) node.items_.push_back(build(item, depth + 1));
+    }
+    if (source.IsMap()) build_map(node, source, depth);
+    return node;
+  }
+
+ private:
+  void build_map(Yaml& node, const YAML::Node& source, int depth) {
+    node.kind_ = Yaml::Kind::map;
+    std::set<std::string> seen;
+    std::vector<Yaml> merged;
+    for (const auto& pair : source) {
+      Yaml::Entry entry{build(pair.first, depth + 1), build(pair.second, depth + 1)};
+      if (entry.value.is_null()) entry.value = at(pair.first.Mark());  // yaml-cpp places it at the next key
+      if (!seen.insert(entry.key.text()).second) entry.key.fail(concat("duplicate key '", entry.key.text(), "'"));
+      if (entry.key.text() == "<<") {
+        merged = entry.value.items();
+      } else {
+        node.entries_.push_back(std::move(entry));
+      }
+    }
+    for (const Yaml& other : merged) {
+      std::copy_if(other.entries().begin(), other.entries().end(), std::back_inserter(node.entries_),
+                   [&seen](const Yaml::Entry& entry) { return seen.insert(entry.key.text()).second; });
+    }
+  }
+
+  std::shared_ptr<const std::string> file_;
+  std::size_t nodes_ = 0, text_bytes_ = 0;
+};
+
+Yaml Yaml::parse(std::string_view text, const std::string& file) {
+  YamlBuilder builder(file);
+  try {
+    const std::vector<YAML::Node> documents = YAML::LoadAll(std::string(text));
+    if (documents.empty() || documents[0].IsNull()) builder.at({}).fail("the file is empty");
+    for (std::size_t i = 1; i < documents.size(); ++i) {
+      if (!documents[i].IsNull()) builder.at(documents[i].Mark()).fail("a file holds one document");
+    }
+    return builder.build(documents[0], 0);
+  } catch (const YAML::DeepRecursion& error) {
+    builder.at(error.mark).fail("nested too deeply");
+  } catch (const YAML::Exception& error) {
+    builder.at(error.mark).fail(error.msg + hint_for(text, error.mark.line));
+  }
+}
+
+Yaml Yaml::load(const Path& path) { return parse(read_file(path, max_file_bytes), path.string()); }
+
+std::string Yaml::where() const { return concat(file_ ? *file_ : "", ':', line_, ':', column_); }
+
+void Yaml::fail(const std::string& message, std::size_t offset_in_text) const {
+  throw InputError(
+      concat(file_ ? *file_ : "", ':', line_, ':', column_ + (plain_ ? offset_in_text : 0), ": ", message));
+}
+
+const std::string& Yaml::text() const {
+  if (is_map()) fail("expected a text, not a map (put a text in quotes if it starts with '{')");
+  if (kind_ != Kind::scalar) fail(is_null() ? "expected a value" : "expected one value, not a list");
+  return text_;
+}
+
+Literal Yaml::literal() const {
+  const auto parsed = Literal::parse(text());
+  if (!parsed) fail(concat("'", text_.substr(0, 40), "' is not a number; write it as 1234.5, 1e6 or 60%"));
+  return *parsed;
+}
+
+double Yaml::number() const {
+  if (literal().percent) fail("expected a plain number, not a percentage");
+  return literal().number;
+}
+
+double Yaml::number_in(Scale scale) const {
+  const auto [value, percent] = literal();
+  if (percent && scale == Scale::other) fail("this metric is no share or percentage; write a plain number");
+  return percent && scale == Scale::share ? value / 100 : value;
+}
+
+bool Yaml::flag() const { return choice({"false", "true", "no", "yes", "off", "on"}) % 2 == 1; }
+
+std::size_t Yaml::choice(const Strings& choices) const {
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    if (lower(choices[i]) == lower(text())) return i;
+  }
+  fail(concat("'", text_.substr(0, 80), "' is not one of ", join(choices, ", ")));
+}
+
+std::vector<Yaml> Yaml::items() const { return is_list() || is_null() ? items_ : std::vector{*this}; }
+
+Strings Yaml::texts() const {
+  Strings all;
+  for (const Yaml& item : items()) all.push_back(item.text());
+  return all;
+}
+
+const std::vector<Yaml::Entry>& Yaml::entries() const {
+  if (!is_map() && !is_null()) fail("expected 'key: value' pairs");
+  return entries_;
+}
+
+void Yaml::allow_keys(const Strings& keys) const {
+  std::set<std::string> seen;
+  for (const auto& [key, value] : entries()) {
+    if (!seen.insert(lower(key.text())).second) key.fail(concat("duplicate key '", key.text(), "'"));
+    if (contains(keys, lower(key.text()))) continue;
+    const std::string hint = did_you_mean(key.text(), keys);
+    key.fail(concat("unknown key '", key.text().substr(0, 80), "'",
+                    hint.empty() ? "; the keys here are " + join(keys, ", ") : hint));
+  }
+}
+
+void Yaml::require_schema() const {
+  if (at("schema").number() != 1)
+    at("schema").fail(concat("schema ", at("schema").text(), " is not known; this warpgauge reads schema 1"));
+}
+
+const Yaml* Yaml::find(std::string_view key) const {
+  for (const Entry& entry : entries()) {
+    if (entry.key.text_.size() == key.size() && lower(entry.key.text_) == key) return &entry.value;
+  }
+  return nullptr;
+}
+
+const Yaml& Yaml::at(std::string_view key) const {
+  const Yaml* value = find(key);
+  if (value == nullptr) fail(concat("the key '", key, "' is missing"));
+  return *value;
+}
+
+const Yaml& Yaml::operator[](std::string_view key) const {
+  static const Yaml nothing;
+  const Yaml* value = find(key);
+  return value != nullptr ? *value : nothing;
+}
+
+std::string Yaml::text_or(std::string_view key, const std::string& otherwise) const {
+  const Yaml* value = find(key);
+  return value != nullptr ? value->text() : otherwise;
+}
+
+Yaml Yaml::without(std::string_view key) const {
+  Yaml copy = *this;
+  std::erase_if(copy.entries_, [key](const Entry& entry) { return lower(entry.key.text_) == key; });
+  return copy;
+}
+
+std::size_t Yaml::weight() const {
+  std::size_t total = sizeof(Yaml) + text_.size();
+  for (const Yaml& item : items_) total += item.weight();
+  for (const Entry& entry : entries_) total += entry.key.weight() + entry.value.weight();
+  return total;
+}
+
+Yaml Yaml::replaced(std::string_view from, std::string_view to) const {
+  constexpr std::size_t max_filled_text = 16384;
+  Yaml copy = *this;
+  if (has_text(text_, from)) {
+    if (text_.size() + text_.size() / from.size() * to.size() > max_filled_text * 64 ||
+        (copy.text_ = replace_all(text_, from, to)).size() > max_filled_text) {
+      fail("with its variables filled in, this text is too long");
+    }
+    copy.plain_ = false;
+  }
+  for (Yaml& item : copy.items_) item = item.replaced(from, to);
+  for (Entry& entry : copy.entries_) entry.value = entry.value.replaced(from, to);
+  return copy;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace warpgauge {
+
+// Each takes the words after its name, and throws Error.
+ExitCode run_profile(const Strings& arguments);
+ExitCode run_report(const Strings& arguments);
+ExitCode run_launches(const Strings& arguments);
+ExitCode run_sass(const Strings& arguments);
+ExitCode run_list(const Strings& arguments);
+ExitCode run_validate(const Strings& arguments);
+ExitCode run_doctor(const Strings& arguments);
+
+struct Command {
+  const char* name;
+  ExitCode (*run)(const Strings&);
+  const char* summary;
+};
+const std::vector<Command>& commands();
+
+// Shared by the commands that read or show captures.
+Capture load_captures(const Strings& paths, const SelectionOptions& selection);
+// What the options ask for, or else what the capture was made for.
+Contents contents_for(Catalog& catalog, const ContentOptions& options, const Capture& capture);
+std::string render_report(const Report& report, const OutputOptions& output);
+inline const Strings report_formats{"text", "json", "csv"};
+
+}  // namespace warpgauge

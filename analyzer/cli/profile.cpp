@@ -1,0 +1,99 @@
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "cli/measure.hpp"
+
+namespace warpgauge {
+namespace {
+
+std::string overview() {
+  std::string text =
+      "Replays the kernels of an unmodified CUDA program for their hardware counters, and says why they are "
+      "slow.\n\nCommands:";
+  for (const Command& command : commands())
+    text += concat("\n  ", command.name, std::string(10 - std::string_view(command.name).size(), ' '), command.summary);
+  return text +
+         "\n\nExit codes: 0 done; 1 check found a violation; 2 bad usage or file; 3 not everything was measured; 4 the "
+         "program failed.";
+}
+
+// Flags that people know from other profilers, and that stand for one of our commands.
+struct FamiliarFlags {
+  void add(OptionParser& parser) {
+    parser.group("Familiar flags");
+    parser.list("-i,--import", "FILE", captures, false, "The same as 'report FILE'");
+    for (auto& [flag, given] : lists) parser.flag(flag, given, concat("The same as 'list ", subject_of(flag), "'"));
+    parser.text("--chips,--chip", "CHIP", chips, "The chip for --query-metrics");
+  }
+  static std::string subject_of(const std::string& flag) {
+    return flag.starts_with("--query") ? "counters" : flag.substr(flag.rfind('-') + 1);
+  }
+
+  Strings captures;
+  std::string chips;
+  std::map<std::string, bool> lists{{"--list-sets", false},    {"--list-sections", false}, {"--list-rules", false},
+                                    {"--list-metrics", false}, {"--query-metrics", false}, {"--query-events", false}};
+};
+
+}  // namespace
+
+ExitCode run_profile(const Strings& arguments) {
+  OptionParser parser("[profile] [OPTIONS] [--] PROGRAM [ARGS]\nCOMMAND --help\n--version", overview());
+  MeasureOptions options;
+  ContentOptions content;
+  OutputOptions output;
+  FamiliarFlags familiar;
+  options.add(parser);
+  content.add(parser);
+  output.add(parser, report_formats);
+  output.add_pages(parser);
+  familiar.add(parser);
+  const Strings command = parser.parse(arguments, true).program;
+  for (const auto& [flag, given] : familiar.lists) {
+    if (!given) continue;
+    Strings words{FamiliarFlags::subject_of(flag)};
+    if (!familiar.chips.empty()) words.insert(words.end(), {"--chips", familiar.chips});
+    for (const auto& folder : content.rule_folders) words.insert(words.end(), {"--rules", folder});
+    return run_list(words);
+  }
+  if (!familiar.captures.empty() && !command.empty()) throw InputError("give either -i or a program, not both");
+  output.check();
+  options.check();
+
+  Catalog catalog = load_catalog(content.rule_folders);
+  for (const auto& name : content.metrics) {
+    const auto alias = catalog.aliases.find(name);
+    if (alias == catalog.aliases.end() || !alias->second.metric) continue;
+    say(concat("nvprof's ", name, " is now ", catalog.metrics[*alias->second.metric].name,
+               alias->second.note.empty() ? "" : ". ", alias->second.note));
+  }
+  Capture capture;
+  Contents contents;
+  if (familiar.captures.empty()) {
+    if (content.empty() && (output.page == "source" || !output.source_views.empty())) content.set = "detailed";
+    contents = Contents::choose(catalog, content.set, content.sections, content.metrics);
+    capture = measure(catalog, contents, options, command, {.output = output.takes_stdout() ? STDERR_FILENO : -1});
+    capture.requested_metrics = content.metrics;
+  } else {
+    capture = load_captures(familiar.captures, options.selection);
+    contents = contents_for(catalog, content, capture);
+  }
+
+  // Either output can fail, as on a full disk, without costing the other.
+  const Report report(catalog, capture, contents);
+  ExitCode code = report.exit_code();
+  const std::array<std::function<void()>, 2> outputs{[&] { options.save(capture); },
+                                                     [&] { output.write(render_report(report, output)); }};
+  for (const auto& write : outputs) {
+    try {
+      write();
+    } catch (const InputError& error) {
+      say(error.what());
+      code = std::max(code, error.code());
+    }
+  }
+  say_problems(report);
+  return code;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,85 @@
+#include "capture/capture_file.hpp"
+#include "cli/commands.hpp"
+#include "cli/measure.hpp"
+#include "render/csv.hpp"
+#include "render/json.hpp"
+
+namespace warpgauge {
+
+Capture load_captures(const Strings& paths, const SelectionOptions& selection) {
+  if (paths.empty()) throw InputError("name a capture; 'warpgauge -o FILE PROGRAM' saves one");
+  const auto wanted = selection.name_filter();
+  Capture capture;
+  for (const auto& path : paths) capture.append(load_capture(path));
+  if (capture.launches.empty() && capture.problems.empty())
+    capture.problems.emplace_back("The capture holds no launch.");
+
+  const Selection& chosen = selection.chosen;
+  if (chosen.include.empty() && chosen.exclude.empty() && chosen.skip == 0 && chosen.count == 0) return capture;
+  std::map<std::string, bool> matches;
+  std::uint64_t matched = 0;
+  std::erase_if(capture.launches, [&](const Launch& launch) {
+    const auto [entry, fresh] = matches.try_emplace(launch.mangled);
+    if (fresh) entry->second = wanted(KernelName(launch.mangled));
+    return !entry->second || matched++ < chosen.skip || (chosen.count > 0 && matched - chosen.skip > chosen.count);
+  });
+  if (capture.launches.empty() && !matches.empty()) {
+    RunResult run;
+    run.processes.emplace_back();
+    if (matched > 0) run.processes.back().tally.passed_over["skipped by -s"] = matched;
+    for (const auto& entry : matches) run.kernels_seen.insert(entry.first);
+    capture.problems.push_back(explain_no_match(run, selection.selection()));
+  }
+  return capture;
+}
+
+Contents contents_for(Catalog& catalog, const ContentOptions& options, const Capture& capture) {
+  if (!options.empty()) return Contents::choose(catalog, options.set, options.sections, options.metrics);
+  Contents contents;
+  for (const Section& section : catalog.sections) {
+    const bool is_new_and_own = !section.built_in && !capture.sections.empty();
+    if (contains(capture.sections, section.id) || is_new_and_own) contents.sections.push_back(&section);
+  }
+  for (const auto& name : capture.requested_metrics) {
+    try {
+      contents.metrics.push_back(catalog.metric_id(name));
+    } catch (const std::invalid_argument&) {
+      say(concat("the capture was made for '", printable(name), "', which is not defined here; give its --rules"));
+    }
+  }
+  // A capture of `check` has no sections, and holds what the rules need.
+  contents.all_rules = capture.sections.empty() && capture.requested_metrics.empty();
+  return contents;
+}
+
+std::string render_report(const Report& report, const OutputOptions& output) {
+  if (output.format == "json") return render_json(report);
+  if (output.format == "csv") return render_csv(report, output.page == "raw");
+  return render_text(report, output.text_options(), output.style());
+}
+
+ExitCode run_report(const Strings& arguments) {
+  OptionParser parser("report [OPTIONS] CAPTURE...",
+                      "Reports saved captures with today's definitions. It needs no GPU, driver or CUPTI.");
+  SelectionOptions selection;
+  ContentOptions content;
+  OutputOptions output;
+  selection.add_names(parser);
+  parser.count("-s,--launch-skip", selection.chosen.skip, 0, "Pass over this many matching launches");
+  parser.count("-c,--launch-count", selection.chosen.count, 1, "Report this many");
+  content.add(parser);
+  output.add(parser, report_formats);
+  output.add_pages(parser);
+  auto [paths, rest] = parser.parse(arguments);
+  paths.insert(paths.end(), rest.begin(), rest.end());
+  output.check();
+
+  Catalog catalog = load_catalog(content.rule_folders);
+  const Capture capture = load_captures(paths, selection);
+  const Report report(catalog, capture, contents_for(catalog, content, capture));
+  output.write(render_report(report, output));
+  say_problems(report);
+  return report.exit_code();
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "cupti/cuda_device.hpp"
+
+namespace warpgauge {
+
+// Samples by stall reason for each instruction.
+std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info);
+
+// CUPTI's SASS metrics for each instruction.
+std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
+                                                    Strings metrics);
+
+// Sums records into a table.
+class TableBuilder {
+ public:
+  explicit TableBuilder(Strings columns) { table_.columns = std::move(columns); }
+
+  void add(const char* function, std::uint64_t cubin_crc, std::uint64_t offset, std::size_t column,
+           std::uint64_t value) {
+    const auto known = std::find(table_.functions.begin(), table_.functions.end(), function);
+    const auto index = static_cast<std::uint32_t>(known - table_.functions.begin());
+    if (known == table_.functions.end()) table_.functions.emplace_back(function);
+    auto& values = rows_[{index, static_cast<std::uint32_t>(offset)}];
+    values.resize(table_.columns.size());
+    values[column] += value;
+    cubin_crc_ = cubin_crc;
+  }
+
+  InstructionTable finish(Modules& modules) {
+    for (auto& [place, values] : rows_) table_.rows.push_back({place.first, place.second, std::move(values)});
+    if (!rows_.empty()) table_.module = modules.publish(table_.functions, cubin_crc_);
+    return std::move(table_);
+  }
+
+ private:
+  InstructionTable table_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::uint64_t>> rows_;
+  std::uint64_t cubin_crc_ = 0;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,168 @@
+#include <cupti_pcsampling.h>
+
+#include <array>
+#include <cmath>
+
+#include "cupti/instruction_probes.hpp"
+#include "cupti/range_counters.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr std::size_t buffered_pcs = 4096;
+constexpr std::size_t hardware_buffer_bytes = std::size_t{64} << 20U;
+
+// The period is 2^n cycles. It aims at a thousand samples an SM: a long kernel would overflow the buffer.
+std::uint32_t period_for(const Launch& launch, double cycles_per_ns) {
+  constexpr double unknown_duration_period = 10;
+  if (launch.timings.empty()) return static_cast<std::uint32_t>(unknown_duration_period);
+  return static_cast<std::uint32_t>(std::clamp(std::log2(launch.timings.back() * cycles_per_ns / 1000 + 1), 7.0, 28.0));
+}
+
+class SampleBuffer {
+ public:
+  explicit SampleBuffer(std::size_t reasons) : pcs_(buffered_pcs), reasons_(buffered_pcs * reasons) {
+    for (std::size_t i = 0; i < pcs_.size(); ++i) {
+      pcs_[i].size = sizeof pcs_[i];
+      pcs_[i].stallReason = &reasons_[i * reasons];
+    }
+    data.size = sizeof data;
+    data.collectNumPcs = pcs_.size();
+    data.pPcData = pcs_.data();
+  }
+
+  CUpti_PCSamplingData data{};
+
+ private:
+  std::vector<CUpti_PCSamplingPCData> pcs_;
+  std::vector<CUpti_PCSamplingStallReason> reasons_;
+};
+
+class PcSampler final : public InstructionProbe {
+ public:
+  PcSampler(CudaDevice& device, Modules& modules, double cycles_per_ns)
+      : device_(device), modules_(modules), cycles_per_ns_(cycles_per_ns) {}
+
+  [[nodiscard]] bool available() const override { return !RangeCounters::ever_started(); }
+
+  void begin(const Kernel& kernel) override {
+    close();
+    device_.synchronize();
+    SAMPLING_PARAMS(CUpti_PCSamplingEnableParams, enable, device_.context());
+    CUPTI_CALL(cuptiPCSamplingEnable, &enable);
+    enabled_ = true;
+    if (reasons_.empty()) read_reasons();
+    configure(period_for(kernel.record, cycles_per_ns_));
+    SAMPLING_PARAMS(CUpti_PCSamplingStartParams, start, device_.context());
+    CUPTI_CALL(cuptiPCSamplingStart, &start);
+    device_.set_observed(true);
+  }
+
+  InstructionTable end() override {
+    SAMPLING_PARAMS(CUpti_PCSamplingStopParams, stop, device_.context());
+    CUPTI_CALL(cuptiPCSamplingStop, &stop);
+    TableBuilder builder(columns_);
+    std::uint64_t dropped = 0;
+    SampleBuffer taken(reasons_.size());  // the manual wants it apart from the configured one
+    do {
+      SAMPLING_PARAMS(CUpti_PCSamplingGetDataParams, get, device_.context());
+      get.pcSamplingData = &taken.data;
+      taken.data.totalNumPcs = 0;
+      taken.data.droppedSamples = 0;
+      CUPTI_CALL(cuptiPCSamplingGetData, &get);
+      dropped += taken.data.droppedSamples;
+      for (std::size_t i = 0; i < taken.data.totalNumPcs; ++i) add(builder, taken.data.pPcData[i]);
+    } while (taken.data.totalNumPcs > 0);
+    close();
+    InstructionTable table = builder.finish(modules_);
+    table.dropped = dropped;
+    return table;
+  }
+
+  // Left enabled, it would make the Range Profiler fail.
+  void close() noexcept override {
+    if (!std::exchange(enabled_, false)) return;
+    device_.set_observed(false);
+    SAMPLING_PARAMS(CUpti_PCSamplingDisableParams, disable, device_.context());
+    quietly([&disable] { CUPTI_CALL(cuptiPCSamplingDisable, &disable); });
+  }
+
+ private:
+  void read_reasons() {
+    std::size_t count = 0;
+    SAMPLING_PARAMS(CUpti_PCSamplingGetNumStallReasonsParams, how_many, device_.context());
+    how_many.numStallReasons = &count;
+    CUPTI_CALL(cuptiPCSamplingGetNumStallReasons, &how_many);
+    std::vector<std::uint32_t> indices(count);
+    std::vector<std::array<char, CUPTI_STALL_REASON_STRING_SIZE>> names(count);
+    std::vector<char*> pointers;
+    pointers.reserve(count);
+    for (auto& name : names) pointers.push_back(name.data());
+    SAMPLING_PARAMS(CUpti_PCSamplingGetStallReasonsParams, which, device_.context());
+    which.numStallReasons = count;
+    which.stallReasonIndex = indices.data();
+    which.stallReasons = pointers.data();
+    CUPTI_CALL(cuptiPCSamplingGetStallReasons, &which);
+
+    // The list also has totals, and for each reason a subset of its samples.
+    constexpr std::string_view marker = "_stalled_";
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string_view name = pointers[i];
+      if (!has_text(name, marker) || name.ends_with("_not_issued")) continue;
+      column_of_[indices[i]] = columns_.size();
+      columns_.emplace_back(name.substr(name.find(marker) + marker.size()));
+    }
+    reasons_ = indices;
+  }
+
+  void configure(std::uint32_t period) {
+    configured_ = std::make_unique<SampleBuffer>(reasons_.size());
+    std::vector<CUpti_PCSamplingConfigurationInfo> settings;
+    const auto set = [&settings](CUpti_PCSamplingConfigurationAttributeType type) -> auto& {
+      settings.emplace_back().attributeType = type;
+      return settings.back().attributeData;
+    };
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD).samplingPeriodData = {period};
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_STALL_REASON).stallReasonData = {reasons_.size(), reasons_.data()};
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER).samplingDataBufferData = {&configured_->data};
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_COLLECTION_MODE).collectionModeData = {
+        CUPTI_PC_SAMPLING_COLLECTION_MODE_KERNEL_SERIALIZED};
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_ENABLE_START_STOP_CONTROL).enableStartStopControlData = {1};
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_HARDWARE_BUFFER_SIZE).hardwareBufferSizeData = {
+        hardware_buffer_bytes};
+    // Disabling waits for CUPTI's worker, which by default sleeps 100 ms at a time.
+    set(CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_WORKER_THREAD_PERIODIC_SLEEP_SPAN)
+        .workerThreadPeriodicSleepSpanData = {2};
+    SAMPLING_PARAMS(CUpti_PCSamplingConfigurationInfoParams, params, device_.context());
+    params.numAttributes = settings.size();
+    params.pPCSamplingConfigurationInfo = settings.data();
+    CUPTI_CALL(cuptiPCSamplingSetConfigurationAttribute, &params);
+  }
+
+  void add(TableBuilder& builder, const CUpti_PCSamplingPCData& pc) const {
+    for (std::size_t i = 0; i < pc.stallReasonCount && pc.functionName != nullptr; ++i) {
+      const std::uint32_t reason = pc.stallReason[i].pcSamplingStallReasonIndex;
+      if (const auto column = column_of_.find(reason); column != column_of_.end()) {
+        builder.add(pc.functionName, pc.cubinCrc, pc.pcOffset, column->second, pc.stallReason[i].samples);
+      }
+    }
+  }
+
+  CudaDevice& device_;
+  Modules& modules_;
+  double cycles_per_ns_;
+  bool enabled_ = false;
+  std::vector<std::uint32_t> reasons_;
+  Strings columns_;
+  std::map<std::uint32_t, std::size_t> column_of_;
+  std::unique_ptr<SampleBuffer> configured_;
+};
+
+}  // namespace
+
+std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info) {
+  return std::make_unique<PcSampler>(device, modules,
+                                     info.facts.find("device__attribute_clock_rate").value_or(1e6) / 1e6);
+}
+
+}  // namespace warpgauge

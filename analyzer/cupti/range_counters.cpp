@@ -1,0 +1,168 @@
+#include "cupti/range_counters.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+namespace warpgauge {
+namespace {
+
+std::atomic<bool> any_pass_started{false};
+
+}  // namespace
+
+CounterConfig make_counter_config(const DeviceInfo& device, Strings counters) {
+  start_profiler();
+  if (device.chip.empty()) throw DeviceError("CUPTI does not know this GPU; it needs compute capability 7.5 or later");
+  std::sort(counters.begin(), counters.end());
+  CounterConfig config{device.chip, std::make_shared<Strings>(counters), {}, 0};
+  if (counters.empty()) return config;
+  config.image = MetricHost(device.chip).build_config(counters);
+  config.passes = MetricHost::passes_of(config.image);
+  return config;
+}
+
+RangeCounters::RangeCounters(CudaDevice& device, std::string uuid, std::shared_future<CounterConfig> config,
+                             std::function<void(const std::string&)> announce)
+    : device_(device),
+      uuid_(std::move(uuid)),
+      config_(std::move(config)),
+      announce_(std::move(announce)),
+      turn_(concat("/tmp/warpgauge-", uuid_, ".lock")) {}
+
+bool RangeCounters::ever_started() { return any_pass_started; }
+
+Strings RangeCounters::reserve() {
+  turn_.take([this] { announce_("waiting for another warpgauge run to finish with the GPU's counters"); });
+  if (count_gpu_processes(uuid_).value_or(1) <= 1) return {};
+  return {"Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."};
+}
+
+void RangeCounters::enable() {
+  if (config_.get().names->empty()) throw DeviceError("this GPU has none of the counters that were asked for");
+  if (profiler_ != nullptr) return;
+  CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params, params);
+  params.ctx = device_.context();
+  CUPTI_CALL(cuptiRangeProfilerEnable, &params);
+  profiler_ = params.pRangeProfilerObject;
+}
+
+void RangeCounters::new_image(std::size_t ranges) {
+  auto names = c_strings(*config_.get().names);
+  CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, size);
+  size.pRangeProfilerObject = profiler_;
+  size.pMetricNames = names.data();
+  size.numMetrics = names.size();
+  size.maxNumOfRanges = ranges;
+  size.maxNumRangeTreeNodes = static_cast<std::uint32_t>(ranges);
+  CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize, &size);
+  image_.assign(size.counterDataSize, 0);
+
+  CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, init);
+  init.pRangeProfilerObject = profiler_;
+  init.counterDataSize = image_.size();
+  init.pCounterData = image_.data();
+  CUPTI_CALL(cuptiRangeProfilerCounterDataImageInitialize, &init);
+}
+
+void RangeCounters::configure(CUpti_ProfilerReplayMode mode, std::uint32_t pass) {
+  CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, params);
+  params.pRangeProfilerObject = profiler_;
+  params.configSize = config_.get().image.size();
+  params.pConfig = config_.get().image.data();
+  params.counterDataImageSize = image_.size();
+  params.pCounterDataImage = image_.data();
+  params.range = CUPTI_AutoRange;  // a user range adds about 60 us to the duration
+  params.replayMode = mode;
+  params.maxRangesPerPass = ranges_;
+  params.numNestingLevels = params.minNestingLevel = params.targetNestingLevel = 1;
+  params.passIndex = pass;
+  CUPTI_CALL(cuptiRangeProfilerSetConfig, &params);
+}
+
+void RangeCounters::begin(std::size_t ranges) {
+  enable();
+  new_image(ranges_ = ranges);
+  configure(CUPTI_UserReplay, 0);
+}
+
+void RangeCounters::resume(const std::string& image, std::uint32_t pass) {
+  enable();
+  new_image(ranges_ = 1);
+  if (pass > 0 && image.size() != image_.size())
+    throw DeviceError("the earlier runs left no counter image for this launch");
+  if (pass > 0) image_.assign(image.begin(), image.end());
+  configure(CUPTI_ApplicationReplay, pass);
+}
+
+void RangeCounters::start_pass() {
+  device_.synchronize();
+  any_pass_started = true;
+  CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, params);
+  params.pRangeProfilerObject = profiler_;
+  CUPTI_CALL(cuptiRangeProfilerStart, &params);
+  device_.set_observed(in_pass_ = true);
+}
+
+bool RangeCounters::stop_pass() {
+  device_.set_observed(in_pass_ = false);
+  CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, params);
+  params.pRangeProfilerObject = profiler_;
+  CUPTI_CALL(cuptiRangeProfilerStop, &params);
+  return params.isAllPassSubmitted != 0;
+}
+
+void RangeCounters::decode() {
+  CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, params);
+  params.pRangeProfilerObject = profiler_;
+  CUPTI_CALL(cuptiRangeProfilerDecodeData, &params);
+  if (params.numOfRangeDropped > 0)
+    throw DeviceError(concat("CUPTI dropped ", counted(params.numOfRangeDropped, "range")));
+}
+
+std::vector<Values> RangeCounters::evaluate() {
+  // Ranges are only numbered, so one too many or too few would give a launch its neighbour's values.
+  CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params, info);
+  info.pCounterDataImage = image_.data();
+  info.counterDataImageSize = image_.size();
+  CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, &info);
+  if (info.numTotalRanges != ranges_) {
+    throw DeviceError(
+        concat("CUPTI measured ", counted(info.numTotalRanges, "range"), " for ", counted(ranges_, "launch")));
+  }
+
+  const CounterConfig& config = config_.get();
+  std::vector<Values> values(ranges_);
+  std::atomic<std::size_t> next{0};
+  const auto work = [&] {
+    MetricHost host(config.chip);
+    for (std::size_t range = next++; range < ranges_; range = next++) {
+      values[range] = {config.names, host.evaluate(image_, range, *config.names)};
+    }
+  };
+  constexpr std::size_t most_threads = 8;
+  std::vector<std::future<void>> helpers;
+  for (std::size_t i = 1; i < std::min({most_threads, ranges_ / 2, std::size_t{std::thread::hardware_concurrency()}});
+       ++i) {
+    helpers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (auto& helper : helpers) helper.get();
+  return values;
+}
+
+void RangeCounters::abandon() noexcept {
+  if (in_pass_) quietly([this] { stop_pass(); });
+  if (profiler_ == nullptr) return;
+  CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, params);
+  params.pRangeProfilerObject = std::exchange(profiler_, nullptr);
+  quietly([&params] { CUPTI_CALL(cuptiRangeProfilerDisable, &params); });
+}
+
+void RangeCounters::release() noexcept {
+  abandon();
+  image_ = {};
+  turn_.give_up();
+}
+
+}  // namespace warpgauge

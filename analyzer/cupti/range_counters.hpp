@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cupti_range_profiler.h>
+
+#include <functional>
+#include <future>
+
+#include "cupti/cuda_device.hpp"
+#include "cupti/device_info.hpp"
+#include "cupti/metric_host.hpp"
+#include "replay/gpu_turn.hpp"
+
+namespace warpgauge {
+
+struct CounterConfig {
+  std::string chip;
+  std::shared_ptr<const Strings> names;  // sorted
+  std::vector<std::uint8_t> image;
+  std::uint32_t passes = 0;
+};
+
+CounterConfig make_counter_config(const DeviceInfo& device, Strings counters);
+
+// CUPTI's Range Profiler, with automatic ranges and our own replay. Enabling it is slow, so it stays enabled, and the
+// GPU's turn stays ours, until `release`.
+class RangeCounters final : public Counters {
+ public:
+  RangeCounters(CudaDevice& device, std::string uuid, std::shared_future<CounterConfig> config,
+                std::function<void(const std::string&)> announce);
+  RangeCounters(const RangeCounters&) = delete;
+  RangeCounters& operator=(const RangeCounters&) = delete;
+  ~RangeCounters() override { release(); }
+
+  Strings reserve() override;
+  void begin(std::size_t ranges) override;
+  void resume(const std::string& image, std::uint32_t pass) override;
+  void start_pass() override;
+  bool stop_pass() override;
+  void decode() override;
+  std::vector<Values> evaluate() override;
+  std::string image() override { return {image_.begin(), image_.end()}; }
+  std::uint32_t passes() override { return config_.get().passes; }
+  void abandon() noexcept override;
+
+  void release() noexcept;
+  [[nodiscard]] bool wanted_by_others() const { return turn_.held() && turn_.others_wait(); }
+  // PC sampling finds nothing in a process once this is true.
+  static bool ever_started();
+
+ private:
+  void enable();
+  void new_image(std::size_t ranges);
+  void configure(CUpti_ProfilerReplayMode mode, std::uint32_t pass);
+
+  CudaDevice& device_;
+  std::string uuid_;
+  std::shared_future<CounterConfig> config_;
+  std::function<void(const std::string&)> announce_;
+  GpuTurn turn_;
+  CUpti_RangeProfiler_Object* profiler_ = nullptr;
+  std::vector<std::uint8_t> image_;
+  std::size_t ranges_ = 0;
+  bool in_pass_ = false;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,108 @@
+#include <cupti_sass_metrics.h>
+
+#include <set>
+
+#include "cupti/instruction_probes.hpp"
+
+namespace warpgauge {
+namespace {
+
+class SassCounter final : public InstructionProbe {
+ public:
+  SassCounter(CudaDevice& device, Modules& modules, DeviceInfo info, Strings metrics)
+      : device_(device), modules_(modules), info_(std::move(info)), wanted_(std::move(metrics)) {}
+
+  [[nodiscard]] bool available() const override { return true; }
+
+  // It stays enabled from one kernel to the next: enabled anew with nothing in between, it returns no records.
+  void begin(const Kernel& /*kernel*/) override {
+    if (enabled_) return;
+    if (columns_.empty()) configure();
+    device_.synchronize();
+    CUPTI_PARAMS(CUpti_SassMetricsEnable_Params, params);
+    params.ctx = device_.context();
+    params.enableLazyPatching = 1;
+    CUPTI_CALL(cuptiSassMetricsEnable, &params);
+    device_.set_observed(enabled_ = true);
+  }
+
+  InstructionTable end() override {
+    CUPTI_PARAMS(CUpti_SassMetricsGetDataProperties_Params, size);
+    size.ctx = device_.context();
+    CUPTI_CALL(cuptiSassMetricsGetDataProperties, &size);
+    std::vector<CUpti_SassMetrics_Data> records(size.numOfPatchedInstructionRecords);
+    std::vector<CUpti_SassMetrics_InstanceValue> values(records.size() * size.numOfInstances);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      records[i].structSize = sizeof records[i];
+      records[i].pInstanceValues = &values[i * size.numOfInstances];
+    }
+    CUPTI_PARAMS(CUpti_SassMetricsFlushData_Params, flush);
+    flush.ctx = device_.context();
+    flush.numOfPatchedInstructionRecords = records.size();
+    flush.numOfInstances = size.numOfInstances;
+    flush.pMetricsData = records.data();
+    if (!records.empty()) CUPTI_CALL(cuptiSassMetricsFlushData, &flush);
+
+    TableBuilder builder(columns_);
+    for (const auto& record : records) {
+      for (const auto& instance : std::span(record.pInstanceValues, size.numOfInstances)) {
+        const auto column = column_of_.find(instance.metricId);
+        if (instance.value == 0 || column == column_of_.end() || record.functionName == nullptr) continue;
+        builder.add(record.functionName, record.cubinCrc, record.pcOffset, column->second, instance.value);
+      }
+    }
+    return builder.finish(modules_);
+  }
+
+  void close() noexcept override {
+    if (!std::exchange(enabled_, false)) return;
+    device_.set_observed(false);
+    CUPTI_PARAMS(CUpti_SassMetricsDisable_Params, params);
+    params.ctx = device_.context();
+    quietly([&params] { CUPTI_CALL(cuptiSassMetricsDisable, &params); });
+  }
+
+ private:
+  void configure() {
+    std::vector<CUpti_SassMetrics_Config> configs;
+    Strings columns;
+    for (const auto& name : wanted_) {
+      CUPTI_PARAMS(CUpti_SassMetrics_GetProperties_Params, params);
+      params.pChipName = info_.chip.c_str();
+      params.pMetricName = name.c_str();
+      if (CUPTI_TRY(cuptiSassMetricsGetProperties, &params) != CUPTI_SUCCESS) continue;
+      configs.push_back({params.metric.metricId, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
+      column_of_[params.metric.metricId] = columns.size();
+      columns.push_back(name);
+    }
+    if (configs.empty()) throw DeviceError("CUPTI offers no SASS metrics here");
+
+    // CUPTI accepts one configuration a device for the life of the process.
+    static auto& configured = *new std::set<int>;
+    if (!configured.contains(info_.ordinal)) {
+      CUPTI_PARAMS(CUpti_SassMetricsSetConfig_Params, params);
+      params.numOfMetricConfig = configs.size();
+      params.pConfigs = configs.data();
+      params.deviceIndex = static_cast<std::uint32_t>(info_.ordinal);
+      CUPTI_CALL(cuptiSassMetricsSetConfig, &params);
+      configured.insert(info_.ordinal);
+    }
+    columns_ = columns;
+  }
+
+  CudaDevice& device_;
+  Modules& modules_;
+  DeviceInfo info_;
+  Strings wanted_, columns_;
+  std::map<std::uint64_t, std::size_t> column_of_;
+  bool enabled_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
+                                                    Strings metrics) {
+  return std::make_unique<SassCounter>(device, modules, info, std::move(metrics));
+}
+
+}  // namespace warpgauge

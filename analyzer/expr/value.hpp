@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace warpgauge {
+
+// Why a value is missing. Where several reasons meet, the later one wins.
+enum class Absence {
+  none,
+  nothing_to_measure,  // 0 / 0: a rate of something that never happened
+  undefined,           // no finite result
+  not_collected,
+  not_on_chip,
+};
+
+// A number, or a reason why there is none. Truth is 1 or 0.
+struct Value {
+  double number = 0;
+  Absence absence = Absence::none;
+  std::string reason;
+
+  static Value of(double number) { return {number, Absence::none, {}}; }
+  static Value missing(Absence absence, std::string reason) { return {0, absence, std::move(reason)}; }
+
+  [[nodiscard]] bool present() const { return absence == Absence::none; }
+  [[nodiscard]] bool is_true() const { return present() && number != 0; }
+  [[nodiscard]] bool is_false() const { return present() && number == 0; }
+  // Measuring again would not supply it.
+  [[nodiscard]] bool does_not_apply() const {
+    return absence == Absence::nothing_to_measure || absence == Absence::not_on_chip;
+  }
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,56 @@
+#include "base/pattern.hpp"
+#include "launcher/profiler.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr std::size_t most_listed = 40;
+
+std::string other_base_hint(const RunResult& run, const Selection& selection) {
+  for (const auto& [base, word] :
+       {std::pair{NameBase::function, "function"}, std::pair{NameBase::demangled, "demangled"},
+        std::pair{NameBase::mangled, "mangled"}}) {
+    for (const auto& source : base == selection.name_base ? Strings() : selection.include) {
+      const Pattern pattern(source);
+      for (const auto& mangled : run.kernels_seen) {
+        const KernelName name(mangled);
+        if (pattern.found_in(name.in(base)) && !pattern.found_in(name.in(selection.name_base))) {
+          return concat(" With --kernel-name-base ", word, ", '", source, "' would match ", name.brief, ".");
+        }
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string explain_no_match(const RunResult& run, const Selection& selection) {
+  if (run.processes.empty()) return "The program never used CUDA.";
+  if (run.kernels_seen.empty()) return "The program launched no kernel.";
+
+  std::map<std::string, std::uint64_t> passed_over;
+  Strings ranges;
+  for (const ProcessRecord& process : run.processes) {
+    for (const auto& [reason, count] : process.tally.passed_over) passed_over[reason] += count;
+    ranges.insert(ranges.end(), process.tally.nvtx_ranges.begin(), process.tally.nvtx_ranges.end());
+  }
+  if (!passed_over.empty()) {
+    Strings reasons;
+    for (const auto& [reason, count] : passed_over) reasons.push_back(concat(counted(count, "launch"), ' ', reason));
+    const std::string seen =
+        ranges.empty() ? " The program opened no NVTX range." : concat(" NVTX ranges seen: ", join(ranges, ", "), ".");
+    return concat("No launch matched: ", join(reasons, "; "), ".", selection.nvtx_include.empty() ? "" : seen);
+  }
+
+  std::set<std::string> distinct;
+  for (const auto& mangled : run.kernels_seen) distinct.insert(KernelName(mangled).function);
+  Strings names(distinct.begin(), distinct.end());
+  if (names.size() > most_listed) {
+    names.resize(most_listed);
+    names.push_back(concat("and ", distinct.size() - most_listed, " more ('warpgauge launches' lists all)"));
+  }
+  return concat("No kernel matched. Kernels seen: ", join(names, ", "), ".", other_base_hint(run, selection));
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,273 @@
+#include "launcher/profiler.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace warpgauge {
+namespace {
+
+std::string shape_of(const Launch& launch) {
+  const auto text = [](const Dim3& d) { return concat('(', d[0], ',', d[1], ',', d[2], ')'); };
+  return concat(text(launch.grid), 'x', text(launch.block));
+}
+
+// Threads may interleave differently in another run, so a launch is found by its place among its own kernel's launches.
+const Launch* counterpart(const ProcessRecord& process, const Launch& launch, bool by_final) {
+  const Launch* found = nullptr;
+  const auto matches = [&](const Launch& other) {
+    return other.mangled == launch.mangled && (by_final || other.occurrence == launch.occurrence) &&
+           other.grid == launch.grid && other.block == launch.block && other.dynamic_shared == launch.dynamic_shared;
+  };
+  if (const auto same = process.launches.find(launch.sequence);
+      !by_final && same != process.launches.end() && matches(same->second)) {
+    return &same->second;
+  }
+  for (const auto& entry : process.launches) {
+    if (matches(entry.second)) found = &entry.second;
+  }
+  return found;
+}
+
+const ProcessRecord* counterpart(const RunResult& run, const ProcessRecord& process) {
+  const auto found =
+      std::find_if(run.processes.begin(), run.processes.end(), [&](const auto& p) { return p.key == process.key; });
+  return found != run.processes.end() ? &*found : nullptr;
+}
+
+class Profiler {
+ public:
+  explicit Profiler(const Profile& profile) : profile_(profile), input_start_(lseek(STDIN_FILENO, 0, SEEK_CUR)) {}
+
+  Capture run() {
+    const Request& request = profile_.request;
+    if (request.selection.only_final) {
+      profile_.notice("--last: running the program once to find each kernel's final launch");
+      Request listing = request;
+      listing.task = Task::listing;
+      listing.selection.only_final = false;
+      listing_ = run_once(listing, true);
+    }
+    if (listing_.interrupted) {
+      main_ = listing_;
+    } else if (request.task == Task::single_pass) {
+      replay_application();
+    } else {
+      Request first = request;
+      first.defer_first = request.sample && !profile_.may_rerun;
+      main_ = run_once(first, false);
+      drop_superseded(main_);
+      if (request.sample) sample_again();
+    }
+    return assemble();
+  }
+
+ private:
+  RunResult run_once(const Request& request, bool quiet) {
+    SpawnOptions options = profile_.spawn;
+    const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+    // The program's output is shown once. Input that cannot be read twice goes to that run.
+    if (quiet) options.output = options.errors = nothing.get();
+    if (quiet && (input_start_ < 0 || isatty(STDIN_FILENO) != 0)) options.input = nothing.get();
+    if (input_start_ >= 0) lseek(STDIN_FILENO, input_start_, SEEK_SET);
+
+    const auto request_for = [&](const ProcessRecord& process) {
+      Request own = request;
+      if (const ProcessRecord* listed = counterpart(listing_, process)) {
+        for (const auto& [name, tally] : listed->tally.matching) own.selection.final_launches[name] = tally.last;
+      }
+      return own;
+    };
+    const auto earlier_image = [this](const ProcessRecord& process, const Launch& launch) -> std::string {
+      const ProcessRecord* earlier = counterpart(previous_, process);
+      const Launch* same =
+          earlier != nullptr ? counterpart(*earlier, launch, profile_.request.selection.only_final) : nullptr;
+      return same != nullptr && earlier->images.contains(same->sequence) ? earlier->images.at(same->sequence) : "";
+    };
+    return run_program(
+        profile_.command, options, profile_.collector, profile_.nvtx,
+        {request_for, profile_.plan, earlier_image, [this](message::Cubin cubin) { code_.add(std::move(cubin)); },
+         profile_.progress, profile_.notice});
+  }
+
+  // With --last, a launch that turned out not to be the final one is dropped.
+  void drop_superseded(RunResult& run) const {
+    if (!profile_.request.selection.only_final) return;
+    for (ProcessRecord& process : run.processes) {
+      std::map<std::string, std::uint64_t> latest;
+      for (const auto& [sequence, launch] : process.launches) latest[launch.mangled] = sequence;
+      std::erase_if(process.launches, [&](const auto& entry) { return latest[entry.second.mangled] != entry.first; });
+      for (const auto& [name, tally] : process.tally.matching) {
+        if (latest.contains(name) && process.launches[latest[name]].occurrence + 1 >= tally.launches) continue;
+        if (latest.contains(name)) process.launches.erase(latest[name]);
+        run.problems.push_back(concat(
+            "The final launch of ", KernelName(name).brief,
+            " was missed: the program launches it differently from run to run. Choose it with -s or an NVTX range."));
+      }
+    }
+  }
+
+  // Hands each launch of the main run its counterpart in a later run. False if the runs differ.
+  template <class Merge>
+  bool merge_from(const RunResult& later, Status if_missing, Merge merge) {
+    bool same = true;
+    for (ProcessRecord& process : main_.processes) {
+      const ProcessRecord* other = counterpart(later, process);
+      for (auto& [sequence, launch] : process.launches) {
+        if (launch.status == Status::skipped) continue;
+        const Launch* again =
+            other != nullptr ? counterpart(*other, launch, profile_.request.selection.only_final) : nullptr;
+        if (merge(launch, again)) continue;
+        same = false;
+        launch.fail(
+            if_missing,
+            concat("The program's runs differ: a later run",
+                   later.program_failure.empty() ? "" : " " + later.program_failure + " and",
+                   " did not have this launch of ", KernelName(launch.mangled).brief, " with the shape ",
+                   shape_of(launch), ". Make the program deterministic, or measure in one run (kernel replay, -c 1)."));
+      }
+    }
+    main_.interrupted = main_.interrupted || later.interrupted;
+    if (later.interrupted && main_.program_failure.empty()) main_.program_failure = "was interrupted";
+    for (const auto& problem : later.problems) {
+      if (!contains(main_.problems, problem)) main_.problems.push_back(problem);
+    }
+    return same;
+  }
+
+  static bool take_measurements(Launch& launch, const Launch* again) {
+    if (again == nullptr) return false;
+    if (again->status != Status::measured) launch.fail(Status::partial, again->problem);
+    if (!again->counters.numbers.empty()) launch.counters = again->counters;
+    if (again->counts) launch.counts = again->counts;
+    if (again->samples) launch.samples = again->samples;
+    return true;
+  }
+
+  void sample_again() {
+    const auto lacks_samples = [](const Launch& launch) {
+      return launch.status == Status::measured && !launch.samples;
+    };
+    std::optional<std::uint64_t> first;
+    for (const ProcessRecord& process : main_.processes) {
+      for (const auto& [sequence, launch] : process.launches) {
+        if (lacks_samples(launch)) first = std::min(first.value_or(sequence), sequence);
+      }
+    }
+    if (!first) return;
+    if (!profile_.may_rerun || main_.interrupted) {
+      merge_from({}, Status::partial, [&](Launch& launch, const Launch* /*again*/) {
+        if (lacks_samples(launch))
+          launch.fail(Status::partial, "No PC samples: they take a second run of the program, or -c 1.");
+        return true;
+      });
+      return;
+    }
+    profile_.notice("running the program a second time, its output hidden, for PC samples (--no-rerun forbids this)");
+    Request request = profile_.request;
+    request.collect_counters = request.count_instructions = request.defer = false;
+    request.first_sequence = profile_.request.selection.only_final ? 0 : *first;
+    merge_from(run_once(request, true), Status::partial, [&](Launch& launch, const Launch* again) {
+      return !lacks_samples(launch) || take_measurements(launch, again);
+    });
+  }
+
+  static std::size_t count_launches(const RunResult& run) {
+    std::size_t count = 0;
+    for (const ProcessRecord& process : run.processes) count += process.launches.size();
+    return count;
+  }
+
+  void replay_application() {
+    Request bare = profile_.request;
+    bare.collect_counters = bare.count_instructions = bare.sample = false;
+    const auto only = [&bare](bool Request::*what, std::uint32_t pass) {
+      Request request = bare;
+      request.*what = true;
+      request.pass = pass;
+      return request;
+    };
+    const bool counters = profile_.request.collect_counters;
+    main_ = run_once(only(counters ? &Request::collect_counters : &Request::count_instructions, 0), false);
+    drop_superseded(main_);
+    previous_ = main_;
+
+    std::vector<Request> rest;
+    std::uint32_t passes = 0;
+    for (const ProcessRecord& process : main_.processes) {
+      for (const auto& entry : process.launches) passes = std::max(passes, entry.second.passes);
+    }
+    for (std::uint32_t pass = 1; pass < passes; ++pass) rest.push_back(only(&Request::collect_counters, pass));
+    if (counters && profile_.request.count_instructions) rest.push_back(only(&Request::count_instructions, 0));
+    if (profile_.request.sample) rest.push_back(only(&Request::sample, 0));
+    if (rest.empty() || count_launches(main_) == 0 || (counters && passes == 0)) return;
+
+    profile_.notice(
+        concat("application replay: running the program ", counted(rest.size(), "more time"), ", its output hidden"));
+    for (const Request& request : rest) {
+      bool same = !main_.interrupted;
+      if (same) {
+        RunResult later = run_once(request, true);
+        drop_superseded(later);
+        same = merge_from(later, Status::skipped, take_measurements) && count_launches(later) == count_launches(main_);
+        previous_ = std::move(later);
+      }
+      if (same) continue;
+      const std::string why = main_.interrupted
+                                  ? "Application replay was interrupted."
+                                  : "Application replay stopped: the program's launches differ from run to run.";
+      merge_from({}, Status::skipped, [&why](Launch& launch, const Launch* /*again*/) {
+        launch.fail(Status::skipped, why);
+        launch.counters = {};
+        return true;
+      });
+      return;
+    }
+  }
+
+  Capture assemble() {
+    Capture capture;
+    capture.command = profile_.command;
+    capture.folder = std::filesystem::absolute(profile_.spawn.folder.empty() ? "." : profile_.spawn.folder)
+                         .lexically_normal()
+                         .string();
+    capture.problems = main_.problems;
+    capture.program_failure = main_.program_failure;
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    std::stable_sort(main_.processes.begin(), main_.processes.end(), [](const auto& a, const auto& b) {
+      return std::pair(a.hello.rank.size(), a.hello.rank) < std::pair(b.hello.rank.size(), b.hello.rank);
+    });
+    for (ProcessRecord& process : main_.processes) {
+      for (auto& [sequence, launch] : process.launches) {
+        const DeviceInfo& device = process.devices[launch.device];
+        const auto known = std::find_if(capture.devices.begin(), capture.devices.end(),
+                                        [&](const auto& d) { return d.uuid == device.uuid; });
+        launch.device = static_cast<std::uint32_t>(known - capture.devices.begin());
+        if (known == capture.devices.end()) capture.devices.push_back(device);
+        launch.process = process.hello.process;
+        launch.process_name = process.hello.name;
+        launch.rank = process.hello.rank;
+        launch.host = host.data();
+        launch.repeats = process.tally.repeats[std::to_string(sequence)];
+        capture.launches.push_back(std::move(launch));
+      }
+    }
+    if (capture.launches.empty() && capture.problems.empty())
+      capture.problems.push_back(explain_no_match(main_, profile_.request.selection));
+    code_.finish(capture, profile_.whole_sources, profile_.add_lines);
+    return capture;
+  }
+
+  const Profile& profile_;
+  off_t input_start_;
+  CodeLibrary code_;
+  RunResult listing_, main_, previous_;
+};
+
+}  // namespace
+
+Capture profile_program(const Profile& profile) { return Profiler(profile).run(); }
+
+}  // namespace warpgauge

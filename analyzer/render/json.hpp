@@ -1,0 +1,25 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "analysis/report.hpp"
+#include "analysis/timeline.hpp"
+
+namespace warpgauge {
+
+std::string render_json(const Report& report);
+std::string render_timeline_json(const TimelineSummary& timeline, const std::string& suggestion);
+
+// Parts that other outputs share.
+nlohmann::json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog);
+nlohmann::json launch_json(const Report& report, const LaunchReport& launch);
+// Everything but the launches.
+nlohmann::json run_json(const Report& report);
+// Whole numbers have no decimal point.
+nlohmann::json number_json(double number);
+std::string json_text(const nlohmann::json& json, int indent = 1);
+// `head`, an object, with a list added whose items are made and written one at a time, a line each.
+std::string json_text_with_list(const nlohmann::json& head, const std::string& key, std::size_t count,
+                                const std::function<nlohmann::json(std::size_t)>& item);
+
+}  // namespace warpgauge

@@ -1,0 +1,247 @@
+#include "render/text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analysis/units.hpp"
+
+namespace warpgauge {
+namespace {
+
+// Up to this many launches, their findings fit on the first screen without a table above them.
+constexpr std::size_t most_without_table = 2;
+
+std::string title_of(const LaunchReport& launch) { return concat('[', launch.id, "] ", launch.name->brief); }
+
+std::string conditions_of(const Report& report, const LaunchReport& launch) {
+  const Launch& raw = *launch.launch;
+  Evaluator& metrics = *launch.metrics;
+  Strings parts{format_shape(raw)};
+  if (raw.status != Status::skipped) {
+    const bool by_events = raw.counters.numbers.empty();
+    if (metrics.value(report.role("spread")).present())
+      parts.push_back("spread " + metrics.text(report.role("spread")));
+    if (metrics.value(report.role("clock")).present()) parts.push_back(metrics.text(report.role("clock")));
+    parts.emplace_back(raw.cache_control == "all" ? "L2 evicted" : "cache kept");
+    parts.push_back(by_events ? "no counters: timed with events" : counted(raw.passes, "pass"));
+    if (raw.replay_mode == "application") parts.emplace_back("application replay (no spread)");
+  }
+  if (raw.graph_node) parts.emplace_back("graph node");
+  if (!raw.rank.empty()) parts.push_back("rank " + raw.rank);
+  if (report.capture.devices.size() > 1) parts.push_back(concat("device ", launch.device->ordinal));
+  if (!raw.nvtx_ranges.empty()) parts.push_back("in " + join(raw.nvtx_ranges, "/"));
+  if (raw.repeats > 0) parts.push_back(concat("launched ", counted(raw.repeats, "more time")));
+  return join(parts, ", ");
+}
+
+void print_answer(Terminal& terminal, const Report& report, const LaunchReport& launch) {
+  const Launch& raw = *launch.launch;
+  const bool skipped = raw.status == Status::skipped;
+  const bool timed = !skipped && launch.metrics->value(report.role("duration")).present();
+  terminal.line();
+  terminal.paragraph(
+      0, {title_of(launch) + (timed ? "  " + launch.metrics->text(report.role("duration")) : ""), Tone::bold});
+  terminal.paragraph(2, {conditions_of(report, launch), Tone::dim});
+  if (raw.status != Status::measured)
+    terminal.paragraph(2, raw.problem, {skipped ? "skipped: " : "incomplete: ", Tone::error});
+  if (!launch.summary.empty() && !raw.counters.numbers.empty())
+    terminal.paragraph(2, launch.summary, {launch.verdict + ": ", Tone::bold});
+  for (const Finding& finding : launch.findings) print_finding(terminal, finding);
+  if (launch.findings.empty() && launch.undecided.empty() && !skipped && report.contents.wants_verdict()) {
+    terminal.paragraph(2, {"No findings.", Tone::good});
+  }
+  if (!launch.undecided.empty() && raw.status == Status::measured) {
+    Strings rules;
+    for (const auto& [rule, reason] : launch.undecided) rules.push_back(concat(rule->id, " (", reason, ")"));
+    terminal.paragraph(2, join(rules, ", "), {"not evaluated: ", Tone::warning});
+  }
+  for (const auto& note : launch.notes) terminal.paragraph(2, note, {"note: ", Tone::accent});
+
+  std::vector<Terminal::Row> rows;
+  for (const MetricId id : skipped ? MetricIds() : report.contents.metrics) {
+    const Value& value = launch.metrics->value(id);
+    rows.push_back({report.catalog.metrics[id].name, launch.metrics->text(id), {value.reason, Tone::dim}});
+  }
+  terminal.table(2, "lrL", rows);
+}
+
+void print_overview(Terminal& terminal, const Report& report) {
+  std::vector<Terminal::Row> rows{
+      Terminal::header({"#", "kernel", "duration", "verdict", "compute", "memory", "warnings"})};
+  for (const LaunchReport& launch : report.launches) {
+    if (launch.launch->status == Status::skipped) {
+      rows.push_back({std::to_string(launch.id), launch.name->brief, "", {"skipped", Tone::error}});
+      continue;
+    }
+    Strings warnings;
+    for (const Finding& finding : launch.findings) {
+      if (finding.severity > Severity::info) warnings.push_back(finding.rule->id);
+    }
+    const auto text = [&](const char* role) { return launch.metrics->text(report.role(role)); };
+    rows.push_back({std::to_string(launch.id),
+                    launch.name->brief,
+                    text("duration"),
+                    launch.verdict,
+                    text("compute"),
+                    text("memory"),
+                    {join(warnings, ", "), Tone::warning}});
+  }
+  constexpr std::size_t room_for_throughputs = 90;
+  for (auto& row : rows) {
+    if (terminal.width() < room_for_throughputs && row.size() > 5) row[4].text = row[5].text = "";
+  }
+  terminal.line();
+  terminal.table(0, "rLrlrrL", rows);
+}
+
+void print_raw(Terminal& terminal, const Report& report, const LaunchReport& launch) {
+  std::map<std::string, Terminal::Row> by_name;
+  const Values& counters = launch.launch->counters;
+  for (std::size_t i = 0; i < counters.numbers.size(); ++i) {
+    const std::string& name = (*counters.names)[i];
+    const auto id = report.catalog.find_metric(name);
+    by_name[name] = {name, id ? report.catalog.metrics[*id].unit : "",
+                     std::isfinite(counters.numbers[i]) ? number_text(counters.numbers[i]) : "n/a"};
+  }
+  for (const MetricId id : report.listed) {
+    const Metric& metric = report.catalog.metrics[id];
+    const Value& value = launch.metrics->value(id);
+    by_name[metric.name] = {metric.name, metric.unit, value.present() ? number_text(value.number) : "n/a"};
+  }
+  std::vector<Terminal::Row> rows;
+  rows.reserve(by_name.size());
+  for (auto& entry : by_name) rows.push_back(std::move(entry.second));
+  terminal.table(2, "llr", rows);
+}
+
+void print_details(Terminal& terminal, const Report& report, const LaunchReport& launch, const TextOptions& options) {
+  const bool listing = options.page == Page::source || !options.source_views.empty();
+  if (launch.launch->status == Status::skipped ||
+      (options.page == Page::details && report.contents.sections.empty() && !listing))
+    return;
+  terminal.heading(title_of(launch));
+  if (options.page == Page::raw) print_raw(terminal, report, launch);
+  if (options.page == Page::details) print_sections(terminal, report, launch, options.base_units);
+  if (listing && launch.source)
+    print_listing(terminal, *launch.source,
+                  options.source_views.empty() ? Strings{"cuda", "sass"} : options.source_views);
+  if (listing && !launch.source)
+    terminal.paragraph(2, "No code was recorded for this launch; profile with --set full.");
+}
+
+}  // namespace
+
+std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+void print_finding(Terminal& terminal, const Finding& finding) {
+  const std::string gain =
+      finding.estimated_speedup ? fmt::format(" (about {:.1f}x faster if fixed)", *finding.estimated_speedup) : "";
+  terminal.paragraph(2,
+                     {concat(finding.rule->title, gain, " [", finding.rule->id, "]"),
+                      finding.severity > Severity::info ? Tone::bold : Tone::plain},
+                     {severity_names[static_cast<std::size_t>(finding.severity)] + ": ", tone_of(finding.severity)});
+  terminal.paragraph(4, concat(finding.message, finding.excuse.empty() ? "" : " ", finding.excuse));
+  if (!finding.excuse.empty()) return;
+  if (const auto& place = finding.location) {
+    if (!place->file.empty())
+      terminal.table(
+          4, "lL",
+          {{{concat(file_name(place->file), ':', place->line), Tone::accent}, std::string(trim(place->text))}});
+    terminal.table(4, "lL", {{{fmt::format("0x{:04x}", place->offset), Tone::dim}, {place->instruction, Tone::dim}}});
+    if (!place->blame.empty()) terminal.paragraph(4, place->blame);
+    if (place->file.empty()) terminal.paragraph(4, {"Compile with -lineinfo to see the source line.", Tone::dim});
+  }
+  if (!finding.advice.empty()) terminal.paragraph(4, finding.advice, {"Try: ", Tone::good});
+}
+
+void print_kernel_spread(Terminal& terminal, const std::vector<KernelSummary>& kernels) {
+  std::vector<Terminal::Row> rows{
+      Terminal::header({"kernel", "launches", "ranks", "shortest", "median", "longest", "spread", "slowest"})};
+  for (const KernelSummary& kernel : kernels) {
+    const auto time = [](const std::optional<double>& ns) { return ns ? format_quantity(*ns, "ns") : "n/a"; };
+    const Launch* slowest = kernel.slowest != nullptr ? kernel.slowest->launch : nullptr;
+    rows.push_back(
+        {kernel.launches.front()->name->brief, std::to_string(kernel.launches.size()), std::to_string(kernel.ranks),
+         time(kernel.shortest), time(kernel.typical), time(kernel.longest),
+         kernel.typical > 0 ? format_quantity((*kernel.longest - *kernel.shortest) / *kernel.typical, "share") : "n/a",
+         slowest == nullptr ? ""
+                            : (slowest->rank.empty() ? concat('#', kernel.slowest->id) : "rank " + slowest->rank)});
+  }
+  terminal.line();
+  terminal.table(0, "Lrrrrrrl", rows);
+}
+
+std::string render_text(const Report& report, const TextOptions& options, Style style) {
+  Terminal terminal(style);
+  Strings devices;
+  for (const DeviceInfo& device : report.capture.devices) {
+    const std::string name = concat(device.name, device.chip.empty() ? "" : " (" + device.chip + ")");
+    if (!contains(devices, name)) devices.push_back(name);
+  }
+  if (!report.launches.empty())
+    terminal.paragraph(0, concat(counted(report.launches.size(), "launch"), " on ", join(devices, ", ")),
+                       {"warpgauge: ", Tone::bold});
+  for (const auto& note : report.capture.notes) terminal.paragraph(0, note, {"note: ", Tone::accent});
+
+  const auto kernels = report.kernels();
+  const bool several_ranks =
+      std::any_of(kernels.begin(), kernels.end(), [](const KernelSummary& kernel) { return kernel.ranks > 1; });
+  if (options.per_kernel || several_ranks) print_kernel_spread(terminal, kernels);
+  std::vector<const LaunchReport*> shown;
+  for (const KernelSummary& kernel : kernels) {
+    if (options.per_kernel) shown.push_back(kernel.slowest != nullptr ? kernel.slowest : kernel.launches.front());
+  }
+  for (const LaunchReport& launch : report.launches) {
+    if (!options.per_kernel) shown.push_back(&launch);
+  }
+  if (!options.per_kernel && shown.size() > most_without_table && report.contents.wants_verdict())
+    print_overview(terminal, report);
+  for (const LaunchReport* launch : shown) print_answer(terminal, report, *launch);
+  for (const LaunchReport* launch : shown) {
+    if (options.page != Page::summary) print_details(terminal, report, *launch, options);
+  }
+  return terminal.take();
+}
+
+std::string render_timeline_text(const TimelineSummary& timeline, const std::string& suggestion, Style style) {
+  Terminal terminal(style);
+  const auto time = [](double ns) { return format_quantity(ns, "ns"); };
+  const auto share = [](double part) { return format_quantity(part, "share"); };
+  const std::string idle = concat("The GPU was idle for ", share(timeline.idle_share), " of the ", time(timeline.span),
+                                  " from its first work to its last.");
+  if (timeline.overhead_bound) {
+    terminal.paragraph(0,
+                       concat(idle,
+                              " It waits longer between launches than it works, so faster kernels will gain little. "
+                              "Launch fewer and larger kernels, or use a CUDA graph."),
+                       {"overhead-bound: ", Tone::warning});
+  } else {
+    terminal.paragraph(0, idle);
+  }
+  terminal.paragraph(0, concat("Streams overlapped for ", share(timeline.stream_overlap), " of the busy time",
+                               timeline.copies.empty()
+                                   ? "."
+                                   : concat(", and kernels hid ", share(timeline.copy_overlap), " of the copying.")));
+  std::vector<Terminal::Row> rows{
+      Terminal::header({"share", "total", "calls", "average", "minimum", "maximum", "name"})};
+  for (const auto* list : {&timeline.kernels, &timeline.copies}) {
+    for (const auto& row : *list) {
+      rows.push_back({share(row.share), time(row.total), format_quantity(static_cast<double>(row.calls), ""),
+                      time(row.total / static_cast<double>(row.calls)), time(row.shortest), time(row.longest),
+                      list == &timeline.kernels
+                          ? KernelName(row.name).brief
+                          : concat('[', row.name, ", ", format_quantity(row.bytes, "byte"), ']')});
+    }
+  }
+  terminal.line();
+  terminal.table(0, "rrrrrrL", rows);
+  if (!suggestion.empty()) {
+    terminal.line();
+    terminal.line({"To profile the top kernel:"});
+    terminal.line({"  ", {suggestion, Tone::bold}});
+  }
+  return terminal.take();
+}
+
+}  // namespace warpgauge

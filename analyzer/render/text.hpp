@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/report.hpp"
+#include "analysis/timeline.hpp"
+#include "render/terminal.hpp"
+
+namespace warpgauge {
+
+enum class Page { details, summary, raw, source };
+
+struct TextOptions {
+  Page page = Page::details;
+  Strings source_views;  // of cuda, ptx and sass
+  bool base_units = false;
+  bool per_kernel = false;
+};
+
+std::string render_text(const Report& report, const TextOptions& options, Style style);
+std::string render_timeline_text(const TimelineSummary& timeline, const std::string& suggestion, Style style);
+
+// Parts that other outputs share.
+void print_finding(Terminal& terminal, const Finding& finding);
+void print_sections(Terminal& terminal, const Report& report, const LaunchReport& launch, bool base_units);
+void print_hot_spots(Terminal& terminal, const SourceProfile& source, const Launch& launch);
+void print_listing(Terminal& terminal, const SourceProfile& source, const Strings& views);
+void print_kernel_spread(Terminal& terminal, const std::vector<KernelSummary>& kernels);
+std::string file_name(const std::string& path);
+
+}  // namespace warpgauge

@@ -1,0 +1,51 @@
+#include "replay/checkpoint.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "replay/reach.hpp"
+
+namespace warpgauge {
+
+Checkpoint::Checkpoint(Device& device, ChunkStore& store, std::span<const Address> roots) : arrays(device) {
+  const std::vector<Region> regions = device.regions();
+  before = Snapshot(device, regions);
+  const bool save_all = store.is_cheap(before);
+  const bool only_device_memory =
+      std::all_of(regions.begin(), regions.end(), [](const Region& r) { return r.kind == MemoryKind::device; });
+  const auto reach = save_all && only_device_memory ? std::vector<Reached>() : find_reach(device, regions, roots);
+
+  std::vector<Span> host_visible;
+  self_contained = save_all && arrays.empty();
+  for (const auto& [region, ignored] : reach) {
+    if (region.kind == MemoryKind::foreign) {
+      throw Skip(
+          concat("It can reach ", region.description, ", which kernel replay cannot restore.", use_application_replay));
+    }
+    if (region.kind == MemoryKind::host_visible) host_visible.push_back(region.span);
+    self_contained = self_contained && region.kind == MemoryKind::device;
+  }
+
+  std::vector<std::size_t> all(before.chunks.size());
+  std::iota(all.begin(), all.end(), 0);
+  store.save(before, save_all ? all : chunks_by_priority(reach, before.chunks));
+  self_contained =
+      self_contained && std::all_of(all.begin(), all.end(), [this](std::size_t i) { return before.holds(i); });
+  host.emplace(device, host_visible);
+}
+
+void Checkpoint::close(Device& device) {
+  host->close();
+  after = device.fingerprint(before.chunks);
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    if (after[i] == before.prints[i]) continue;
+    if (!before.holds(i)) {
+      throw Skip(concat("It wrote memory at 0x", hex_text(before.chunks[i].base),
+                        " that was not saved: the GPU is too full to save everything.", use_application_replay));
+    }
+    written.push_back(i);
+  }
+  arrays.close();
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <string>
+
+#include "base/files.hpp"
+
+namespace warpgauge {
+
+// Makes the collectors on one machine take turns at a GPU's counters, whoever runs them. It rests on record locks,
+// which die with their process and do not pass to its children.
+class GpuTurn {
+ public:
+  explicit GpuTurn(const Path& lock_file);
+
+  // Calls `on_wait` once if it has to wait. Throws Skip if the turn does not come.
+  void take(const std::function<void()>& on_wait);
+  void give_up();
+  [[nodiscard]] bool held() const { return held_; }
+  [[nodiscard]] bool others_wait() const;
+
+ private:
+  Descriptor file_;
+  std::atomic<bool> held_{false};
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,84 @@
+#include "replay/kernel_replay.hpp"
+
+#include <utility>
+
+namespace warpgauge {
+namespace {
+
+// Each launch of a window takes about 2 MB of counter image.
+constexpr std::size_t largest_window = 256;
+
+}  // namespace
+
+template <class Step>
+void KernelReplay::attempt(Step step) {
+  std::string reason;
+  try {
+    step();
+    return;
+  } catch (const Skip& skip) {
+    reason = skip.what();
+  } catch (const std::exception& error) {
+    reason = concat("Saving its memory failed: ", error.what(), ".", use_application_replay);
+  }
+  report_skipped(reporter_, std::exchange(current_, {}).kernel->record, reason);
+  if (window_.empty()) store_.trim();
+}
+
+void KernelReplay::before(std::shared_ptr<Kernel> kernel) {
+  current_.kernel = std::move(kernel);
+  reporter_.send(message::LaunchBegun{current_.kernel->record});
+  attempt([this] {
+    if (!current_.kernel->hazard.empty()) throw Skip(current_.kernel->hazard + use_application_replay);
+    await_earlier_work(hardware_.device, Seconds(request_.timeout_seconds));
+    current_.checkpoint = std::make_unique<Checkpoint>(hardware_.device, store_, current_.kernel->roots);
+    await_earlier_work(hardware_.device, Seconds(request_.timeout_seconds));  // our copies, on a stream of our own
+  });
+}
+
+void KernelReplay::after(const std::string& launch_error) {
+  if (!current_.kernel) return;
+  attempt([&] {
+    await_launch(hardware_.device, Seconds(request_.timeout_seconds), launch_error);
+    current_.checkpoint->close(hardware_.device);
+  });
+  if (!current_.kernel) return;
+
+  // Without eviction, a launch that shares a pass would find its neighbour's data in the cache.
+  const bool can_share = current_.checkpoint->self_contained && request_.evict_l2;
+  if (!can_share) {
+    std::vector<SavedLaunch> alone;
+    alone.push_back(std::exchange(current_, {}));
+    replay(std::move(alone), true);
+    flush();
+    return;
+  }
+  window_.push_back(std::exchange(current_, {}));
+  // The first launch is never deferred, so that a program which selects one loses nothing by crashing.
+  bool now = !request_.defer || (!replayed_any_ && !request_.defer_first) || window_.size() >= largest_window;
+  try {
+    now = now || store_.is_crowded();
+  } catch (const DeviceError&) {
+    now = true;
+  }
+  if (now) replay(std::exchange(window_, {}), true);
+}
+
+void KernelReplay::flush() {
+  if (!window_.empty()) replay(std::exchange(window_, {}), false);
+}
+
+void KernelReplay::abandon(const std::string& reason) {
+  for (const auto& launch : std::exchange(window_, {})) report_skipped(reporter_, launch.kernel->record, reason);
+  store_.trim();
+}
+
+void KernelReplay::replay(std::vector<SavedLaunch> launches, bool just_closed) {
+  replayed_any_ = true;
+  replay_launches(hardware_, store_, request_, reporter_, launches, just_closed);
+  for (auto& launch : launches) reporter_.send(message::LaunchDone{std::move(launch.kernel->record)});
+  launches.clear();
+  store_.trim();
+}
+
+}  // namespace warpgauge

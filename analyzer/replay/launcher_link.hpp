@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mutex>
+
+#include "capture/channel.hpp"
+#include "replay/measurer.hpp"
+
+namespace warpgauge {
+
+// A collector's end of the channel. Thread-safe.
+class LauncherLink final : public Reporter {
+ public:
+  // Null if there is no launcher.
+  static std::unique_ptr<LauncherLink> connect();
+  explicit LauncherLink(Channel channel) : channel_(std::move(channel)) {}
+
+  Request introduce();
+  void send(const Message& message) override;
+  // Throws DeviceError if the launcher is gone.
+  Message ask(const Message& question) override;
+  [[nodiscard]] bool alive();
+
+ private:
+  std::mutex mutex_;
+  Channel channel_;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,241 @@
+#include "replay/pass_loop.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/scope_exit.hpp"
+#include "replay/rewinder.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr int timed_repeats = 5;
+constexpr int fewest_timed_repeats = 2;
+constexpr double long_kernel_ns = 2e8;
+constexpr std::uint64_t enough_samples = 2000;
+constexpr std::uint64_t most_sampled_runs = 256;
+constexpr std::uint32_t most_passes = 1000;
+
+void note(Launch& launch, const std::string& text) {
+  if (!contains(launch.notes, text)) launch.notes.push_back(text);
+}
+
+class PassLoop {
+ public:
+  PassLoop(const Hardware& hardware, const Request& request, Reporter& reporter, std::vector<SavedLaunch>& launches,
+           Rewinder& rewinder)
+      : hardware_(hardware), request_(request), reporter_(reporter), launches_(launches), rewinder_(rewinder) {}
+
+  // PC sampling goes first: it finds nothing once a counter pass has run in the process.
+  void run() {
+    for_each_live(Status::skipped, "The replay failed", [this](std::size_t i) { time(i); });
+    if (request_.sample && hardware_.sampler.available()) {
+      const ScopeExit close([this] { hardware_.sampler.close(); });
+      for_each_live(Status::partial, "PC sampling failed", [this](std::size_t i) { sample(i); });
+    }
+    if (request_.collect_counters) count();
+    if (request_.count_instructions) {
+      const ScopeExit close([this] { hardware_.instruction_counter.close(); });
+      for_each_live(Status::partial, "Counting instructions failed", [this](std::size_t i) { count_instructions(i); });
+    }
+  }
+
+ private:
+  Launch& record(std::size_t i) { return launches_[i].kernel->record; }
+  [[nodiscard]] Seconds bound() const { return Seconds(request_.timeout_seconds); }
+
+  std::vector<std::size_t> live() {
+    std::vector<std::size_t> indices;
+    for (std::size_t i = 0; i < launches_.size(); ++i) {
+      if (record(i).status != Status::skipped) indices.push_back(i);
+    }
+    return indices;
+  }
+
+  template <class Step>
+  void for_each_live(Status on_failure, const char* what, Step step) {
+    for (const std::size_t i : live()) {
+      try {
+        step(i);
+      } catch (const DeviceError& error) {
+        record(i).fail(on_failure, concat(what, ": ", error.what(), "."));
+      } catch (const Skip& skip) {
+        record(i).fail(on_failure, skip.what());
+      }
+    }
+  }
+
+  // A replay that hangs most likely waits for a flag that the host set once, and that we rewound.
+  [[noreturn]] void rescue_hung_replay(std::size_t i) {
+    launches_[i].checkpoint->host->put_back();
+    if (!hardware_.device.wait_idle(bound())) throw Unrecoverable("a replay of the kernel does not end");
+    throw Skip(
+        concat("A replay did not finish within the --timeout: the kernel waits for the host.", use_application_replay));
+  }
+
+  // Instrumented kernels run many times slower than the program's launch did.
+  void finish_instrumented(std::size_t i) {
+    constexpr int slowdown = 100;
+    if (!hardware_.device.wait_idle(bound() * slowdown)) rescue_hung_replay(i);
+  }
+
+  double run_timed(std::size_t i) {
+    hardware_.device.start_timer();
+    launches_[i].kernel->launch();
+    hardware_.device.stop_timer();
+    if (!hardware_.device.wait_idle(bound())) rescue_hung_replay(i);
+    return hardware_.device.read_timer();
+  }
+
+  // Checking memory sweeps the cache, so without eviction an unmeasured run warms it again.
+  void prepare(std::size_t i, bool cache_was_swept) {
+    rewinder_.rewind(i);
+    if (request_.evict_l2) {
+      hardware_.device.evict_l2();
+    } else if (cache_was_swept) {
+      run_timed(i);
+      rewinder_.rewind(i);
+    }
+  }
+
+  void time(std::size_t i) {
+    for (int repeat = 0; repeat < timed_repeats; ++repeat) {
+      prepare(i, true);
+      const double duration = run_timed(i);
+      record(i).timings.push_back(duration);
+      if (!rewinder_.reproduced(i)) {
+        note(record(i),
+             "Replays did not write exactly what the program's own launch wrote (as with atomics or clocks), so the "
+             "passes may have done different work. The program kept its own result.");
+      }
+      if (duration > long_kernel_ns && repeat + 1 >= fewest_timed_repeats) break;
+    }
+    if (launches_[i].checkpoint->host->saw_cpu_writes()) {
+      note(record(i),
+           "A CPU thread was writing host-visible memory that this kernel also writes; its bytes were left alone.");
+    }
+  }
+
+  void sample(std::size_t i) {
+    reporter_.send(message::Progress{concat("sampling launch ", record(i).sequence)});
+    for (std::uint64_t runs = 1;;) {
+      prepare(i, true);
+      hardware_.sampler.begin(*launches_[i].kernel);
+      for (std::uint64_t run = 0; run < runs; ++run) {
+        if (run > 0) prepare(i, false);
+        launches_[i].kernel->launch();
+        finish_instrumented(i);
+      }
+      InstructionTable table = hardware_.sampler.end();
+      table.runs = runs;
+      const std::uint64_t total = total_of(table);
+      if (total >= enough_samples || runs == most_sampled_runs) {
+        if (total == 0) throw Skip("PC sampling returned no samples.");
+        record(i).samples = std::make_shared<InstructionTable>(std::move(table));
+        return;
+      }
+      runs = std::min(most_sampled_runs, runs * (2 * enough_samples / std::max<std::uint64_t>(total, 1)));
+    }
+  }
+
+  void count() {
+    const std::vector<std::size_t> indices = live();
+    if (indices.empty()) return;
+    Counters& counters = hardware_.counters;
+    const auto fail_all = [&](const std::string& why) {
+      counters.abandon();
+      for (const std::size_t i : indices) record(i).fail(Status::partial, why);
+    };
+    try {
+      counters.begin(indices.size());
+      std::uint32_t passes = 0;
+      for (bool done = false; !done;) {
+        if (++passes > most_passes) throw DeviceError("the passes do not end");
+        reporter_.send(message::Progress{
+            concat("pass ", passes, " of ", counters.passes(), ", ", counted(indices.size(), "launch"))});
+        done = run_pass(indices);
+      }
+      counters.decode();
+      std::vector<Values> values = counters.evaluate();
+      for (std::size_t range = 0; range < indices.size(); ++range) {
+        record(indices[range]).counters = std::move(values.at(range));
+        record(indices[range]).passes = passes;
+      }
+    } catch (const DeviceError& error) {
+      fail_all(concat("No counters: ", error.what(), "."));
+    } catch (const Skip& skip) {
+      fail_all(skip.what());
+    }
+  }
+
+  bool run_pass(const std::vector<std::size_t>& indices) {
+    prepare(indices.front(), true);
+    hardware_.counters.start_pass();
+    for (const std::size_t i : indices) {
+      if (i != indices.front()) prepare(i, false);
+      launches_[i].kernel->launch();
+    }
+    const bool done = hardware_.counters.stop_pass();
+    finish_instrumented(indices.back());
+    if (!rewinder_.audit()) {
+      for (const std::size_t i : indices) {
+        note(record(i), "A replay in the same pass wrote memory that its first runs had not; the passes may disagree.");
+      }
+    }
+    return done;
+  }
+
+  void count_instructions(std::size_t i) {
+    rewinder_.rewind(i);
+    hardware_.instruction_counter.begin(*launches_[i].kernel);
+    launches_[i].kernel->launch();
+    finish_instrumented(i);
+    InstructionTable table = hardware_.instruction_counter.end();
+    if (total_of(table) == 0) throw Skip("CUPTI's SASS metrics returned no records.");
+    record(i).counts = std::make_shared<InstructionTable>(std::move(table));
+  }
+
+  const Hardware& hardware_;
+  const Request& request_;
+  Reporter& reporter_;
+  std::vector<SavedLaunch>& launches_;
+  Rewinder& rewinder_;
+};
+
+}  // namespace
+
+std::uint64_t total_of(const InstructionTable& table) {
+  std::uint64_t total = 0;
+  for (const auto& row : table.rows) total = std::accumulate(row.values.begin(), row.values.end(), total);
+  return total;
+}
+
+void replay_launches(const Hardware& hardware, ChunkStore& store, const Request& request, Reporter& reporter,
+                     std::vector<SavedLaunch>& launches, bool just_closed) {
+  const auto skip_all = [&launches](const std::string& why) {
+    for (auto& launch : launches) launch.kernel->record.fail(Status::skipped, why);
+  };
+  std::optional<Rewinder> rewinder;
+  try {
+    if (!just_closed) await_earlier_work(hardware.device, Seconds(request.timeout_seconds));
+    std::vector<Checkpoint*> checkpoints;
+    const Strings remarks = hardware.counters.reserve();
+    for (auto& launch : launches) {
+      checkpoints.push_back(launch.checkpoint.get());
+      for (const auto& remark : remarks) note(launch.kernel->record, remark);
+    }
+    rewinder.emplace(hardware.device, store, checkpoints, just_closed);
+    PassLoop(hardware, request, reporter, launches, *rewinder).run();
+  } catch (const Unrecoverable&) {
+    throw;
+  } catch (const Skip& skip) {
+    skip_all(just_closed ? skip.what()
+                         : concat("Lost before its deferred replay (--defer no avoids that). ", skip.what()));
+  } catch (const std::exception& error) {
+    hardware.counters.abandon();
+    skip_all(concat("The replay failed: ", error.what(), "."));
+  }
+  if (rewinder) rewinder->put_back();
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "capture/request.hpp"
+#include "replay/checkpoint.hpp"
+#include "replay/measurer.hpp"
+
+namespace warpgauge {
+
+struct SavedLaunch {
+  std::shared_ptr<Kernel> kernel;
+  std::unique_ptr<Checkpoint> checkpoint;
+};
+
+// Replays the launches for everything that the request asks, all of them in each pass, fills in their records and
+// puts memory back. Failures end up in the records. Only Unrecoverable is thrown.
+void replay_launches(const Hardware& hardware, ChunkStore& store, const Request& request, Reporter& reporter,
+                     std::vector<SavedLaunch>& launches, bool just_closed);
+
+std::uint64_t total_of(const InstructionTable& table);
+
+}  // namespace warpgauge

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "replay/device.hpp"
+
+namespace warpgauge {
+
+struct Reached {
+  Region region;
+  // How far the region starts past the nearest pointer into its object; negative if it starts before.
+  std::int64_t past_pointer = 0;
+};
+
+// The regions that `roots` point into, then those that pointers in them point into, and so on. Any aligned word that
+// looks like a pointer counts as one. Foreign regions are listed but not read.
+std::vector<Reached> find_reach(Device& device, const std::vector<Region>& regions, std::span<const Address> roots);
+
+// The indices of the reached among the sorted `chunks`, those just after a pointer first: on a full GPU they are the
+// ones most worth saving.
+std::vector<std::size_t> chunks_by_priority(const std::vector<Reached>& reach, std::span<const Span> chunks);
+
+}  // namespace warpgauge

@@ -1,0 +1,83 @@
+#include "replay/single_pass.hpp"
+
+#include <utility>
+
+#include "replay/pass_loop.hpp"
+
+namespace warpgauge {
+
+InstructionProbe* SinglePass::probe() {
+  if (request_.sample) return &hardware_.sampler;
+  return request_.count_instructions ? &hardware_.instruction_counter : nullptr;
+}
+
+template <class Step>
+void SinglePass::attempt(Step step) {
+  Launch& record = kernel_->record;
+  try {
+    step();
+    return;
+  } catch (const Skip& skip) {
+    record.fail(Status::skipped, skip.what());
+  } catch (const std::exception& error) {
+    record.fail(Status::partial, concat("Measuring failed: ", error.what(), "."));
+  }
+  hardware_.counters.abandon();
+  if (probe() != nullptr) probe()->close();
+  reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
+}
+
+void SinglePass::before(std::shared_ptr<Kernel> kernel) {
+  kernel_ = std::move(kernel);
+  reporter_.send(message::LaunchBegun{kernel_->record});
+  attempt([this] {
+    const Seconds bound(request_.timeout_seconds);
+    await_earlier_work(hardware_.device, bound);
+    for (auto& remark : hardware_.counters.reserve()) kernel_->record.notes.push_back(std::move(remark));
+    if (request_.evict_l2) {
+      hardware_.device.evict_l2();
+      await_earlier_work(hardware_.device, bound);
+    }
+    if (probe() != nullptr) {
+      probe()->begin(*kernel_);
+    } else {
+      const Message earlier = reporter_.ask(message::ImageQuery{kernel_->record});
+      hardware_.counters.resume(std::get<message::Image>(earlier).bytes, request_.pass);
+      hardware_.counters.start_pass();
+    }
+  });
+}
+
+void SinglePass::finish_pass(Launch& record) {
+  Counters& counters = hardware_.counters;
+  counters.stop_pass();
+  counters.decode();
+  record.passes = counters.passes();
+  if (request_.pass + 1 < record.passes) {
+    reporter_.send(message::Image{record.sequence, counters.image()});
+  } else {
+    record.counters = counters.evaluate().at(0);
+  }
+}
+
+void SinglePass::after(const std::string& launch_error) {
+  if (!kernel_) return;
+  attempt([&] {
+    Launch& record = kernel_->record;
+
+    await_launch(hardware_.device, Seconds(request_.timeout_seconds), launch_error);
+    if (probe() == nullptr) {
+      finish_pass(record);
+    } else if (auto table = std::make_shared<InstructionTable>(probe()->end()); total_of(*table) > 0) {
+      (request_.sample ? record.samples : record.counts) = table;
+    } else {
+      record.fail(Status::partial, request_.sample
+                                       ? "PC sampling returned no samples: the kernel is too short to sample once."
+                                       : "CUPTI's SASS metrics returned no records.");
+    }
+    if (probe() != nullptr) probe()->close();
+  });
+  if (kernel_) reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,96 @@
+#include "sass/control_flow.hpp"
+
+#include <deque>
+#include <map>
+
+#include "sass/instruction.hpp"
+
+namespace warpgauge {
+namespace {
+
+// nvdisasm writes a target as `(.L_x_3), and those of an indirect branch as (*"BRANCH_TARGETS .L_x_1,.L_x_2"*).
+Strings targets_of(std::string_view text) {
+  for (const auto& [opening, closing] : {std::pair{"BRANCH_TARGETS ", '"'}, std::pair{"`(", ')'}}) {
+    if (const std::size_t at = text.find(opening); at != std::string_view::npos) {
+      const std::size_t start = at + std::string_view(opening).size();
+      return split(text.substr(start, text.find(closing, start) - start), ',');
+    }
+  }
+  return {};
+}
+
+bool is_conditional(std::string_view text) {
+  // The condition can also be an operand, as in "BRA !P1, `(.L_x_3)" and "BRA.DIV UR4, `(.L_x_3)".
+  return is_predicated(text) || has_text(mnemonic_of(text), ".DIV") || has_text(mnemonic_of(text), ".CONV") ||
+         contains(register_kinds(text), "P");
+}
+
+// A DEPBAR names its scoreboard as an operand: "DEPBAR.LE SB0, 0x1".
+unsigned waits_of(const Instruction& instruction) {
+  unsigned mask = Control(instruction.control).wait_mask;
+  if (opcode_of(instruction.text) == "DEPBAR") {
+    for (unsigned board = 0; board < scoreboard_count; ++board)
+      mask |= has_text(instruction.text, concat("SB", board)) ? 1U << board : 0;
+  }
+  return mask;
+}
+
+}  // namespace
+
+ControlFlow::ControlFlow(const FunctionCode& function)
+    : function_(function), successors_(function.instructions.size()), predecessors_(function.instructions.size()) {
+  const auto& instructions = function.instructions;
+  std::map<std::string, std::size_t> labelled;
+  for (std::size_t i = 0; i < instructions.size(); ++i) {
+    for (const auto& label : instructions[i].label.empty() ? Strings() : split(instructions[i].label, ' '))
+      labelled[label] = i;
+  }
+  for (std::size_t i = 0; i < instructions.size(); ++i) {
+    const std::string& text = instructions[i].text;
+    const std::string_view opcode = opcode_of(text);
+    const bool jumps = opcode == "BRA" || opcode == "BRX" || opcode == "JMP" || opcode == "JMX" || opcode == "BRXU";
+    const bool ends = jumps || opcode == "EXIT" || opcode == "RET" || opcode == "KILL";
+    if (i + 1 < instructions.size() && (!ends || is_conditional(text))) successors_[i].push_back(i + 1);
+    for (const auto& target : jumps || opcode == "CALL" ? targets_of(text) : Strings()) {
+      const auto found = labelled.find(target);
+      if (found != labelled.end() && !contains(successors_[i], found->second)) successors_[i].push_back(found->second);
+    }
+    for (const std::size_t next : successors_[i]) predecessors_[next].push_back(i);
+  }
+}
+
+std::vector<ControlFlow::Block> ControlFlow::blocks() const {
+  std::vector<Block> all;
+  for (std::size_t i = 0; i < successors_.size(); ++i) {
+    const bool continues = i > 0 && predecessors_[i] == std::vector{i - 1} && successors_[i - 1].size() == 1 &&
+                           opcode_of(function_.instructions[i - 1].text) != "EXIT";
+    if (!continues) all.push_back({i, i, {}});
+    all.back().last = i;
+    all.back().successors = successors_[i];
+  }
+  return all;
+}
+
+std::vector<ControlFlow::Producer> ControlFlow::producers_of(std::size_t waiter) const {
+  const auto& instructions = function_.instructions;
+  std::vector<Producer> producers;
+  std::vector<unsigned> searched(instructions.size());
+  std::deque<std::pair<std::size_t, unsigned>> open;
+  for (const std::size_t before : predecessors_[waiter]) open.emplace_back(before, waits_of(instructions[waiter]));
+  for (; !open.empty(); open.pop_front()) {
+    const std::size_t at = open.front().first;
+    const unsigned boards = open.front().second & ~searched[at];
+    searched[at] |= boards;
+    const Control control(instructions[at].control);
+    const auto wanted = [boards](std::optional<unsigned> board) { return board && (boards >> *board & 1U) != 0; };
+    if (wanted(control.write_scoreboard)) producers.push_back({at, *control.write_scoreboard, false});
+    if (wanted(control.read_scoreboard)) producers.push_back({at, *control.read_scoreboard, true});
+    // A scoreboard is a counter: everything since the last wait for it is still to be waited for.
+    if (const unsigned remaining = boards & ~control.wait_mask; remaining != 0) {
+      for (const std::size_t before : predecessors_[at]) open.emplace_back(before, remaining);
+    }
+  }
+  return producers;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "capture/capture.hpp"
+
+namespace warpgauge {
+
+// Which instruction can follow which. Instructions are named by their index.
+class ControlFlow {
+ public:
+  struct Block {
+    std::size_t first = 0, last = 0;
+    std::vector<std::size_t> successors;  // their first instructions
+  };
+  struct Producer {
+    std::size_t instruction = 0;
+    unsigned scoreboard = 0;
+    bool reads_operands = false;  // the wait protects its operands, and not its result
+  };
+
+  explicit ControlFlow(const FunctionCode& function);
+
+  [[nodiscard]] std::vector<Block> blocks() const;
+  // What the instruction may wait for: on every path to it, those that set a scoreboard in its wait mask since the
+  // last wait for it. The nearest come first.
+  [[nodiscard]] std::vector<Producer> producers_of(std::size_t waiter) const;
+
+ private:
+  const FunctionCode& function_;
+  std::vector<std::vector<std::size_t>> successors_, predecessors_;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace warpgauge {
+
+// What a cubin's ELF tables say. It refers to the bytes that it was given. Throws InputError if they are malformed.
+class Cubin {
+ public:
+  struct Function {
+    std::uint32_t symbol = 0;
+    bool is_kernel = false;
+    std::string_view code;
+    std::optional<std::uint32_t> registers, stack_bytes;
+    std::uint32_t shared_bytes = 0;
+    Strings calls;  // everything that it can call, directly or not, such as malloc and vprintf
+  };
+
+  explicit Cubin(std::string_view bytes);
+  static bool is_cubin(std::string_view bytes);
+
+  std::map<std::string, Function> functions;
+  Strings globals;  // __device__, __managed__ and __constant__ variables
+  std::string arch, compiler;
+  bool debug_build = false;
+  std::string_view ptx;  // lines that end in NUL; present with -lineinfo
+};
+
+// Bits 105 to 125 of the instruction at `offset`.
+std::uint32_t control_bits(std::string_view code, std::uint32_t offset);
+
+inline constexpr std::uint32_t instruction_bytes = 16;
+
+}  // namespace warpgauge

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "capture/capture.hpp"
+
+namespace warpgauge {
+
+// The named functions of a cubin. Without `nvdisasm` they have offsets and control bits, but no text and no lines.
+// Throws InputError.
+std::vector<FunctionCode> disassemble(std::string_view cubin, const Strings& names,
+                                      const std::optional<Path>& nvdisasm);
+
+// Fills in the functions from the output of `nvdisasm -c -gi -gp`.
+void read_listing(std::string_view listing, std::vector<FunctionCode>& functions);
+
+struct EmbeddedFile {
+  std::string name, arch, bytes;
+};
+// The cubins, or the PTX texts, in a program, library or fat binary. Throws InputError.
+std::vector<EmbeddedFile> extract_embedded(const Path& binary, bool ptx, const std::string& arch,
+                                           const Path& cuobjdump);
+
+// The text of the lines that the functions come from, or of their whole files, from this machine's disk.
+std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& functions, bool whole_files);
+
+}  // namespace warpgauge

@@ -1,0 +1,23 @@
+schema: 1
+rule: shared-bank-conflicts
+title: Shared-memory accesses conflict on banks
+severity: warning
+doc: Compares the wavefronts that each shared access needed with those that it would need without conflicts.
+caveat: The hardware's conflict counter is not used, because it is not zero for a padded or swizzled tile.
+sections: [MemoryWorkloadAnalysis, SourceCounters]
+thresholds:
+  min_ratio: {value: 1.3, why: Less is a few conflicts at the edges.}
+  min_time: {value: 0.15, why: Conflicts that take less of the SM's time hide behind other work.}
+applies: smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared > 0
+when: shared.wavefronts_over_ideal > min_ratio
+harmless:
+  - {when: shared.conflict_time < min_time, text: 'They take only {shared.conflict_time} of the time, and hide behind other work.'}
+message: >-
+  Shared accesses take {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared} where
+  {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal} would do, {shared.wavefronts_over_ideal} the ideal.
+advice: Spread a warp's addresses over the 32 banks. Pad each row of the tile by one element, or swizzle the column with the row.
+location: {excess: shared_wavefronts}
+examples:
+  - {given: {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared: 69206016, source__excess_shared_wavefronts: 65011712, shared.conflict_time: 0.73}, expect: fires, severity: warning}
+  - {given: {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared: 4194304, source__excess_shared_wavefronts: 0}, expect: clear}
+  - {given: {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared: 0}, expect: not_applicable}

@@ -1,0 +1,20 @@
+schema: 1
+rule: small-grid
+title: The grid leaves SMs without work
+severity: warning
+doc: The grid has fewer blocks than the GPU has SMs.
+caveat: A small kernel that runs beside others on other streams may fill the GPU with them.
+sections: [LaunchStats]
+thresholds:
+  max_fill: {value: 0.75, why: Persistent and clustered kernels leave a few SMs unused on purpose.}
+  min_duration_ns: {value: 10000, why: A shorter kernel is bound by its launch wherever it runs.}
+when: launch__grid_size < max_fill * device__attribute_multiprocessor_count
+harmless:
+  - {when: duration < min_duration_ns, text: The kernel is too short for more blocks to help.}
+  - {when: dram.throughput > 0.6, text: DRAM is near its peak all the same.}
+message: The grid has {launch__grid_size} for {device__attribute_multiprocessor_count}, which are active {sm.active} of the time.
+advice: Split the work into more blocks, with fewer threads or less work in each, or run several such kernels on different streams.
+examples:
+  - {given: {launch__grid_size: 4, device__attribute_multiprocessor_count: 132, duration: 135000}, expect: fires, severity: warning}
+  - {given: {launch__grid_size: 1, device__attribute_multiprocessor_count: 132, duration: 2000}, expect: fires, severity: info}
+  - {given: {launch__grid_size: 128, device__attribute_multiprocessor_count: 132}, expect: clear}

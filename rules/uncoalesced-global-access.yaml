@@ -1,0 +1,26 @@
+schema: 1
+rule: uncoalesced-global-access
+title: Global accesses touch more sectors than they need
+severity: warning
+doc: Compares the sectors that each global access touched with the fewest that could hold the same bytes.
+caveat: A gather through an index may have no better order. Excess sectors that hit in a cache cost far less than those that do not.
+sections: [MemoryWorkloadAnalysis, SourceCounters]
+thresholds:
+  min_ratio: {value: 1.5, why: 'A misaligned but contiguous access costs 1.25 times the ideal, and its neighbour uses the rest.'}
+applies: smsp__sass_sectors_mem_global > 0
+when: global.sectors_over_ideal > min_ratio
+harmless:
+  - when: sol.memory < 0.3 and stall.long_scoreboard + stall.lg_throttle + stall.drain < 0.3
+    text: The kernel spends little time on memory, so this costs little.
+message: >-
+  Global accesses touch {smsp__sass_sectors_mem_global} where {smsp__sass_sectors_mem_global_ideal} would do,
+  {global.sectors_over_ideal} the ideal.
+advice: >-
+  Make neighbouring threads use neighbouring addresses: let threadIdx.x run along the fastest index, store a structure
+  of arrays, or reorder through a shared-memory tile.
+location: {excess: global_sectors}
+examples:
+  - {given: {smsp__sass_sectors_mem_global: 2359296, source__excess_global_sectors: 1835008, sol.memory: 0.81}, expect: fires, severity: warning}
+  - {given: {smsp__sass_sectors_mem_global: 16777216, source__excess_global_sectors: 0}, expect: clear}
+  - {given: {smsp__sass_sectors_mem_global: 0}, expect: not_applicable}
+  - {given: {global_load.sectors_per_request: 32}, expect: unknown}

@@ -1,0 +1,32 @@
+schema: 1
+thresholds:
+  bound: {value: 0.6, why: 'Above this, the busiest unit rather than waiting sets the duration.'}
+  tie: {value: 0.1, why: Nearer than this and relieving one limit only exposes the other.}
+  launch_cost_ns: {value: 5000, why: About what it costs to launch a kernel and to fill and drain the GPU.}
+verdicts:
+  - verdict: overhead-bound
+    when: gpu__time_duration.sum < launch_cost_ns and sol.highest < bound
+    text: At {duration} the kernel is over before the GPU is busy; launching it costs as much as running it.
+  - verdict: balanced
+    when: sol.compute >= bound and sol.memory >= bound and abs(sol.compute - sol.memory) < tie
+    text: Compute ({sol.compute:label}, {sol.compute}) and memory ({sol.memory:label}, {sol.memory}) are both near their peak.
+  - verdict: compute-bound
+    when: sol.compute >= bound and sol.compute >= sol.memory
+    text: The limit is the {sol.compute:label}, at {sol.compute} of peak; memory is at {sol.memory}.
+  - verdict: memory-bound
+    when: sol.memory >= bound
+    text: The limit is {sol.memory:label}, at {sol.memory} of peak; compute is at {sol.compute}.
+  - verdict: latency-bound
+    when: sol.highest < bound
+    text: No unit is near its peak (compute {sol.compute}, memory {sol.memory}), so the time goes into waiting or idle SMs.
+quality_notes:
+  - when: duration < 10000
+    text: At {duration} the kernel is too short to measure well; starting and ending weigh on every rate and share.
+  - when: launch__timed_spread > 0.1 and launch__timed_spread * launch__timed_median > 3000
+    text: Its duration varied by {launch__timed_spread} over the timed repeats, so figures from different passes may disagree.
+  - when: abs(gpu__time_duration.sum - launch__timed_median) > 0.2 * launch__timed_median + 8000
+    text: 'The passes disagree: the counters timed it at {gpu__time_duration.sum}, and the timed repeats at {launch__timed_median}.'
+  - when: abs(smsp__sass_inst_executed - smsp__inst_executed.sum) > 0.02 * smsp__inst_executed.sum
+    text: >-
+      The passes disagree: it ran {instructions.warp} in one and {smsp__sass_inst_executed} when instrumented. A kernel
+      that polls or spins does so, and its instruction mix is then skewed.

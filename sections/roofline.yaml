@@ -1,0 +1,10 @@
+schema: 1
+section: SpeedOfLight_RooflineChart
+title: Roofline
+doc: Operations a second against operations a byte, for each precision in use.
+order: 20
+sets: [detailed, full, roofline]
+groups:
+  - show: roofline
+    metrics: [roofline.*]
+also_collect: [l1.bytes, l2.bytes]

@@ -25,7 +25,8 @@ metrics:
     title: Busiest compute unit
     doc: The highest use of any pipe or of the issue slots, while the SM was active.
     unit: share
-    largest: [pipe.*, scheduler.issue_slot_use]
+    largest: [pipe.*, compute.issue]
+  compute.issue: {title: instruction issue, doc: 'Issue-slot use, as one of the units that can limit compute.', unit: share, value: scheduler.issue_slot_use}
   compute.ipc:
     title: Instructions per cycle
     doc: Warp instructions that one SM executed in an active cycle. Its four schedulers allow at most 4.

@@ -22,7 +22,7 @@ metrics:
     unit: warp
     value: smsp__issue_active.avg.per_cycle_active
   scheduler.issue_slot_use:
-    title: issue slots
+    title: Issue-slot use
     doc: The share of a scheduler's active cycles in which it issued an instruction.
     caveat: A kernel at the DRAM or tensor roof issues rarely and is still as fast as it can be.
     unit: share

@@ -38,13 +38,16 @@ Strings RangeCounters::reserve() {
   return {"Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."};
 }
 
-void RangeCounters::enable() {
+// CUPTI sizes its buffers once, for the first configuration, and silently drops the ranges of a later and larger one.
+void RangeCounters::enable(std::size_t ranges) {
+  if (ranges > capacity_) abandon();
   if (config_.get().names->empty()) throw DeviceError("this GPU has none of the counters that were asked for");
   if (profiler_ != nullptr) return;
   CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params, params);
   params.ctx = device_.context();
   CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   profiler_ = params.pRangeProfilerObject;
+  capacity_ = std::max<std::size_t>(ranges, atoi(environment("WG_CAP").value_or("32").c_str()));
 }
 
 void RangeCounters::new_image(std::size_t ranges) {
@@ -74,20 +77,20 @@ void RangeCounters::configure(CUpti_ProfilerReplayMode mode, std::uint32_t pass)
   params.pCounterDataImage = image_.data();
   params.range = CUPTI_AutoRange;  // a user range adds about 60 us to the duration
   params.replayMode = mode;
-  params.maxRangesPerPass = ranges_;
+  params.maxRangesPerPass = capacity_;
   params.numNestingLevels = params.minNestingLevel = params.targetNestingLevel = 1;
   params.passIndex = pass;
   CUPTI_CALL(cuptiRangeProfilerSetConfig, &params);
 }
 
 void RangeCounters::begin(std::size_t ranges) {
-  enable();
+  enable(ranges);
   new_image(ranges_ = ranges);
   configure(CUPTI_UserReplay, 0);
 }
 
 void RangeCounters::resume(const std::string& image, std::uint32_t pass) {
-  enable();
+  enable(1);
   new_image(ranges_ = 1);
   if (pass > 0 && image.size() != image_.size())
     throw DeviceError("the earlier runs left no counter image for this launch");
@@ -100,7 +103,14 @@ void RangeCounters::start_pass() {
   any_pass_started = true;
   CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, params);
   params.pRangeProfilerObject = profiler_;
-  CUPTI_CALL(cuptiRangeProfilerStart, &params);
+  // A process that has ended gives up its turn a moment before the driver frees its counters.
+  CUptiResult result = CUPTI_TRY(cuptiRangeProfilerStart, &params);
+  for (; result == CUPTI_ERROR_HARDWARE_BUSY && busy_retries_ > 0; --busy_retries_) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    result = CUPTI_TRY(cuptiRangeProfilerStart, &params);
+  }
+  check(result, "cuptiRangeProfilerStart");
+  busy_retries_ = most_busy_retries;
   device_.set_observed(in_pass_ = true);
 }
 

@@ -48,7 +48,9 @@ class RangeCounters final : public Counters {
   static bool ever_started();
 
  private:
-  void enable();
+  static constexpr int most_busy_retries = 60;
+
+  void enable(std::size_t ranges);
   void new_image(std::size_t ranges);
   void configure(CUpti_ProfilerReplayMode mode, std::uint32_t pass);
 
@@ -59,7 +61,8 @@ class RangeCounters final : public Counters {
   GpuTurn turn_;
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   std::vector<std::uint8_t> image_;
-  std::size_t ranges_ = 0;
+  std::size_t ranges_ = 0, capacity_ = 0;
+  int busy_retries_ = most_busy_retries;
   bool in_pass_ = false;
 };
 

@@ -7,7 +7,6 @@ namespace {
 
 constexpr double longest_launch_gap_ns = 1e6;
 constexpr double overhead_bound_idle_share = 0.5;
-constexpr std::size_t fewest_launches_for_a_verdict = 50;
 
 struct Edge {
   std::uint64_t time;
@@ -34,7 +33,7 @@ TimelineSummary::TimelineSummary(const std::vector<message::Timeline>& timelines
   std::map<std::string, Row> copy_rows;
   std::map<std::uint32_t, std::vector<Edge>> edges;
   double all_time = 0;
-  std::size_t launches = 0;
+
   for (const auto& timeline : timelines) {
     for (std::size_t at = 0; at + sizeof(message::Interval) <= timeline.bytes.size(); at += sizeof(message::Interval)) {
       message::Interval interval{};
@@ -47,7 +46,7 @@ TimelineSummary::TimelineSummary(const std::vector<message::Timeline>& timelines
       row.total += duration;
       row.bytes += static_cast<double>(interval.bytes);
       all_time += duration;
-      launches += static_cast<std::size_t>(is_kernel);
+
       edges[interval.device].push_back({interval.start, is_kernel, 1 - is_kernel});
       edges[interval.device].push_back({interval.end, -is_kernel, is_kernel - 1});
     }
@@ -81,8 +80,7 @@ TimelineSummary::TimelineSummary(const std::vector<message::Timeline>& timelines
   copy_overlap = copying > 0 ? hidden_copying / copying : 0;
   stream_overlap = several / busy;
   // Long pauses are start-up or the host's own work, which no change to the launches would shorten.
-  overhead_bound =
-      launches >= fewest_launches_for_a_verdict && short_gaps / (short_gaps + busy) > overhead_bound_idle_share;
+  overhead_bound = short_gaps / (short_gaps + busy) > overhead_bound_idle_share;
 }
 
 }  // namespace warpgauge

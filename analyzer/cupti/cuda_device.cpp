@@ -159,6 +159,11 @@ void CudaDevice::release(Span span) noexcept {
 void CudaDevice::shrink() noexcept {
   release(std::exchange(scratch_, {}));
   release(std::exchange(eviction_, {}));
+  quietly([this] {
+    if (!sink_ || process_.contexts.stuck()) return;
+    CU_TRY(cuStreamSynchronize, stream());
+    sink_.reset();
+  });
 }
 
 Address CudaDevice::scratch(std::uint64_t size) {
@@ -307,7 +312,12 @@ void CudaDevice::evict_l2() {
     run("evict", {1024, 1, 1}, eviction_.base, eviction_.size / 16);
     return;
   }
-  // Copying every piece onto one leaves only that piece dirty.
+  // Copying every piece onto one leaves only that piece dirty. A sink does that in one call.
+  if (!sink_) sink_ = std::make_unique<CopySink>(ordinal_, eviction_.size);
+  if (sink_->address() != 0) {
+    CU_CALL(cuMemcpyDtoDAsync, sink_->address(), eviction_.base, eviction_.size, stream());
+    return;
+  }
   for (Address from = eviction_.base + chunk_size; from < eviction_.end(); from += chunk_size) {
     CU_CALL(cuMemcpyDtoDAsync, eviction_.base, from, chunk_size, stream());
   }

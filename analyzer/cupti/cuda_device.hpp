@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "cupti/copy_sink.hpp"
 #include "cupti/process_state.hpp"
 
 namespace warpgauge {
@@ -64,6 +65,7 @@ class CudaDevice final : public Device {
   std::map<std::string_view, CUfunction> functions_;
   CUevent start_ = nullptr, stop_ = nullptr;
   Span scratch_, eviction_, heap_;
+  std::unique_ptr<CopySink> sink_;
   std::map<Address, std::uint64_t> owned_;
   std::vector<Span> unreleased_;
   bool observed_ = false;

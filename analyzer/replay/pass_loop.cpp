@@ -13,7 +13,8 @@ constexpr int timed_repeats = 5;
 constexpr int fewest_timed_repeats = 2;
 constexpr double long_kernel_ns = 2e8;
 constexpr std::uint64_t enough_samples = 2000;
-constexpr std::uint64_t most_sampled_runs = 256;
+constexpr std::uint64_t most_sampled_runs = 128;
+constexpr double surely_sampled_ns = 20000;
 constexpr std::uint32_t most_passes = 1000;
 
 void note(Launch& launch, const std::string& text) {
@@ -129,7 +130,9 @@ class PassLoop {
       InstructionTable table = hardware_.sampler.end();
       table.runs = runs;
       const std::uint64_t total = total_of(table);
-      if (total >= enough_samples || runs == most_sampled_runs) {
+      // A kernel that is long enough to be sampled, and was not, will not be by trying harder.
+      const bool hopeless = total == 0 && record(i).timings.back() > surely_sampled_ns;
+      if (total >= enough_samples || runs == most_sampled_runs || hopeless) {
         if (total == 0) throw Skip("PC sampling returned no samples.");
         record(i).samples = std::make_shared<InstructionTable>(std::move(table));
         return;

@@ -6,7 +6,7 @@ doc: One slice of L2 is busy with atomics while the others are idle, so they all
 caveat: It sees global atomics only; contention in shared memory shows as short-scoreboard stalls.
 sections: [MemoryWorkloadAnalysis]
 thresholds:
-  min_use: {value: 0.4, why: Below this the slice keeps up.}
+  min_use: {value: 0.2, why: 'Float atomics on one address start every third cycle, so a saturated slice reads 33%.'}
   min_skew: {value: 4, why: Atomics that are spread over many addresses load all slices alike.}
 when: atomic.hottest_slice > min_use and atomic.hottest_slice > min_skew * atomic.average_slice
 harmless:
@@ -15,5 +15,5 @@ message: One L2 slice is busy with atomics {atomic.hottest_slice} of the time, a
 advice: Reduce within each warp and block first and make one atomic a block, or spread the updates over several copies.
 location: {opcodes: [RED, REDG, ATOM, ATOMG]}
 examples:
-  - {given: {atomic.hottest_slice: 0.85, atomic.average_slice: 0.01}, expect: fires}
+  - {given: {atomic.hottest_slice: 0.33, atomic.average_slice: 0.0035}, expect: fires}
   - {given: {atomic.hottest_slice: 0.6, atomic.average_slice: 0.55}, expect: clear}

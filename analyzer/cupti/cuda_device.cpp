@@ -58,7 +58,7 @@ void CudaDevice::synchronize() { CU_CALL(cuStreamSynchronize, stream()); }
 void CudaDevice::prepare_helpers() {
   if (helpers_ != nullptr) return;
   CU_CALL(cuModuleLoadData, &helpers_, warpgauge_helper_kernels);
-  for (const char* name : {"fingerprint", "find_pointers", "copy", "write_masked", "evict", "pause"}) {
+  for (const char* name : {"fingerprint", "find_pointers", "copy", "write_masked",  "pause"}) {
     CU_CALL(cuModuleGetFunction, &functions_[name], helpers_, concat("warpgauge_", name).c_str());
   }
 }
@@ -308,11 +308,8 @@ void CudaDevice::evict_l2() {
     eviction_ = {address, size};
     CU_CALL(cuMemsetD8Async, address, 1, size, stream());
   }
-  if (!observed_) {
-    run("evict", {1024, 1, 1}, eviction_.base, eviction_.size / 16);
-    return;
-  }
-  // Copying every piece onto one leaves only that piece dirty. A sink does that in one call.
+  // A kernel would take a range of its own inside a pass, and it leaves the cache in another state, in which the same
+  // launch measures up to a fifth slower. So copies always do it. Copying every piece onto one leaves only that dirty.
   if (!sink_) sink_ = std::make_unique<CopySink>(ordinal_, eviction_.size);
   if (sink_->address() != 0) {
     CU_CALL(cuMemcpyDtoDAsync, sink_->address(), eviction_.base, eviction_.size, stream());

@@ -81,14 +81,6 @@ extern "C" __global__ void warpgauge_write_masked(char* to, const char* from, co
   if (i < size && mask[i] != 0) to[i] = from[i];
 }
 
-// Reading leaves no dirty line to be written back during the measurement. The buffer never holds the sentinel.
-extern "C" __global__ void warpgauge_evict(uint4* buffer, Word vectors) {
-  unsigned seen = 0;
-  for (Word i = blockIdx.x * blockDim.x + threadIdx.x; i < vectors; i += Word{gridDim.x} * blockDim.x)
-    seen |= buffer[i].x;
-  if (seen == ~0U) buffer[0].y = 0;
-}
-
 // Keeps the stream busy while the host queues a timed launch, so that the time excludes the host's delay.
 extern "C" __global__ void warpgauge_pause() {
   constexpr long long cycles = 60000;

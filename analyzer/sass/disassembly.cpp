@@ -26,7 +26,7 @@ class ListingReader {
   }
 
   void read(std::string_view line) {
-    if (line.starts_with(".section")) {
+    if (line.starts_with(".section\t") || line.starts_with(".section ")) {
       const std::string_view section = trim(line.substr(8, line.find(',') - 8));
       const auto found = by_name_.find(section.starts_with(".text.") ? section.substr(6) : "");
       function_ = found != by_name_.end() ? found->second : nullptr;

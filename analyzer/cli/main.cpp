@@ -12,6 +12,7 @@ const std::vector<Command>& commands() {
       {"launches", run_launches, "which kernels run, and for how long"},
       {"report", run_report, "report saved captures again, on any machine"},
       {"sass", run_sass, "the machine code of a capture, cubin or program"},
+      {"explain", run_explain, "what a metric, counter, stall reason, rule or opcode means"},
       {"list", run_list, "sets, sections, rules, metrics, counters or chips"},
       {"validate", run_validate, "check your own definitions and run their examples"},
       {"doctor", run_doctor, "check the driver, CUPTI and the permission to read counters"},

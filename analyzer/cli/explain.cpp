@@ -1,0 +1,63 @@
+#include "render/explain.hpp"
+
+#include "cli/commands.hpp"
+#include "cupti/host.hpp"
+
+namespace warpgauge {
+namespace {
+
+// The capture's chips are asked first, since a description can differ between chips.
+std::optional<std::string> describe_counter(const std::string& base_name, const Capture& capture) {
+  Strings chips;
+  for (const DeviceInfo& device : capture.devices) chips.push_back(device.chip);
+  try {
+    for (const auto& chip : known_chips()) chips.push_back(chip);
+  } catch (const Error&) {
+    return "";
+  }
+  bool asked = false;
+  for (const auto& chip : chips) {
+    try {
+      if (const auto description = open_chip(chip)->describe(base_name)) return description->text;
+      asked = true;
+    } catch (const Error&) {
+      continue;  // CUPTI lists chips that it cannot open
+    }
+  }
+  return asked ? std::nullopt : std::optional<std::string>("");
+}
+
+}  // namespace
+
+ExitCode run_explain(const Strings& arguments) {
+  OptionParser parser("explain [OPTIONS] NAME [CAPTURE...]",
+                      "Says what a metric, counter, suffix, stall reason, pipe, rule, section, SASS opcode, term or "
+                      "nvprof name means and how it misleads. With a capture, it fills in each kernel's numbers.");
+  SelectionOptions selection;
+  Strings folders;
+  bool all = false;
+  selection.add_names(parser);
+  parser.list("--rules", "DIR", folders, false, "Your own metrics, sections and rules");
+  parser.flag("--all", all, "Print the whole reference, as Markdown");
+  auto [words, rest] = parser.parse(arguments);
+  words.insert(words.end(), rest.begin(), rest.end());
+  if (all != words.empty())
+    throw InputError("explain takes either a name, as in 'warpgauge explain occupancy.achieved', or --all");
+
+  Catalog catalog = load_catalog(folders);
+  const OutputOptions output;
+  if (all) {
+    output.write(render_reference(catalog));
+    return ExitCode::done;
+  }
+  const Strings paths(words.begin() + 1, words.end());
+  const Capture capture = paths.empty() ? Capture() : load_captures(paths, selection);
+  if (!paths.empty() && capture.launches.empty()) throw MeasureError(join(capture.problems, " "));
+  const auto explanations =
+      explain(catalog, words[0], [&capture](const std::string& name) { return describe_counter(name, capture); });
+  const Report report(catalog, capture, Contents());
+  output.write(render_explanations(explanations, paths.empty() ? nullptr : &report, output.style()));
+  return ExitCode::done;
+}
+
+}  // namespace warpgauge

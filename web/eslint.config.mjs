@@ -1,0 +1,24 @@
+import js from "@eslint/js";
+
+export default [
+  js.configs.recommended,
+  {
+    rules: {
+      // tsc knows the browser's names.
+      "no-undef": "off",
+      eqeqeq: "error",
+      "no-shadow": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Use dom.js." })),
+      ],
+      // analyzer/render/html.cpp joins the modules by dropping their import lines.
+      "no-restricted-syntax": [
+        "error",
+        { selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier", message: "Import names one by one." },
+      ],
+    },
+    files: ["*.js"],
+  },
+];

@@ -1,0 +1,106 @@
+import { read, report } from "./data.js";
+import { badge, button, el, notice } from "./dom.js";
+import { card, readingList, sectionCards } from "./sections.js";
+import { offsetText, SourceView } from "./source.js";
+import { hideTooltip, inputValues, meaning, withMetric, withTooltip } from "./tooltip.js";
+import { fileName, quantity } from "./units.js";
+
+/** @param {Launch} launch */
+function conditionsOf(launch) {
+  const [spread, clock] = [read(launch, report.roles.spread), read(launch, report.roles.clock)];
+  const measured = [
+    !spread.gap && `spread ${spread.text}`,
+    !clock.gap && clock.text,
+    launch.evicted ? "L2 evicted" : "cache kept",
+    launch.counted ? `${launch.passes} ${launch.passes === 1 ? "pass" : "passes"}` : "no counters: timed with events",
+    launch.replay_mode === "application" && "application replay",
+  ];
+  const parts = [
+    launch.shape,
+    ...(launch.skipped ? [] : measured),
+    launch.graph_node && "graph node",
+    launch.rank && `rank ${launch.rank}`,
+    report.devices.length > 1 && `device ${report.devices[launch.device].ordinal}`,
+    launch.ranges.length > 0 && `in ${launch.ranges.join("/")}`,
+    launch.repeats > 0 && `launched ${launch.repeats} more ${launch.repeats === 1 ? "time" : "times"}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** @param {NonNullable<Finding["location"]>} place @param {SourceView | null} code */
+function placeView(place, code) {
+  const where = place.file ? `${fileName(place.file)}:${place.line}` : `offset ${offsetText(place.offset)}`;
+  return el(
+    "p",
+    { class: "place" },
+    button("link", () => code?.goToOffset(place.function, place.offset), where),
+    " ",
+    el("code", {}, (place.text ?? place.instruction ?? "").trim()),
+    place.blame && el("span", { class: "dim" }, ` (${place.blame})`),
+  );
+}
+
+/** @param {Launch} launch @param {Finding} finding @param {SourceView | null} code */
+function findingView(launch, finding, code) {
+  const rule = report.rules[finding.rule];
+  const id = withTooltip(el("code", { class: "dim" }, finding.rule), () => [
+    ...meaning(rule.doc, rule.caveat),
+    el("p", { class: "formula" }, rule.when),
+    ...inputValues(launch, Object.keys(finding.evidence)),
+  ]);
+  const gain = finding.estimated_speedup;
+  return el(
+    "article",
+    { class: `finding ${finding.severity}` },
+    el(
+      "h3",
+      {},
+      badge(finding.severity, finding.severity),
+      finding.title,
+      id,
+      gain !== undefined && badge("good", `estimated speed-up ${quantity(gain, "x")}`),
+    ),
+    el("p", {}, finding.message),
+    finding.location && placeView(finding.location, code),
+    finding.advice && el("p", {}, el("strong", {}, "Try: "), finding.advice),
+  );
+}
+
+/** @param {Launch} launch @param {SourceView | null} code */
+function answerView(launch, code) {
+  const { brief, full } = report.names[launch.name];
+  const duration = read(launch, report.roles.duration);
+  const undecided = Object.entries(launch.undecided).map(([rule, reason]) => `${rule} (${reason})`);
+  const clean = report.judged && !launch.skipped && launch.findings.length + undecided.length === 0;
+  return el(
+    "section",
+    { class: "card answer" },
+    el(
+      "h2",
+      {},
+      el("span", { class: "dim" }, `#${launch.id}`),
+      withTooltip(el("span", { class: "kernel" }, brief), () => [el("code", {}, full)]),
+      !launch.skipped && withMetric(el("span", { class: "duration" }, duration.text), launch, duration.metric.name),
+    ),
+    el("p", { class: "dim" }, conditionsOf(launch)),
+    launch.problem && notice("error", launch.skipped ? "skipped" : "incomplete", launch.problem),
+    launch.summary && launch.counted && notice("verdict", launch.verdict, launch.summary),
+    launch.findings.map((finding) => findingView(launch, finding, code)),
+    clean && notice("good", "clear", "No findings."),
+    undecided.length > 0 && notice("warning", "not evaluated", undecided.join(", ")),
+    launch.notes.map((note) => notice("info", "note", note)),
+  );
+}
+
+/** @param {HTMLElement} holder @param {Launch} launch */
+export function showLaunch(holder, launch) {
+  const code = launch.profile === null ? null : new SourceView(report.profiles[launch.profile]);
+  const asked = report.asked.map((name) => read(launch, name));
+  const details = () => [
+    asked.length > 0 && card("asked", "Metrics", "", [readingList(launch, asked, false)]),
+    ...sectionCards(launch, code?.node),
+  ];
+  hideTooltip();
+  holder.replaceChildren(el("div", {}, answerView(launch, code), launch.skipped ? [] : details()));
+  code?.start();
+}

@@ -1,0 +1,69 @@
+import { report, warningsOf } from "./data.js";
+import { button, el, notice } from "./dom.js";
+import { showLaunch } from "./launch.js";
+import { LaunchTable } from "./launches.js";
+import { installTooltip } from "./tooltip.js";
+import { fileName } from "./units.js";
+
+function themeButton() {
+  const toggle = () => {
+    const root = document.documentElement;
+    const dark = root.dataset.theme
+      ? root.dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    root.dataset.theme = dark ? "light" : "dark";
+  };
+  return button("theme", toggle, "Light / dark");
+}
+
+function pageHeader() {
+  const [program = "", ...words] = report.command;
+  const devices = new Set(report.devices.map(({ name, chip }) => `${name} (${chip})`));
+  document.title = `warpgauge: ${fileName(program)}`;
+  return el(
+    "header",
+    {},
+    el("h1", {}, "warpgauge"),
+    el(
+      "p",
+      { class: "dim" },
+      el("code", {}, [fileName(program), ...words].join(" ")),
+      devices.size > 0 && ` on ${[...devices].join(", ")}`,
+    ),
+    themeButton(),
+  );
+}
+
+function runNotices() {
+  return [
+    report.program_failure && notice("error", "the program failed", report.program_failure),
+    ...report.problems.map((problem) => notice("error", "problem", problem)),
+    ...report.notes.map((note) => notice("info", "note", note)),
+  ];
+}
+
+/** The address names the launch, as in #launch-3; without one, the first with a warning is shown. @param {HTMLElement} main */
+function addLaunches(main) {
+  const holder = el("div", { id: "launch" });
+  const table = new LaunchTable((launch) => {
+    history.replaceState(null, "", `#launch-${launch.id}`);
+    show(launch);
+  });
+  const show = (/** @type {Launch} */ launch) => {
+    table.mark(launch);
+    showLaunch(holder, launch);
+  };
+  const followAddress = () => {
+    const named = report.launches.find(({ id }) => location.hash === `#launch-${id}`);
+    show(named ?? report.launches.find((launch) => warningsOf(launch).length > 0) ?? report.launches[0]);
+  };
+  if (report.launches.length > 1) main.append(table.node);
+  main.append(holder);
+  addEventListener("hashchange", followAddress);
+  followAddress();
+}
+
+const mainElement = el("main", {}, runNotices());
+document.body.append(pageHeader(), mainElement);
+installTooltip();
+if (report.launches.length > 0) addLaunches(mainElement);

@@ -1,0 +1,175 @@
+// The data that analyzer/render/html_data.cpp writes. A number that names a list of `ReportData` is an index into it.
+
+interface PageData {
+  report: ReportData;
+}
+
+interface ReportData {
+  command: string[];
+  devices: { name: string; chip: string; ordinal: number }[];
+  problems: string[];
+  notes: string[];
+  program_failure: string | null;
+  judged: boolean;
+  launches: Launch[];
+  metrics: MetricDoc[];
+  sections: Section[];
+  asked: string[];
+  roles: Record<string, string>;
+  rules: Record<string, { doc: string; caveat: string; when: string }>;
+  names: { brief: string; full: string }[];
+  gaps: Gap[];
+  curves: Record<"registers" | "shared" | "threads", Curve>[];
+  files: { path: string; lines: [number, string][] }[];
+  listings: Instruction[][];
+  profiles: Profile[];
+}
+
+interface MetricDoc {
+  name: string;
+  title: string;
+  doc: string;
+  caveat: string;
+  unit: string;
+  formulas: string[];
+  inputs: string[];
+}
+
+/** Why a value is missing. */
+interface Gap {
+  reason: string;
+  on_chip: boolean;
+  applies: boolean;
+}
+
+interface Reading {
+  metric: MetricDoc;
+  number: number | null;
+  gap: Gap | null;
+  text: string;
+  label: string;
+}
+
+interface Group {
+  title: string;
+  show: "table" | "bars" | "roofline" | "hot_lines";
+  sorted: boolean;
+  hide_zero: boolean;
+  metrics: string[];
+}
+
+interface Section {
+  id: string;
+  title: string;
+  doc: string;
+  groups: Group[];
+}
+
+interface Finding {
+  rule: string;
+  title: string;
+  severity: "info" | "warning" | "error";
+  message: string;
+  advice: string;
+  evidence: Record<string, number | null>;
+  estimated_speedup?: number;
+  location?: {
+    file: string | null;
+    line: number | null;
+    text: string | null;
+    function: string;
+    offset: number;
+    instruction: string | null;
+    blame: string | null;
+  };
+}
+
+interface RooflinePoint {
+  precision: string;
+  title: string;
+  rate: number;
+  roof: number;
+  ridge: number;
+  dram: number | null;
+  l2: number | null;
+  l1: number | null;
+  share: number;
+}
+
+interface Launch {
+  id: number;
+  name: number;
+  shape: string;
+  skipped: boolean;
+  counted: boolean;
+  problem: string;
+  passes: number;
+  repeats: number;
+  evicted: boolean;
+  replay_mode: string;
+  graph_node: boolean;
+  rank: string;
+  ranges: string[];
+  device: number;
+  verdict: string;
+  summary: string;
+  notes: string[];
+  findings: Finding[];
+  undecided: Record<string, string>;
+  /** One list for each section. */
+  remarks: string[][];
+  roofline: RooflinePoint[];
+  dram_roof: number;
+  curves: number | null;
+  profile: number | null;
+  /** One for each metric: a number, or the index of a gap. */
+  values: (number | [number])[];
+  labels: Record<number, string>;
+}
+
+type Point = [number, number];
+
+interface Curve {
+  here: Point;
+  points: Point[];
+}
+
+/** A file and a line. */
+type Place = [number, number];
+
+interface Instruction {
+  offset: number;
+  text: string;
+  control: string;
+  label?: string;
+  function?: string;
+  place?: Place;
+}
+
+interface Activity {
+  heat: number;
+  executed?: number;
+  sectors?: number;
+  wavefronts?: number;
+  stall?: string;
+}
+
+interface Profile {
+  listing: number;
+  sampled: boolean;
+  counted: boolean;
+  hottest: number[];
+  rows: (Activity & { producer?: number; blame?: string })[];
+  lines: (Activity & { place: Place })[];
+}
+
+type Child = Node | string | null | false | undefined;
+
+interface Axis {
+  low: number;
+  high: number;
+  log?: boolean;
+  ticks: number[];
+  text: (value: number) => string;
+  title: string;
+}

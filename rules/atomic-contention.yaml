@@ -11,8 +11,11 @@ thresholds:
 when: atomic.hottest_slice > min_use and atomic.hottest_slice > min_skew * atomic.average_slice
 harmless:
   - {when: sol.highest > 0.75, text: Another unit is nearer to its peak.}
+  - {when: duration < 10000, text: The kernel is too short for this to matter.}
 message: One L2 slice is busy with atomics {atomic.hottest_slice} of the time, against {atomic.average_slice} for the average slice.
 advice: Reduce within each warp and block first and make one atomic a block, or spread the updates over several copies.
+estimate: 1 / remaining.without_contention
+model: The queue goes, and the busiest other unit sets the time.
 location: {opcodes: [RED, REDG, ATOM, ATOMG]}
 examples:
   - {given: {atomic.hottest_slice: 0.33, atomic.average_slice: 0.0035}, expect: fires}

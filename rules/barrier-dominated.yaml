@@ -5,7 +5,7 @@ severity: warning
 doc: Warps spend much of their time at barriers, while no unit is near its peak.
 caveat: The barrier is where warps wait; the cause is the uneven work before it.
 sections: [WarpStateStats]
-symptom_of: [shared-bank-conflicts, uncoalesced-global-access, small-grid]
+symptom_of: [shared-bank-conflicts, uncoalesced-global-access, small-grid, atomic-contention]
 thresholds:
   min_share: {value: 0.4, why: Tiled kernels in good health spend up to a third of their time there.}
   bound: {value: 0.6, why: 'At a roof, waiting costs nothing.'}
@@ -15,6 +15,8 @@ harmless:
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
 message: Warps spend {stall.barrier} of their time at barriers.
 advice: Give the warps of a block equal work between barriers, use fewer barriers, or use smaller blocks so that others can run meanwhile.
+estimate: 1 / remaining.without_barriers
+model: The waiting goes, down to the time that the busiest unit needs.
 location: {opcodes: [BAR]}
 examples:
   - {given: {stall.barrier: 0.89, sol.highest: 0.3}, expect: fires}

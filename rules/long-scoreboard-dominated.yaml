@@ -5,20 +5,30 @@ severity: warning
 doc: Warps spend most of their time waiting for global or local memory, while no unit is near its peak.
 caveat: A chain of dependent loads may be inherent in the algorithm; then only more chains at once help.
 sections: [WarpStateStats]
-symptom_of: [uncoalesced-global-access, local-memory-traffic, low-occupancy, small-grid, atomic-contention]
+symptom_of: [uncoalesced-global-access, local-memory-traffic, register-spills, narrow-accesses, low-occupancy,
+             register-limited-occupancy, small-grid, partial-warps, atomic-contention, tail-effect, sm-imbalance]
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
   bound: {value: 0.6, why: 'At a roof, waiting is how a kernel is held to it, and hiding latency gains nothing.'}
+  max_left: {value: 0.65, why: 'Latency is never hidden in full, so a gain of under half on paper is little in practice.'}
+  max_block_time: {value: 0.8, why: 'With more, the kernel waits for blocks to start and not for their loads.'}
   min_duration_ns: {value: 10000, why: A shorter kernel is mostly one round trip to memory whatever it does.}
 when: stall.long_scoreboard > min_share and sol.highest < bound
 harmless:
   - {when: duration < min_duration_ns, text: The kernel is too short for hiding latency to help.}
+  - {when: pipe.tensor > 0.3, text: Warps of a matrix kernel wait for their copies while the tensor pipe works.}
+  - {when: remaining.without_long_stalls > max_left, text: 'Another unit would soon be the limit, so hiding latency gains little.'}
+  - {when: floor.blocks > max_block_time, text: 'Starting its blocks takes {floor.blocks} of the time; only fewer blocks with more work each would help.'}
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while memory runs at only {sol.memory} of its peak.
 advice: >-
   Put more loads in flight: issue several independent ones before using the first, load wider types, or keep reused data
   in shared memory.
+estimate: 1 / remaining.without_long_stalls
+model: Independent work hides the waiting, and the fixed waits with it, down to the time that the busiest unit needs.
 location: {stalls: [long_scoreboard], opcodes: [LDG, LD, LDL, TEX, TLD]}
 examples:
   - {given: {stall.long_scoreboard: 0.98, sol.highest: 0.38, duration: 203000}, expect: fires, severity: warning}
   - {given: {stall.long_scoreboard: 0.9, sol.highest: 0.82}, expect: clear}
+  - {given: {stall.long_scoreboard: 0.85, sol.highest: 0.59, remaining.without_long_stalls: 0.93}, expect: fires, severity: info}
+  - {given: {stall.long_scoreboard: 0.81, sol.highest: 0.47, floor.blocks: 0.9}, expect: fires, severity: info}
   - {given: {sol.highest: 0.3}, expect: unknown}

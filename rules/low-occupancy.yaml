@@ -5,7 +5,7 @@ severity: warning
 doc: The launch can fill only a small share of the warp slots, the schedulers often have nothing to issue, and no unit is busy.
 caveat: Matrix kernels trade occupancy for registers and shared memory on purpose; they are left alone while their tensor pipe is busy.
 sections: [Occupancy]
-symptom_of: [small-grid]
+symptom_of: [small-grid, register-limited-occupancy, partial-warps]
 thresholds:
   max_occupancy: {value: 0.5, why: 'Above half, more warps rarely help.'}
   bound: {value: 0.6, why: A unit this busy is the limit whatever the occupancy.}
@@ -13,6 +13,7 @@ thresholds:
 when: occupancy.theoretical <= max_occupancy and sol.highest < bound and pipe.tensor < busy_tensor
 harmless:
   - {when: launch__waves_per_multiprocessor <= 1, text: 'The whole grid is resident already, so room for more blocks would stay empty.'}
+  - {when: duration < 10000, text: The kernel is too short for this to matter.}
 message: Only {occupancy.theoretical} of the warp slots can be filled (achieved {occupancy.achieved}), limited by {occupancy.blocks:label}.
 advice: Let more warps fit on each SM.
 cases:
@@ -22,6 +23,8 @@ cases:
     text: A thread takes {launch__registers_per_thread}; at {launch__occupancy_next_registers} one more block fits (see __launch_bounds__).
   - when: launch__occupancy_at_best_block_size > occupancy.theoretical
     text: Blocks of {launch__occupancy_best_block_size} with the same shared memory would allow {launch__occupancy_at_best_block_size}.
+estimate: 1 / remaining.at_full_occupancy
+model: Time falls in proportion as the warp slots fill, down to the time that the busiest unit needs.
 examples:
   - {given: {occupancy.theoretical: 0.125, sol.highest: 0.12, pipe.tensor: 0, launch__waves_per_multiprocessor: 496}, expect: fires, severity: warning}
   - {given: {occupancy.theoretical: 0.19, sol.highest: 0.55, pipe.tensor: 0.58}, expect: clear}

@@ -23,6 +23,10 @@ cases:
     text: >-
       Its load is special functions ({source__executed_special_function}). Hoist them out of loops, multiply by a
       reciprocal, or use a recurrence or a polynomial on the FMA pipe.
+estimate: if(source__executed_double_conversion > source__executed_special_function, 1 / remaining.in_float, 0)
+model: >-
+  The float/double conversions go; issuing the other instructions, or memory, sets the time. There is no estimate for
+  special functions, since the cost of what replaces them is unknown.
 location: {families: [conversion, special_function]}
 examples:
   - {given: {pipe.xu: 0.96, compute.busiest_pipe: 0.96}, expect: fires}

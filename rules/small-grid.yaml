@@ -14,6 +14,8 @@ harmless:
   - {when: dram.throughput > 0.6, text: DRAM is near its peak all the same.}
 message: The grid has {launch__grid_size} for {device__attribute_multiprocessor_count}, which are active {sm.active} of the time.
 advice: Split the work into more blocks, with fewer threads or less work in each, or run several such kernels on different streams.
+estimate: 1 / remaining.with_full_grid
+model: Time falls in proportion as the SMs and their warp slots fill, down to the time that the busiest unit needs.
 examples:
   - {given: {launch__grid_size: 4, device__attribute_multiprocessor_count: 132, duration: 135000}, expect: fires, severity: warning}
   - {given: {launch__grid_size: 1, device__attribute_multiprocessor_count: 132, duration: 2000}, expect: fires, severity: info}

@@ -15,6 +15,8 @@ harmless:
   - {when: sol.memory > 0.8 and sol.memory > sol.compute, text: 'Memory is the limit, so this costs little.'}
 message: An instruction works for {lanes.working} of a warp's 32 on average, so the compute throughput of {sol.compute} is mostly waste.
 advice: Give the threads of a warp the same path. Sort or bucket the items by cost, or let the whole warp share one long item.
+estimate: 1 / remaining.without_divergence
+model: Time falls with the number of warp instructions when every lane works, down to the time that DRAM or L2 needs.
 location: {idle_lanes: true}
 examples:
   - {given: {lanes.working: 1.5, lanes.launched: 32, compute.busiest: 0.99}, expect: fires, severity: warning}

@@ -1,0 +1,144 @@
+schema: 1
+# The models behind `estimated_speedup`; docs/estimates.md explains them. Each works in shares of the present duration.
+metrics:
+  floor.$name:
+    for_each:
+      - {name: dram, title: DRAM, use: dram.throughput / 0.88, rate: '88% of its peak, which a plain copy reaches'}
+      - {name: l2, title: L2, use: l2.throughput / 0.95, rate: '95% of its peak, about what a plain copy reaches'}
+      - {name: l1, title: L1 and shared memory, use: 'l1.throughput * min(sm.active, 1)', rate: its peak}
+      - {name: issue, title: instruction issue, use: 'compute.issue * min(sm.active, 1)', rate: its peak}
+      - {name: compute, title: the busiest compute unit, use: sol.compute, rate: its peak}
+    title: Time needed by $title
+    doc: The share of the duration that $title would take for its present work, on all SMs and at $rate.
+    unit: share
+    may_exceed_one: true
+    value: $use
+  floor.memory:
+    title: Time needed by memory
+    doc: No change that keeps the kernel's memory traffic can take it below this share of its duration.
+    unit: share
+    may_exceed_one: true
+    value: max(floor.dram, floor.l2, floor.l1)
+  floor.all:
+    title: Time needed by the busiest unit
+    doc: No change that keeps the kernel's instructions and traffic can take it below this share of its duration.
+    unit: share
+    may_exceed_one: true
+    value: max(floor.memory, floor.compute)
+  floor.launch:
+    title: Time needed to start and end
+    doc: The 2.5 us in which the GPU fills and drains, as a share of the duration. No fix removes them.
+    unit: share
+    may_exceed_one: true
+    value: 2500 / duration
+  floor.blocks:
+    title: Time needed to start the blocks
+    doc: The share of the duration that it takes to start the grid's blocks, at 0.6 ns each.
+    caveat: The rate was measured on H100 and H200.
+    unit: share
+    may_exceed_one: true
+    value: 0.6 * launch__grid_size / duration
+
+  remaining.$name:
+    for_each:
+      - name: without_long_stalls
+        title: with load latency hidden
+        time: max(1 - stall.long_scoreboard - stall.wait, floor.all)
+      - name: without_short_stalls
+        title: with short latencies hidden
+        time: max(1 - stall.short_scoreboard - stall.wait, floor.all)
+      - name: without_dependencies
+        title: with fixed latencies hidden
+        time: max(1 - stall.wait, floor.all)
+      - name: without_barriers
+        title: without waiting at barriers
+        time: max(1 - stall.barrier, floor.all)
+      - name: without_fetch_stalls
+        title: without instruction cache misses
+        time: max(1 - stall.no_instruction, floor.all)
+      - name: at_full_occupancy
+        title: at full occupancy
+        time: max(occupancy.theoretical, floor.all, if(launch__occupancy_limit_blocks > occupancy.blocks, floor.blocks, 0))
+      - name: with_fewer_registers
+        title: with registers no longer limiting occupancy
+        time: >-
+          max(occupancy.blocks / min(launch__occupancy_limit_shared_mem, launch__occupancy_limit_warps,
+                                     launch__occupancy_limit_blocks), floor.all, floor.blocks)
+      - name: on_all_sms
+        title: with the work spread over all SMs
+        time: max(sm.active, floor.all)
+      - name: with_full_grid
+        title: with blocks for every slot of every SM
+        time: max(sm.active * min(1, occupancy.achieved / occupancy.theoretical), floor.all)
+      - name: with_full_warps
+        title: with full warps
+        time: >-
+          max(max(occupancy.achieved, floor.compute, floor.l1) * lanes.launched / device__attribute_warp_size,
+              floor.dram, floor.l2)
+      - name: without_divergence
+        title: without divergence
+        time: max(lanes.working / lanes.launched, floor.dram, floor.l2)
+      - name: without_conflicts
+        title: without bank conflicts
+        time: max(floor.l1 - shared.conflict_time, floor.dram, floor.l2, floor.compute)
+      - name: coalesced
+        title: with coalesced accesses
+        time: >-
+          max(floor.dram * min(1, 32 * smsp__sass_sectors_mem_global_ideal / max(dram.bytes, 1)),
+              max(floor.l1, floor.l2) / global.sectors_over_ideal, floor.compute)
+      - name: without_local
+        title: without local memory
+        time: >-
+          max(floor.dram * min(1, 32 * global.sectors / max(dram.bytes, 1)),
+              max(floor.l1, floor.l2) * (1 - local.traffic_share), floor.issue * (1 - mix.local))
+      - name: without_contention
+        title: with few atomics
+        time: floor.all
+      - name: with_wide_accesses
+        title: with 16-byte accesses
+        time: max(source__global_access_width / 16, floor.dram)
+      - name: with_fewer_loads
+        title: with a quarter of the loads
+        time: max(floor.l1 / 4, floor.issue * (1 - 0.75 * (mix.global + mix.shared)), floor.dram, floor.l2)
+      - name: fused
+        title: with multiplications and additions fused
+        time: max(1 - arithmetic.unfused_share, floor.memory)
+      - name: in_float
+        title: in single precision
+        time: >-
+          max(floor.issue * (1 - source__executed_double_conversion / smsp__sass_inst_executed), floor.memory)
+    title: Time left $title
+    doc: The share of its duration that the kernel is estimated to take $title.
+    caveat: It comes from a model, which assumes that the fix is complete and adds no work.
+    unit: share
+    may_exceed_one: true
+    value: min(1, $time + floor.launch)
+
+  arithmetic.unfused_share:
+    title: Unfused multiplications
+    doc: The share of executed instructions that are multiplications which a fused multiply-add would absorb.
+    unit: share
+    value: source__executed_unfused_multiply / smsp__sass_inst_executed
+  global.sectors_per_request:
+    title: Sectors per global access
+    doc: How many 32-byte sectors one warp-wide load or store touches.
+    unit: sector/request
+    value: global.sectors / (global_load.requests + global_store.requests)
+  warp.queue_stall:
+    title: Waiting for a memory queue
+    doc: The share of warps' time in which the queue for their next memory instruction was full.
+    unit: share
+    value: stall.lg_throttle + stall.mio_throttle + stall.tex_throttle
+  grid.blocks_per_sm:
+    title: Blocks per SM
+    doc: The grid's blocks over the GPU's SMs.
+    unit: block/SM
+    value: launch__grid_size / device__attribute_multiprocessor_count
+  grid.evenness:
+    title: Evenness of the grid
+    doc: If all blocks take equally long, the share of the SMs' time that they fill, by whole waves or whole blocks an SM.
+    unit: share
+    value: >-
+      min(grid.blocks_per_sm / ceil(grid.blocks_per_sm),
+          if(launch__waves_per_multiprocessor > 1,
+             launch__waves_per_multiprocessor / ceil(launch__waves_per_multiprocessor), 1))

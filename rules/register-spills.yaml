@@ -1,0 +1,30 @@
+schema: 1
+rule: register-spills
+title: Registers spill to local memory
+severity: warning
+doc: The compiler ran out of registers, and the stores and loads with which it makes room are executed often.
+caveat: The compiler's own count of spilled bytes says nothing of how often they run. A spill on a cold path is only noted.
+sections: [MemoryWorkloadAnalysis, SourceCounters]
+thresholds:
+  min_share: {value: 0.03, why: A local access costs about four issue slots; fewer than this cost under a tenth of the time.}
+applies: local.sectors > 0
+when: source__static_spill_load_bytes > 0 and source__executed_local_indexed < source__executed_local / 4
+harmless:
+  - {when: mix.local < min_share, text: 'They are on a cold path, and cost little.'}
+  - {when: dram.throughput > 0.7 and local.traffic_share < 0.25, text: 'Global traffic holds DRAM near its peak, and hides them.'}
+  - {when: pipe.tensor > 0.6, text: The tensor pipe is kept busy all the same.}
+  - {when: duration < 10000, text: The kernel is too short for this to matter.}
+message: With {launch__registers_per_thread} a thread, spills make {mix.local} of the executed instructions.
+advice: Allow more registers (__launch_bounds__, __maxnreg__, -maxrregcount), or keep fewer values live by unrolling less or using smaller tiles.
+estimate: 1 / remaining.without_local
+model: The local accesses go, with their share of the memory traffic; the other instructions and traffic set the time.
+location: {families: [local]}
+examples:
+  - given: {local.sectors: 9000000, source__static_spill_load_bytes: 184, source__executed_local_indexed: 0, source__executed_local: 2000000, mix.local: 0.2}
+    expect: fires
+    severity: warning
+  - given: {local.sectors: 90, source__static_spill_load_bytes: 184, source__executed_local_indexed: 0, source__executed_local: 90, mix.local: 0.00001}
+    expect: fires
+    severity: info
+  - {given: {local.sectors: 9000000, source__executed_local_indexed: 1600000, source__executed_local: 2000000}, expect: clear}
+  - {given: {local.sectors: 0}, expect: not_applicable}

@@ -1,0 +1,22 @@
+"""One run over every flawed kernel and fixed twin of kernels/pairs."""
+
+import unittest
+
+import harness
+from gpu_case import GpuTest, alone
+from pair_checks import PairChecks, rules_that_can_warn
+
+
+@alone
+class Pairs(PairChecks, GpuTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.profiled = harness.warpgauge_json("--", harness.BUILD / "lib" / "warpgauge" / "warpgauge-kernels", "all")
+        cls.launches = cls.profiled.launches
+        if cls.profiled.report["device"]["chip"] != "GH100":
+            raise unittest.SkipTest("the pairs are sized for GH100")
+
+    def test_all_measured_and_results_equal(self):
+        self.assert_exit(self.profiled, harness.DONE)
+        equal = {line.partition(":")[0] for line in self.profiled.stdout.splitlines() if "results are equal" in line}
+        self.assertEqual(equal, {"healthy", *rules_that_can_warn()})

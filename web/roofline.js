@@ -1,4 +1,5 @@
 import { Chart } from "./chart.js";
+import { read, report } from "./data.js";
 import { el, plainTable, svg } from "./dom.js";
 import { withMetric, withTooltip } from "./tooltip.js";
 import { quantity } from "./units.js";
@@ -41,39 +42,68 @@ function drawIntensities(chart, point, series) {
   }
 }
 
-/** @param {Launch} launch */
-function rooflineChart({ roofline, dram_roof: bandwidth }) {
-  const intensities = roofline.flatMap((point) => memoryLevels.flatMap(({ key }) => point[key] ?? []));
-  const ridges = roofline.flatMap((point) => [point.ridge / 20, point.ridge * 4]);
-  const x = decadeAxis([...intensities.flatMap((value) => [value / 1.3, value * 1.3]), ...ridges], "FLOP per byte");
-  const y = decadeAxis(
-    [x.low * bandwidth, ...roofline.flatMap((point) => [point.rate / 1.5, point.roof * 1.5])],
-    "FLOP/s",
-  );
-  const chart = new Chart("Roofline", innerWidth < 560 ? [340, 260] : [540, 290], x, y);
+/**
+ * One roof for each height, named after the precisions in use there or, failing that, after the chip's others.
+ * @param {Launch} launch
+ */
+function roofsOf(launch) {
+  const used = launch.roofline.map(({ title, roof }, index) => ({
+    title,
+    roof,
+    series: `series${index % seriesColours}`,
+  }));
+  const others = report.metrics
+    .filter(({ name }) => /^roofline\..*\.roof$/.test(name))
+    .map(({ name, title }) => ({
+      title: title.replace(/ roof$/, ""),
+      roof: read(launch, name).number ?? 0,
+      series: "unused",
+    }));
+  /** @type {typeof used} */
+  const roofs = [];
+  for (const next of [...used, ...others.filter(({ roof }) => roof > 0)]) {
+    const level = roofs.find(({ roof }) => Math.abs(roof / next.roof - 1) < 0.01);
+    if (!level) roofs.push(next);
+    else if ((level.series === "unused") === (next.series === "unused")) level.title += `, ${next.title}`;
+  }
+  return roofs;
+}
 
-  const ridge = Math.max(...roofline.map((point) => point.ridge));
+/** @param {Launch} launch */
+function rooflineChart(launch) {
+  const { roofline, dram_roof: bandwidth } = launch;
+  const roofs = roofsOf(launch);
+  const highest = Math.max(...roofs.map(({ roof }) => roof));
+  const intensities = roofline.flatMap((point) => memoryLevels.flatMap(({ key }) => point[key] ?? []));
+  const ridges = [...roofline.map((point) => point.ridge / 10), (20 * highest) / bandwidth];
+  const x = decadeAxis([...intensities.flatMap((value) => [value / 1.3, value * 1.3]), ...ridges], "FLOP per byte");
+  const y = decadeAxis([x.low * bandwidth, highest * 2, ...roofline.map((point) => point.rate / 1.5)], "FLOP/s");
+  const chart = new Chart("Roofline", innerWidth < 560 ? [340, 340] : [580, 340], x, y);
+
   chart.line("slope", [
     [x.low, x.low * bandwidth],
-    [ridge, ridge * bandwidth],
+    [highest / bandwidth, highest],
   ]);
   const [left, bottom] = [chart.x(x.low), chart.y(x.low * bandwidth)];
-  const angle = (Math.atan2(chart.y(ridge * bandwidth) - bottom, chart.x(ridge) - left) * 180) / Math.PI;
-  const transform = `translate(${left},${bottom}) rotate(${angle})`;
-  chart.node.append(svg("text", { x: 16, y: -8, transform, class: "halo" }, `DRAM ${quantity(bandwidth, "byte/s")}`));
+  const angle = (Math.atan2(chart.y(highest) - bottom, chart.x(highest / bandwidth) - left) * 180) / Math.PI;
+  const transform = `translate(${left},${bottom}) rotate(${angle}) translate(56,-9)`;
+  chart.node.append(svg("text", { transform, class: "halo" }, `DRAM ${quantity(bandwidth, "byte/s")}`));
 
-  roofline.forEach((point, index) => {
-    const series = `series${index % seriesColours}`;
-    const label = `${point.title} ${quantity(point.roof, "FLOP/s")}`;
-    // Two precisions can share a roof, so every other label goes below its line.
-    const at = { x: chart.x(x.high) - 4, y: chart.y(point.roof) + (index % 2 === 0 ? -6 : 14) };
+  /** @type {number[]} */
+  const labelled = [];
+  for (const { title, roof, series } of roofs) {
     chart.line(series, [
-      [point.ridge, point.roof],
-      [x.high, point.roof],
+      [Math.max(x.low, roof / bandwidth), roof],
+      [x.high, roof],
     ]);
+    const at = { x: chart.x(x.high) - 4, y: chart.y(roof) - 3 };
+    if (labelled.some((other) => Math.abs(other - at.y) < 9)) continue;
+    labelled.push(at.y);
+    const label =
+      series === "unused" ? title.replace(/(?<=Tensor.*, )Tensor /g, "") : `${title} ${quantity(roof, "FLOP/s")}`;
     chart.node.append(svg("text", { ...at, class: `end halo ${series}` }, label));
-    drawIntensities(chart, point, series);
-  });
+  }
+  roofline.forEach((point, index) => drawIntensities(chart, point, `series${index % seriesColours}`));
   return chart.node;
 }
 
@@ -99,7 +129,11 @@ export function rooflineView(launch) {
   const legend = memoryLevels.map(({ sign, title }) => `${sign} ${title}`).join("  ");
   return [
     rooflineChart(launch),
-    el("p", { class: "dim legend" }, `Per byte at  ${legend}. Only the DRAM point is bound by the slope.`),
+    el(
+      "p",
+      { class: "dim legend" },
+      `Per byte at  ${legend}. The slope bounds the DRAM point. Dashed roofs are unused.`,
+    ),
     plainTable(["", "achieved", "roof", "FLOP/byte", "ridge", "of its limit"], rows, [1, 2, 3, 4, 5]),
   ];
 }

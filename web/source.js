@@ -7,6 +7,19 @@ export function offsetText(offset) {
   return offset.toString(16).padStart(4, "0");
 }
 
+/** @param {PackedActivity} packed @returns {Activity} */
+function unpacked([heat = 0, executed = 0, stall = 0, sectors = 0, wavefronts = 0, blame = 0, producer = 0]) {
+  return {
+    heat,
+    executed,
+    stall: report.texts[stall].replaceAll("_", " "),
+    sectors,
+    wavefronts,
+    blame: report.texts[blame],
+    producer,
+  };
+}
+
 /** @param {Activity} activity */
 function excessText({ sectors, wavefronts }) {
   return [sectors && quantity(sectors, "sector"), wavefronts && quantity(wavefronts, "wavefront")]
@@ -37,6 +50,7 @@ export class SourceView {
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
+    this.activities = profile.rows.map(unpacked);
     this.listing = report.listings[profile.listing];
     this.lineBody = el("tbody");
     this.sassBody = el("tbody");
@@ -77,7 +91,7 @@ export class SourceView {
 
   addLines() {
     const context = 2;
-    const { lines } = this.profile;
+    const lines = this.profile.lines.map(({ place, activity }) => ({ place, ...unpacked(activity) }));
     const hottest = highestHeat(lines);
     for (const file of new Set(lines.map(({ place }) => place[0]))) {
       const active = new Map(lines.filter(({ place }) => place[0] === file).map((line) => [line.place[1], line]));
@@ -89,7 +103,7 @@ export class SourceView {
       this.lineBody.append(headingRow(fileName(report.files[file].path)));
       numbers.forEach((number, index) => {
         if (index > 0 && numbers[index - 1] !== number - 1) this.lineBody.append(headingRow("⋯"));
-        const row = heatRow(active.get(number) ?? { heat: 0 }, hottest, [
+        const row = heatRow(active.get(number) ?? unpacked([]), hottest, [
           el("td", { class: "number dim" }, String(number)),
           el("td", { class: "text" }, texts.get(number) ?? "(the source text was not recorded)"),
         ]);
@@ -101,18 +115,18 @@ export class SourceView {
   }
 
   addInstructions() {
-    const hottest = highestHeat(this.profile.rows);
+    const hottest = highestHeat(this.activities);
     const several = this.listing.filter((instruction) => instruction.function).length > 1;
     this.listing.forEach((instruction, index) => {
-      const activity = this.profile.rows[index];
+      const activity = this.activities[index];
       if (several && instruction.function) this.sassBody.append(headingRow(instruction.function));
       if (instruction.label) this.sassBody.append(headingRow(`${instruction.label.slice(0, 60)}:`));
       const excess = excessText(activity) !== "" && badge("warning", "excess");
       const row = heatRow(activity, hottest, [
         el("td", { class: "dim" }, offsetText(instruction.offset)),
         el("td", { class: "text" }, instruction.text || "(no nvdisasm was found)", excess),
-        el("td", {}, activity.stall?.replaceAll("_", " ")),
-        el("td", { class: "number" }, this.profile.counted ? quantity(activity.executed ?? 0) : "n/a"),
+        el("td", {}, activity.stall),
+        el("td", { class: "number" }, this.profile.counted ? quantity(activity.executed) : "n/a"),
         el("td", { class: "dim" }, instruction.control),
       ]);
       this.sassRows.push(row);
@@ -135,11 +149,11 @@ export class SourceView {
       return;
     }
     reveal(this.sassPane, this.sassRows[focus]);
-    const activity = this.profile.rows[focus];
+    const activity = this.activities[focus];
     const { producer, blame, stall, heat } = activity;
     const facts = [
       `${quantity(heat, "share")} of the ${this.profile.sampled ? "samples" : "executions"}`,
-      stall && `mostly ${stall.replaceAll("_", " ")}`,
+      stall && `mostly ${stall}`,
       excessText(activity) && `${excessText(activity)} beyond the ideal`,
       blame,
     ];
@@ -147,7 +161,7 @@ export class SourceView {
       el("code", {}, offsetText(this.listing[focus].offset)),
       ` ${facts.filter(Boolean).join("; ")}. `,
     );
-    if (producer === undefined) return;
+    if (!blame) return;
     this.sassRows[producer].classList.add("producer");
     this.status.append(button("link", () => this.goTo(producer), "Go to the producer"));
   }
@@ -160,7 +174,7 @@ export class SourceView {
   /** @param {string} place */
   chooseLine(place) {
     const own = this.listing.flatMap((instruction, index) => (String(instruction.place) === place ? [index] : []));
-    const byHeat = [...own].sort((a, b) => this.profile.rows[b].heat - this.profile.rows[a].heat);
+    const byHeat = [...own].sort((a, b) => this.activities[b].heat - this.activities[a].heat);
     this.mark(place, own, byHeat[0]);
   }
 

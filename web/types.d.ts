@@ -18,6 +18,7 @@ interface ReportData {
   roles: Record<string, string>;
   rules: Record<string, { doc: string; caveat: string; when: string }>;
   names: { brief: string; full: string }[];
+  texts: string[];
   gaps: Gap[];
   curves: Record<"registers" | "shared" | "threads", Curve>[];
   files: { path: string; lines: [number, string][] }[];
@@ -146,12 +147,18 @@ interface Instruction {
   place?: Place;
 }
 
+/** The fields of `Activity` in order, without trailing zeros. A text is an index into `texts`. */
+type PackedActivity = number[];
+
 interface Activity {
   heat: number;
-  executed?: number;
-  sectors?: number;
-  wavefronts?: number;
-  stall?: string;
+  executed: number;
+  stall: string;
+  sectors: number;
+  wavefronts: number;
+  blame: string;
+  /** The row that `blame` names. */
+  producer: number;
 }
 
 interface Profile {
@@ -159,8 +166,8 @@ interface Profile {
   sampled: boolean;
   counted: boolean;
   hottest: number[];
-  rows: (Activity & { producer?: number; blame?: string })[];
-  lines: (Activity & { place: Place })[];
+  rows: PackedActivity[];
+  lines: { place: Place; activity: PackedActivity }[];
 }
 
 type Child = Node | string | null | false | undefined;

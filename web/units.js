@@ -10,17 +10,23 @@ const scaledUnits = {
 };
 const countNouns = /^(block|thread|warp|register|SM|sector|wavefront|request|cycle|wave|sample|bit)(?=\/|$)/;
 
+/** An exact tie goes to the even digit, as in C++. @param {number} number @param {number} digits */
+function fixed(number, digits) {
+  const tie = Math.abs(number * 2 ** (digits + 1)) % 2 === 1;
+  return (tie ? (2 * Math.round((number * 10 ** digits) / 2)) / 10 ** digits : number).toFixed(digits);
+}
+
 /** @param {number} number */
 function plainNumber(number) {
   const size = Math.abs(number);
   if (size >= 1e18 || (size < 1e-3 && size > 0)) return String(Number(number.toPrecision(3)));
-  if (size < 99.95 && !Number.isInteger(number)) return number.toFixed(size < 0.1 ? 3 : size < 9.995 ? 2 : 1);
-  return number.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ",");
+  if (size < 99.95 && !Number.isInteger(number)) return fixed(number, size < 0.1 ? 3 : size < 9.995 ? 2 : 1);
+  return fixed(number, 0).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** @param {number} number @param {string} unit */
 export function quantity(number, unit = "") {
-  if (unit === "share" || unit === "percent") return `${(unit === "share" ? 100 * number : number).toFixed(1)}%`;
+  if (unit === "share" || unit === "percent") return `${fixed(unit === "share" ? 100 * number : number, 1)}%`;
   if (Object.hasOwn(scaledUnits, unit)) {
     const [step, names] = scaledUnits[unit];
     let index = 0;

@@ -22,6 +22,10 @@ std::string extreme_text(const Metric& metric, const TextOf& text_of) {
   return concat(metric.kind == Metric::Kind::largest ? "max(" : "min(", join(members, ", "), ")");
 }
 
+std::string threshold_text(const Rule::Threshold& threshold) {
+  return concat(threshold.value.number, threshold.value.percent ? "%" : "");
+}
+
 std::string kind_of(const Metric& metric) {
   if (metric.name.starts_with("stall.")) return "stall reason";
   if (metric.name.starts_with("pipe.")) return "pipe";
@@ -29,10 +33,12 @@ std::string kind_of(const Metric& metric) {
   return metric.kind == Metric::Kind::instruction ? "CUPTI SASS metric" : "metric";
 }
 
+bool is_nvprof_helper(const Metric& metric) { return metric.name.starts_with("nvprof."); }
+
 void add_uses(Parts& parts, const Catalog& catalog, MetricId id) {
   Strings users;
   for (const Metric& metric : catalog.metrics) {
-    if (contains(metric.inputs(), id) && !metric.name.starts_with("nvprof.")) users.push_back(metric.name);
+    if (contains(metric.inputs(), id) && !is_nvprof_helper(metric)) users.push_back(metric.name);
   }
   for (const Rule& rule : catalog.rules) {
     if (contains(rule.inputs(), id)) users.push_back(rule.id);
@@ -84,19 +90,19 @@ bool looks_like_counter(const std::string& name) {
          !base.starts_with("device__") && !base.starts_with("source__");
 }
 
-std::optional<Explanation> explain_counter(Catalog& catalog, const std::string& name,
-                                           const CounterDescriber& describe) {
+Explanation explain_counter(Catalog& catalog, const std::string& name, const CounterDescriber& describe) {
   const std::string base = name.substr(0, name.find('.'));
   const bool defined = std::any_of(catalog.metrics.begin(), catalog.metrics.end(), [&base](const Metric& metric) {
     return metric.name == base || metric.name.starts_with(base + ".");
   });
-  const auto description = describe(base);
-  if (!description && !defined) return std::nullopt;
+  const auto [description, other_names] = describe(base);
+  if (!description && !defined && !other_names.empty())
+    throw InputError(concat("no chip has the counter '", base.substr(0, 200), "'", did_you_mean(base, other_names)));
   Explanation result{name, "CUPTI counter"};
   if (has_text(name, ".") || catalog.find_metric(name)) result = explain_metric(catalog, catalog.metric_id(name));
   Parts parts;
   add(parts, "CUPTI says", description.value_or(""));
-  if (description == "" && !defined) add(parts, "unchecked", "Without CUPTI, there is no telling whether it exists.");
+  if (!description && !defined) add(parts, "unchecked", "Without CUPTI, there is no telling whether it exists.");
   add_anatomy(parts, catalog, name);
   if (result.metrics.empty()) add(parts, "suffix", "None. To measure it, add one such as .sum.");
   result.parts.insert(result.parts.begin(), parts.begin(), parts.end());
@@ -135,8 +141,23 @@ Explanation explain_family(const Catalog& catalog, const Family& family, const s
 
 void add_alias(std::vector<Explanation>& found, const Catalog& catalog, const std::string& name, const Alias& alias) {
   found.push_back({name, "nvprof name", "", alias.note});
-  add(found.back().parts, "today", alias.metric ? catalog.metrics[*alias.metric].name : "It has no equivalent.");
-  if (alias.metric) found.push_back(explain_metric(catalog, *alias.metric));
+  if (!alias.metric) {
+    add(found.back().parts, "today", "It has no equivalent.");
+    return;
+  }
+  const Metric& metric = catalog.metrics[*alias.metric];
+  if (!is_nvprof_helper(metric)) {
+    add(found.back().parts, "today", metric.name);
+    found.push_back(explain_metric(catalog, *alias.metric));
+    return;
+  }
+  // A helper only rescales, so the meaning lies in its inputs.
+  add(found.back().parts, "today", join(formula_texts(catalog, metric), ", or else "), true);
+  add(found.back().parts, "beware", metric.caveat);
+  found.back().metrics = {*alias.metric};
+  for (const MetricId input : metric.inputs()) {
+    if (catalog.metrics[input].is_derived()) found.push_back(explain_metric(catalog, input));
+  }
 }
 
 Strings known_names(const Catalog& catalog) {
@@ -171,6 +192,22 @@ std::string filled_formula(const Metric& metric, Evaluator& metrics, const TextO
   return "";
 }
 
+// Thresholds are constants to a formula, so `filled_in` leaves their names.
+std::string filled_condition(const Rule& rule, const Formula& formula, const TextOf& number_of) {
+  const std::string text = formula.filled_in(number_of);
+  std::string filled;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(" \n()+-*/<>=!,", at), text.size());
+    std::string word = text.substr(at, end - at);
+    for (const Rule::Threshold& threshold : rule.thresholds) {
+      if (threshold.name == word) word = threshold_text(threshold);
+    }
+    filled += word + text.substr(end, 1);
+    at = end + 1;
+  }
+  return filled;
+}
+
 }  // namespace
 
 Strings formula_texts(const Catalog& catalog, const Metric& metric) {
@@ -199,8 +236,7 @@ Explanation explain_rule(const Catalog& catalog, const Rule& rule) {
   add(parts, "applies if", rule.applies.text(), true);
   add(parts, "fires if", rule.when.text(), true);
   for (const Rule::Threshold& threshold : rule.thresholds) {
-    add(parts, "threshold",
-        concat(threshold.name, " = ", threshold.value.number, threshold.value.percent ? "%" : "", ". ", threshold.why));
+    add(parts, "threshold", concat(threshold.name, " = ", threshold_text(threshold), ". ", threshold.why));
   }
   for (const Remark& remark : rule.harmless) add(parts, "harmless if", remark.when.text(), true);
   add(parts, "symptom of", join(rule.symptom_of, ", "));
@@ -223,7 +259,7 @@ std::vector<Explanation> explain(Catalog& catalog, const std::string& name, cons
   const std::string word = replace_all(lower(trim(name)), " ", "_");
   std::vector<Explanation> found;
   if (looks_like_counter(word)) {
-    if (auto counter = explain_counter(catalog, word, describe)) found.push_back(std::move(*counter));
+    found.push_back(explain_counter(catalog, word, describe));
   } else {
     for (const auto& [key, term] : catalog.terms) {
       if ((key != word && "." + key != word && key + "s" != word) || term.kind == "SASS opcode") continue;
@@ -266,8 +302,8 @@ std::vector<Explanation::Part> worked_out(const Catalog& catalog, const Explanat
         true);
   }
   if (const Rule* rule = explanation.rule) {
-    if (!rule->applies.empty()) add(parts, "applies if", rule->applies.filled_in(number_of), true);
-    add(parts, "fires if", rule->when.filled_in(number_of), true);
+    if (!rule->applies.empty()) add(parts, "applies if", filled_condition(*rule, rule->applies, number_of), true);
+    add(parts, "fires if", filled_condition(*rule, rule->when, number_of), true);
     const Judgement judgement = judge(*rule, metrics);
     add(parts, "outcome",
         concat(outcome_names[static_cast<std::size_t>(judgement.outcome)], judgement.reason.empty() ? "" : ": ",

@@ -20,8 +20,12 @@ struct Explanation {
   const Rule* rule = nullptr;
 };
 
-// CUPTI's description of a counter, given without its suffix: "" if CUPTI cannot be asked, nothing if no chip has it.
-using CounterDescriber = std::function<std::optional<std::string>(const std::string&)>;
+// What CUPTI knows of a counter, given without its suffix. Both are empty if CUPTI cannot be asked.
+struct CounterLookup {
+  std::optional<std::string> description;
+  Strings other_names;  // where no chip has it
+};
+using CounterDescriber = std::function<CounterLookup(const std::string&)>;
 
 // Every meaning of the name: "barrier" is a stall reason and a family of opcodes. Throws InputError if it has none.
 std::vector<Explanation> explain(Catalog& catalog, const std::string& name, const CounterDescriber& describe);

@@ -7,24 +7,27 @@ namespace warpgauge {
 namespace {
 
 // The capture's chips are asked first, since a description can differ between chips.
-std::optional<std::string> describe_counter(const std::string& base_name, const Capture& capture) {
+CounterLookup describe_counter(const std::string& base_name, const Capture& capture) {
   Strings chips;
   for (const DeviceInfo& device : capture.devices) chips.push_back(device.chip);
   try {
     for (const auto& chip : known_chips()) chips.push_back(chip);
   } catch (const Error&) {
-    return "";
+    return {};
   }
-  bool asked = false;
-  for (const auto& chip : chips) {
+  CounterLookup lookup;
+  for (const auto& name : chips) {
     try {
-      if (const auto description = open_chip(chip)->describe(base_name)) return description->text;
-      asked = true;
+      const auto chip = open_chip(name);
+      if (const auto description = chip->describe(base_name)) return {description->text};
+      for (auto& other : chip->base_names()) lookup.other_names.push_back(std::move(other));
     } catch (const Error&) {
       continue;  // CUPTI lists chips that it cannot open
     }
   }
-  return asked ? std::nullopt : std::optional<std::string>("");
+  std::sort(lookup.other_names.begin(), lookup.other_names.end());
+  lookup.other_names.erase(std::unique(lookup.other_names.begin(), lookup.other_names.end()), lookup.other_names.end());
+  return lookup;
 }
 
 }  // namespace

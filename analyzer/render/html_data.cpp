@@ -72,21 +72,10 @@ Json occupancy_curve(const OccupancyModel& sm, BlockNeeds needs, double BlockNee
   return curve;
 }
 
-Json activity_json(const SourceProfile& source, const Activity& activity) {
-  Json json{{"heat", short_number(source.heat(activity))}};
-  const auto add = [&json](const char* name, double count) {
-    if (count > 0) json[name] = number_json(count);
-  };
-  add("executed", activity.executed);
-  add("sectors", activity.excess_sectors);
-  add("wavefronts", activity.excess_wavefronts);
-  if (activity.samples > 0) json["stall"] = activity.main_stall();
-  return json;
-}
-
 class PageData {
  public:
   explicit PageData(const Report& report) : report_(report) {
+    texts_.add("");
     std::set<MetricId> shown(report.contents.metrics.begin(), report.contents.metrics.end());
     for (const auto& role : report.catalog.roles) shown.insert(role.second);
     for (const Section* section : report.contents.sections) {
@@ -122,6 +111,7 @@ class PageData {
       json["files"].push_back(
           {{"path", path}, {"lines", text != report_.capture.sources.end() ? text->second : Lines()}});
     }
+    json["texts"] = std::move(texts_.items);
     json["names"] = std::move(names_.items);
     json["gaps"] = std::move(gaps_.items);
     json["curves"] = std::move(curves_.items);
@@ -222,20 +212,31 @@ class PageData {
     return entry->second = listings_.add(std::move(rows));
   }
 
+  // A list without its trailing zeros, because this is most of a large report. Text 0 is the empty one.
+  Json packed(const SourceProfile& source, const Activity& activity, const SourceProfile::Blame& cause = {}) {
+    constexpr double heat_steps = 1e6;
+    Json list = Json::array({number_json(std::round(source.heat(activity) * heat_steps) / heat_steps),
+                             number_json(activity.executed), text_index(activity.main_stall()),
+                             number_json(activity.excess_sectors), number_json(activity.excess_wavefronts),
+                             text_index(cause.text), cause.producer});
+    while (!list.empty() && list.back() == 0) list.erase(list.size() - 1);
+    return list;
+  }
+
+  std::size_t text_index(const std::string& text) { return text.empty() ? 0 : texts_.add(text); }
+
   std::size_t profile(const SourceProfile& source) {
     const auto [entry, fresh] = profile_of_.try_emplace(&source);
     if (!fresh) return entry->second;
     Json rows = Json::array();
     for (std::size_t i = 0; i < source.rows.size(); ++i) {
       const Activity& activity = source.rows[i].activity;
-      rows.push_back(activity_json(source, activity));
-      if (const auto cause = activity.samples > 0 ? source.blame(i, activity.main_stall()) : std::nullopt)
-        rows.back().update({{"producer", cause->producer}, {"blame", cause->text}});
+      const auto cause = activity.samples > 0 ? source.blame(i, activity.main_stall()) : std::nullopt;
+      rows.push_back(packed(source, activity, cause.value_or(SourceProfile::Blame())));
     }
     Json lines = Json::array();
     for (const SourceProfile::Line& line : source.lines) {
-      lines.push_back(activity_json(source, line.activity));
-      lines.back()["place"] = {files_.add(line.file), line.line};
+      lines.push_back({{"place", {files_.add(line.file), line.line}}, {"activity", packed(source, line.activity)}});
     }
     return entry->second = profiles_.add({{"listing", listing(source)},
                                           {"sampled", source.has_samples},
@@ -282,7 +283,7 @@ class PageData {
 
   const Report& report_;
   std::set<MetricId> metrics_;
-  Pool names_, gaps_, curves_, files_, listings_, profiles_;
+  Pool texts_, names_, gaps_, curves_, files_, listings_, profiles_;
   std::map<std::pair<Absence, std::string>, std::size_t> gap_of_;
   std::map<std::tuple<const DeviceInfo*, double, double, double>, std::size_t> curves_of_;
   std::map<std::vector<const FunctionCode*>, std::size_t> listing_of_;

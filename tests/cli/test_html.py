@@ -1,0 +1,222 @@
+"""The HTML report, in headless Chromium."""
+
+import ctypes
+import ctypes.util
+import json
+import re
+import sys
+import unittest
+
+import harness
+from browser import Browser
+from harness import DONE, NOT_MEASURED, warpgauge
+
+ZOO = harness.ROOT / "tests/recordings/zoo.wgcap"
+MARKUP = '</script><img src=x onerror="window.ran=1"><!--<script>&amp;'
+LAUNCH_ROWS = ".launches tbody tr"
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+
+
+def edited_zoo(path, edit):
+    """Saves the recording after `edit(kind, record)` has seen each of its records."""
+    header_size, checksum_flag = 20, 201
+    zstd = ctypes.CDLL(ctypes.util.find_library("zstd"))
+    zstd.ZSTD_createCCtx.restype = ctypes.c_void_p
+    packed = ZOO.read_bytes()
+    buffer = ctypes.create_string_buffer(32 << 20)
+
+    def convert(function, data):
+        size = function(buffer, ctypes.c_size_t(len(buffer)), data, ctypes.c_size_t(len(data)))
+        return buffer.raw[:size]
+
+    lines = []
+    for line in convert(zstd.ZSTD_decompress, packed[header_size:]).splitlines():
+        kind, text = line.decode().split(" ", 1)
+        record = json.loads(text)
+        edit(kind, record)
+        lines.append(f"{kind} {json.dumps(record)}\n")
+    context = ctypes.c_void_p(zstd.ZSTD_createCCtx())
+    zstd.ZSTD_CCtx_setParameter(context, checksum_flag, 1)
+    frame = convert(lambda *rest: zstd.ZSTD_compress2(context, *rest), "".join(lines).encode())
+    zstd.ZSTD_freeCCtx(context)
+    path.write_bytes(packed[:header_size] + frame)
+    return path
+
+
+class PageTest(harness.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.page = Browser()
+        cls.addClassCleanup(cls.page.close)
+
+    def tearDown(self):
+        self.assertEqual(self.page.errors(), [])
+
+    def open(self, *arguments, code=DONE, **view):
+        path = self.temporary_folder() / "report.html"
+        self.assert_exit(warpgauge(*arguments, "--format", "html", "--log-file", path, timeout=200), code)
+        self.page.open(path, **view)
+        return path
+
+    def open_kernel(self, kernel, *arguments, **view):
+        return self.open("report", ZOO, "-k", kernel, "-c", "1", *arguments, **view)
+
+    def column(self, number):
+        return self.page.texts(f"{LAUNCH_ROWS} td:nth-child({number})")
+
+
+class ReportTest(PageTest):
+    def test_every_launch_agrees_with_the_json_report_and_loads_nothing(self):
+        path = self.open("report", ZOO)
+        self.assertEqual(
+            [event["request"]["url"] for event in self.page.seen("Network.requestWillBeSent")], [path.as_uri()]
+        )
+        for launch in warpgauge("report", ZOO, "--format", "json").launches:
+            with self.subTest(launch["name"]):
+                self.page.on(f"{LAUNCH_ROWS}:nth-child({launch['id'] + 1})", "click()")
+                self.assertEqual(self.page.texts(".answer .kernel"), [launch["name"]])
+                self.assertEqual(self.page.texts(".badge.verdict"), [launch["verdict"]])
+                self.assertEqual(self.page.texts(".finding h3 + p"), [found["message"] for found in launch["findings"]])
+                self.assertNotRegex(self.page.on("main", "innerHTML"), r"NaN|undefined|Infinity|\[object")
+
+    def test_figures_read_as_in_the_text_report(self):
+        self.open_kernel("saxpy")
+        text = " ".join(warpgauge("report", ZOO, "-k", "saxpy").stdout.split())
+        rows = list(zip(self.page.texts(".reading dt"), self.page.texts(".reading .number"), strict=True))
+        self.assertGreater(len(rows), 50)
+        self.assertEqual([row for row in rows if " ".join(row) not in text], [])
+
+    def test_the_charts_show_saxpy(self):
+        self.open_kernel("saxpy")
+        marks = self.page.evaluate(
+            "[...document.querySelectorAll('.mark')].map(mark => mark.getAttribute('aria-label'))"
+        )
+        self.assertEqual(
+            [mark.split(":")[0] for mark in marks], ["FP32 at L1", "FP32 at L2", "FP32 at DRAM"] + 3 * ["This launch"]
+        )
+        self.assert_close(float(marks[2].split()[3]), 1 / 6, 0.05, "SAXPY's intensity")
+        self.assertEqual(marks[-1], "This launch: 256 threads, 100.0%")
+        self.assertEqual(self.page.texts('.hierarchy [data-metric="l1.bytes"]'), ["768 MiB"])
+        widths = self.page.evaluate(
+            "[...document.querySelectorAll('[data-section=SchedulerStats] .bar span')].map(bar => bar.getBoundingClientRect().width)"
+        )
+        self.assertEqual(len(widths), 4)
+        self.assertEqual(widths, sorted(set(widths), reverse=True))
+
+    def test_sorting_and_filtering(self):
+        self.open("report", ZOO)
+        launches = warpgauge("report", ZOO, "--format", "json").launches
+        by_time = [str(launch["id"]) for launch in sorted(launches, key=lambda launch: launch["metrics"]["duration"])]
+        for expected in (by_time[::-1], by_time):
+            self.page.on(".launches th:nth-child(3) button", "click()")
+            self.assertEqual(self.column(1), expected)
+        self.page.on("input", "focus()")
+        self.page.call("Input.insertText", text="TRANSPOSE")
+        self.assertEqual(self.column(2), ["transpose<1>", "transpose<0>"])
+        self.page.call("Input.insertText", text=" bank-conflicts")
+        self.assertEqual(self.column(2), ["transpose<0>"])
+
+    def test_the_keyboard_chooses_a_launch_and_reaches_a_formula(self):
+        self.open("report", ZOO, fragment="#launch-1")
+        self.page.on(".launches th:last-child button", "focus()")
+        for key in ("Tab", "ArrowDown"):
+            self.page.press(key)
+        self.assertEqual(self.page.evaluate("location.hash"), "#launch-2")
+        for _ in range(2):
+            self.page.press("Tab")
+        self.assertIn("duration = gpu__time_duration.sum", self.page.on("#tooltip", "innerText"))
+        self.assertTrue(self.page.on("#tooltip", "checkVisibility()"))
+        self.page.press("Escape")
+        self.assertFalse(self.page.on("#tooltip", "checkVisibility()"))
+
+    def test_source_and_sass_are_linked_and_the_producer_is_marked(self):
+        self.open_kernel("saxpy")
+        self.assertIn("FFMA", self.page.on(".sass [aria-current]", "textContent"))
+        self.assertIn("LDG", self.page.on(".producer", "textContent"))
+        self.assertIn("y[tid()] =", self.page.on(".source [aria-current]", "textContent"))
+        self.page.on(".source [aria-current]", "click()")
+        self.assertIn("STG", " ".join(self.page.texts(".sass [aria-current]")))
+        self.page.on(".status button", "click()")
+        self.assertIn("LDG", self.page.evaluate("document.activeElement.textContent"))
+
+    def test_a_finding_leads_to_its_instruction(self):
+        self.open_kernel("transpose")
+        self.page.on(".finding .place button", "click()")
+        self.assertIn("LDS", self.page.evaluate("document.activeElement.textContent"))
+        self.assertIn("beyond the ideal", self.page.on(".status", "textContent"))
+
+    def test_it_fits_a_phone(self):
+        self.open("report", ZOO, width=360, height=740)
+        overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+        for row in range(len(self.column(1))):
+            self.page.on(f"{LAUNCH_ROWS}:nth-child({row + 1})", "click()")
+            self.assertEqual(self.page.evaluate(overflow), 0)
+
+    def test_light_and_dark(self):
+        brightness = r"Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0])"
+        self.open_kernel("saxpy", scheme="dark")
+        self.assertLess(self.page.evaluate(brightness), 50)
+        self.page.on(".theme", "click()")
+        self.assertGreater(self.page.evaluate(brightness), 200)
+
+    def test_a_missing_value_is_shown_as_missing(self):
+        path = self.temporary_folder() / "report.html"
+        warpgauge(
+            "report", ZOO, "-c", "1", "--metrics", "smsp__inst_issued.max", "--format", "html", "--log-file", path
+        )
+        self.page.open(path)
+        self.assertEqual(self.page.texts("[data-section=asked] dd"), ["n/a", "smsp__inst_issued.max was not collected"])
+
+    def test_no_match_and_skipped_launches_say_why(self):
+        self.open("report", ZOO, "-k", "no_such_kernel", code=NOT_MEASURED)
+        self.assertIn("No kernel matched", self.page.on(".notice", "textContent"))
+
+        def skip(kind, record):
+            if kind == "launch":
+                record.update(status="skipped", problem="It uses the heap.")
+
+        self.open("report", edited_zoo(self.temporary_folder() / "skipped.wgcap", skip), code=NOT_MEASURED)
+        self.assertEqual(self.page.texts(".answer .notice"), ["skipped It uses the heap."])
+        self.assertEqual(set(self.column(4)), {"skipped"})
+
+    def test_names_and_source_stay_text(self):
+        def add_markup(kind, record):
+            if kind == "run":
+                record["command"] = ["program", MARKUP]
+            elif kind == "launch":
+                record.update(mangled=MARKUP, notes=[MARKUP])
+            elif kind == "source":
+                record["lines"] = [[number, MARKUP] for number, _ in record["lines"]]
+
+        self.open("report", edited_zoo(self.temporary_folder() / "markup.wgcap", add_markup))
+        self.page.on(".answer .kernel", "focus()")
+        for selector in ("header code", "#tooltip", ".answer", ".source"):
+            self.assertIn(MARKUP, self.page.on(selector, "textContent"))
+        self.assertEqual(
+            self.page.evaluate("[document.images.length, document.scripts.length, 'ran' in window]"), [0, 2, False]
+        )
+
+    def test_a_thousand_launches_open_within_two_seconds(self):
+        copies = -(-1000 // len(warpgauge("report", ZOO, "--format", "json").launches))
+        path = self.open("report", *[ZOO] * copies, "-c", "1000")
+        # In a real run every launch has samples of its own, where these copies share theirs.
+        head, text, tail = re.split(r'(?<=id="data">)(.*?)(?=</script>)', path.read_text(), maxsplit=1, flags=re.DOTALL)
+        data = json.loads(text)
+        report = data["report"]
+        report["profiles"] = [report["profiles"][launch["profile"]] for launch in report["launches"]]
+        for launch in report["launches"]:
+            launch["profile"] = launch["id"]
+        path.write_text(head + json.dumps(data, separators=(",", ":")).replace("<", "\\u003c") + tail)
+
+        times = []
+        for _ in range(3):
+            self.page.open(path)
+            times.append(self.page.evaluate(PAINTED))
+        print(f"1,000 launches, {path.stat().st_size / 1e6:.1f} MB: opened in {min(times):.0f} ms", file=sys.stderr)
+        self.assertLess(min(times), 2000)
+        self.page.open(path, "#launch-999")
+        self.assertEqual(self.page.texts(".launches [aria-current] td:first-child"), ["999"])
+
+
+if __name__ == "__main__":
+    unittest.main()

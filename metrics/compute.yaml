@@ -62,6 +62,10 @@ metrics:
     doc: Instructions executed, counted once for each active thread, also where a predicate turned them off.
     unit: inst
     value: smsp__thread_inst_executed.sum
+  instructions.repeatable:
+    title: Counts repeat exactly
+    doc: 1 if two replays executed the same number of instructions. A kernel that polls or retries does not.
+    value: abs(smsp__sass_inst_executed - smsp__inst_executed.sum) <= 0.002 * smsp__inst_executed.sum
   instructions.per_warp:
     title: Instructions per warp
     doc: The average length of a warp's path through the kernel.

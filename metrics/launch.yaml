@@ -1,6 +1,7 @@
 schema: 1
 roles: {duration: duration, clock: clock, spread: launch__timed_spread, compute: sol.compute, memory: sol.memory,
-        occupancy: occupancy.achieved, instructions: instructions.warp}
+        occupancy: occupancy.achieved, instructions: instructions.warp, repeatable: instructions.repeatable,
+        steady_duration: duration.steady}
 metrics:
   gpu__time_duration.sum: {title: Duration (counter), unit: ns}
   duration:
@@ -9,6 +10,11 @@ metrics:
     caveat: With L2 evicted it can be longer than inside the program, where earlier kernels leave data in the cache.
     unit: ns
     first_supported: [gpu__time_duration.sum, launch__timed_median]
+  duration.steady:
+    title: Duration for comparisons
+    doc: The shorter of the counted duration and the median timed repeat, so that one disturbed pass is no regression.
+    unit: ns
+    first_supported: ['min(gpu__time_duration.sum, launch__timed_median)', duration]
   clock:
     title: SM clock (measured)
     doc: The SM clock while the kernel ran. warpgauge never sets it.

@@ -101,6 +101,7 @@ bool Contents::wants_samples() const {
 
 MetricIds Contents::needs(const Catalog& catalog) const {
   MetricIds ids = metrics;
+  append(ids, also_measure);
   for (const Section* section : sections) append(ids, section->inputs());
   for (const Rule& rule : catalog.rules) {
     if (wants(rule)) append(ids, rule.inputs());

@@ -11,6 +11,8 @@ struct Contents {
   MetricIds metrics;       // asked for by name
   bool all_rules = false;  // otherwise those of the sections
 
+  MetricIds also_measure;
+
   // With no set, section or metric: every section but PC sampling. Throws InputError for an unknown name.
   static Contents choose(Catalog& catalog, const std::string& set, const Strings& section_ids,
                          const Strings& metric_names);

@@ -129,6 +129,12 @@ struct Family {
   Strings opcodes;
 };
 
+// A number that repeats exactly from run to run.
+struct Count {
+  MetricId metric = 0;
+  Locator location;
+};
+
 // An nvprof name.
 struct Alias {
   std::optional<MetricId> metric;
@@ -151,6 +157,9 @@ class Catalog {
   MetricId metric_id(const std::string& name);
   Formula formula(const Yaml& node, const std::vector<Rule::Threshold>& thresholds = {});
 
+  // Names, or a family as `stall.*`.
+  MetricIds metric_list(const Yaml& list);
+
   [[nodiscard]] const Section* find_section(std::string_view id) const;
   [[nodiscard]] const Rule* find_rule(std::string_view id) const;
   Rule* find_rule(std::string_view id);
@@ -167,6 +176,8 @@ class Catalog {
   std::map<std::string, std::string> instruction_counters;  // role -> SASS metric
   std::map<std::string, Alias> aliases;
   std::map<std::string, Term> terms;
+  std::vector<Count> gated_counts;        // what a baseline holds
+  MetricIds explaining;                   // what a comparison may cite
   std::map<std::string, MetricId> roles;  // the metrics that reports and the gate give a fixed place
 
  private:
@@ -174,8 +185,6 @@ class Catalog {
   friend class CatalogLoader;
   Template text_template(const Yaml& node, const std::vector<Rule::Threshold>& thresholds = {});
   std::vector<Remark> remarks(const Yaml& list, const std::vector<Rule::Threshold>& thresholds = {});
-  // Names, or a family as `stall.*`.
-  MetricIds metric_list(const Yaml& list);
 
   void note_mention(MetricId id, const Yaml& node);
 

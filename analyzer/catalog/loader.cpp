@@ -17,6 +17,8 @@ class CatalogLoader {
       remember(sections_, file, "section", built_in);
     } else if (file.find("verdicts") != nullptr) {
       verdicts_ = file;
+    } else if (file.find("gated_counts") != nullptr) {
+      comparison_ = file;
     } else {
       Strings keys = MetricLoader::keys();
       keys.insert(keys.end(), {"rule", "section"});
@@ -34,6 +36,7 @@ class CatalogLoader {
                      [](const auto& a, const auto& b) { return a.order < b.order; });
     for (const auto& entry : rules_) catalog_.rules.push_back(read_rule(entry.second.file));
     read_verdicts();
+    read_comparison();
   }
 
  private:
@@ -152,6 +155,14 @@ class CatalogLoader {
     return rule;
   }
 
+  void read_comparison() {
+    comparison_.allow_keys({"schema", "gated_counts", "explaining"});
+    for (const auto& [name, location] : comparison_["gated_counts"].entries()) {
+      catalog_.gated_counts.push_back({catalog_.metric_list(name).front(), read_locator(location)});
+    }
+    catalog_.explaining = catalog_.metric_list(comparison_["explaining"]);
+  }
+
   void read_verdicts() {
     verdicts_.allow_keys({"schema", "thresholds", "verdicts", "quality_notes"});
     const auto thresholds = read_thresholds(verdicts_["thresholds"]);
@@ -168,7 +179,7 @@ class CatalogLoader {
   Catalog& catalog_;
   MetricLoader metrics_;
   Sources sections_, rules_;
-  Yaml verdicts_;
+  Yaml verdicts_, comparison_;
 };
 
 void Catalog::bind_rule(Rule& rule) {

@@ -8,6 +8,8 @@ namespace warpgauge {
 ExitCode run_profile(const Strings& arguments);
 ExitCode run_report(const Strings& arguments);
 ExitCode run_launches(const Strings& arguments);
+ExitCode run_check(const Strings& arguments);
+ExitCode run_diff(const Strings& arguments);
 ExitCode run_sass(const Strings& arguments);
 ExitCode run_list(const Strings& arguments);
 ExitCode run_explain(const Strings& arguments);
@@ -26,6 +28,6 @@ Capture load_captures(const Strings& paths, const SelectionOptions& selection);
 // What the options ask for, or else what the capture was made for.
 Contents contents_for(Catalog& catalog, const ContentOptions& options, const Capture& capture);
 std::string render_report(const Report& report, const OutputOptions& output);
-inline const Strings report_formats{"text", "json", "csv", "html"};
+inline const Strings report_formats{"text", "json", "csv", "markdown", "html"};
 
 }  // namespace warpgauge

@@ -11,6 +11,8 @@ const std::vector<Command>& commands() {
       {"profile", run_profile, "measure a program's kernels and say why they are slow (the default)"},
       {"launches", run_launches, "which kernels run, and for how long"},
       {"report", run_report, "report saved captures again, on any machine"},
+      {"check", run_check, "the merge gate: judge every kernel by rules, budgets and a baseline"},
+      {"diff", run_diff, "what got faster or slower between two captures, and why"},
       {"sass", run_sass, "the machine code of a capture, cubin or program"},
       {"explain", run_explain, "what a metric, counter, stall reason, rule or opcode means"},
       {"list", run_list, "sets, sections, rules, metrics, counters or chips"},

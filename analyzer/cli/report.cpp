@@ -4,6 +4,7 @@
 #include "render/csv.hpp"
 #include "render/html.hpp"
 #include "render/json.hpp"
+#include "render/markdown.hpp"
 
 namespace warpgauge {
 
@@ -55,6 +56,7 @@ Contents contents_for(Catalog& catalog, const ContentOptions& options, const Cap
 
 std::string render_report(const Report& report, const OutputOptions& output) {
   if (output.format == "json") return render_json(report);
+  if (output.format == "markdown") return render_markdown(report);
   if (output.format == "csv") return render_csv(report, output.page == "raw");
   if (output.format == "html") return render_html(report);
   return render_text(report, output.text_options(), output.style());

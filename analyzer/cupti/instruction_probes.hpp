@@ -6,8 +6,9 @@
 
 namespace warpgauge {
 
-// Samples by stall reason for each instruction.
-std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info);
+// Samples by stall reason for each instruction. It is `alone` if no other collector will be used in this process.
+std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
+                                                  bool alone);
 
 // CUPTI's SASS metrics for each instruction.
 std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,

@@ -40,27 +40,30 @@ class SampleBuffer {
 
 class PcSampler final : public InstructionProbe {
  public:
-  PcSampler(CudaDevice& device, Modules& modules, double cycles_per_ns)
-      : device_(device), modules_(modules), cycles_per_ns_(cycles_per_ns) {}
+  PcSampler(CudaDevice& device, Modules& modules, double cycles_per_ns, bool alone)
+      : device_(device), modules_(modules), cycles_per_ns_(cycles_per_ns), alone_(alone) {}
 
   [[nodiscard]] bool available() const override { return !RangeCounters::ever_started(); }
 
   void begin(const Kernel& kernel) override {
-    close();
+    if (started_) release();  // the previous kernel failed
     device_.synchronize();
     SAMPLING_PARAMS(CUpti_PCSamplingEnableParams, enable, device_.context());
-    CUPTI_CALL(cuptiPCSamplingEnable, &enable);
+    if (!enabled_) CUPTI_CALL(cuptiPCSamplingEnable, &enable);
     enabled_ = true;
     if (reasons_.empty()) read_reasons();
-    configure(period_for(kernel.record, cycles_per_ns_));
+    // Configuring takes 0.1 s, so a period within a factor of four is kept.
+    const std::uint32_t period = period_for(kernel.record, cycles_per_ns_);
+    if (period + 2 < period_ || period > period_ + 2) configure(period);
     SAMPLING_PARAMS(CUpti_PCSamplingStartParams, start, device_.context());
     CUPTI_CALL(cuptiPCSamplingStart, &start);
-    device_.set_observed(true);
+    device_.set_observed(started_ = true);
   }
 
   InstructionTable end() override {
     SAMPLING_PARAMS(CUpti_PCSamplingStopParams, stop, device_.context());
     CUPTI_CALL(cuptiPCSamplingStop, &stop);
+    device_.set_observed(started_ = false);
     TableBuilder builder(columns_);
     std::uint64_t dropped = 0;
     SampleBuffer taken(reasons_.size());  // the manual wants it apart from the configured one
@@ -73,16 +76,21 @@ class PcSampler final : public InstructionProbe {
       dropped += taken.data.droppedSamples;
       for (std::size_t i = 0; i < taken.data.totalNumPcs; ++i) add(builder, taken.data.pPcData[i]);
     } while (taken.data.totalNumPcs > 0);
-    close();
     InstructionTable table = builder.finish(modules_);
     table.dropped = dropped;
     return table;
   }
 
-  // Left enabled, it would make the Range Profiler fail.
+  // Left enabled, it makes the Range Profiler fail. But once it has been disabled, CUPTI counts the samples of any
+  // kernel that first runs in the meantime as those of a foreign one.
   void close() noexcept override {
+    if (!alone_ || started_) release();
+  }
+
+  void release() noexcept override {
     if (!std::exchange(enabled_, false)) return;
-    device_.set_observed(false);
+    device_.set_observed(started_ = false);
+    period_ = 0;
     SAMPLING_PARAMS(CUpti_PCSamplingDisableParams, disable, device_.context());
     quietly([&disable] { CUPTI_CALL(cuptiPCSamplingDisable, &disable); });
   }
@@ -116,7 +124,7 @@ class PcSampler final : public InstructionProbe {
   }
 
   void configure(std::uint32_t period) {
-    configured_ = std::make_unique<SampleBuffer>(reasons_.size());
+    if (!configured_) configured_ = std::make_unique<SampleBuffer>(reasons_.size());
     std::vector<CUpti_PCSamplingConfigurationInfo> settings;
     const auto set = [&settings](CUpti_PCSamplingConfigurationAttributeType type) -> auto& {
       settings.emplace_back().attributeType = type;
@@ -137,6 +145,7 @@ class PcSampler final : public InstructionProbe {
     params.numAttributes = settings.size();
     params.pPCSamplingConfigurationInfo = settings.data();
     CUPTI_CALL(cuptiPCSamplingSetConfigurationAttribute, &params);
+    period_ = period;
   }
 
   void add(TableBuilder& builder, const CUpti_PCSamplingPCData& pc) const {
@@ -151,7 +160,9 @@ class PcSampler final : public InstructionProbe {
   CudaDevice& device_;
   Modules& modules_;
   double cycles_per_ns_;
-  bool enabled_ = false;
+  bool alone_;
+  bool enabled_ = false, started_ = false;
+  std::uint32_t period_ = 0;
   std::vector<std::uint32_t> reasons_;
   Strings columns_;
   std::map<std::uint32_t, std::size_t> column_of_;
@@ -160,9 +171,10 @@ class PcSampler final : public InstructionProbe {
 
 }  // namespace
 
-std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info) {
+std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
+                                                  bool alone) {
   return std::make_unique<PcSampler>(device, modules,
-                                     info.facts.find("device__attribute_clock_rate").value_or(1e6) / 1e6);
+                                     info.facts.find("device__attribute_clock_rate").value_or(1e6) / 1e6, alone);
 }
 
 }  // namespace warpgauge

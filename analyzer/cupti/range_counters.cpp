@@ -7,6 +7,9 @@
 namespace warpgauge {
 namespace {
 
+// Room for this many costs nothing more than room for one, and saves enabling the profiler twice.
+constexpr std::size_t usual_window = 32;
+
 std::atomic<bool> any_pass_started{false};
 
 }  // namespace
@@ -47,7 +50,7 @@ void RangeCounters::enable(std::size_t ranges) {
   params.ctx = device_.context();
   CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   profiler_ = params.pRangeProfilerObject;
-  capacity_ = std::max<std::size_t>(ranges, atoi(environment("WG_CAP").value_or("32").c_str()));
+  capacity_ = std::max<std::size_t>(ranges, usual_window);
 }
 
 void RangeCounters::new_image(std::size_t ranges) {

@@ -34,7 +34,8 @@ Session& Sessions::activate(CUcontext context) {
     const auto& [info, config] = prepared_.at(session->device.ordinal());
     session->counters = std::make_unique<RangeCounters>(
         session->device, info.uuid, config, [this](const std::string& text) { reporter_.send(message::Notice{text}); });
-    session->sampler = make_pc_sampler(session->device, process_.modules, info);
+    session->sampler = make_pc_sampler(session->device, process_.modules, info,
+                                       !request_.collect_counters && !request_.count_instructions);
     session->instruction_counter =
         make_sass_counter(session->device, process_.modules, info, request_.instruction_counters);
     const Hardware hardware{session->device, *session->counters, *session->sampler, *session->instruction_counter};
@@ -69,7 +70,10 @@ void Sessions::settle(unsigned what) {
   if (active_ != nullptr) {
     const CurrentContext current(active_->device.context());
     if ((what & held_launches) != 0) active_->measurer->flush();
-    if ((what & held_counters) != 0 && !process_.contexts.stuck()) active_->counters->release();
+    if ((what & held_counters) != 0 && !process_.contexts.stuck()) {
+      active_->sampler->release();
+      active_->counters->release();
+    }
     if ((what & held_memory) != 0) active_->device.shrink();
   }
   if ((what & held_contexts) != 0) {

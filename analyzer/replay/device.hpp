@@ -142,6 +142,8 @@ class InstructionProbe {
   virtual InstructionTable end() = 0;
   // Called after the last kernel, and after any failure.
   virtual void close() noexcept = 0;
+  // Lets go of what `close` keeps for later kernels.
+  virtual void release() noexcept {}
 };
 
 struct Hardware {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "analysis/report.hpp"
+
+namespace warpgauge {
+
+// A duration with what is needed to compare it.
+struct Timing {
+  // Nothing if none of the kernel's launches was timed.
+  static std::optional<Timing> of(const Report& report, const KernelSummary& kernel);
+  // Why the two cannot be compared, or "".
+  [[nodiscard]] std::string incomparable_with(const Timing& other) const;
+  // The smallest change, in nanoseconds, that is no noise.
+  [[nodiscard]] double noise_beside(const Timing& other, double least_share) const;
+
+  double nanoseconds = 0;
+  std::optional<double> spread, clock_hz;
+  std::string device, cache_control;
+};
+
+// What was accepted earlier; docs/formats.md describes the file.
+struct Baseline {
+  struct Kernel {
+    std::string chip;
+    std::set<std::string> findings;
+    std::map<std::string, double> counts;
+    std::optional<Timing> timing;
+  };
+
+  // `fail_on` says which findings are worth recording.
+  static Baseline of(const Report& report, Severity fail_on);
+  static Baseline read(const Yaml& file);
+  [[nodiscard]] std::string text() const;
+
+  // Keeps the earlier figures where the new ones differ only by noise, so that the file changes only with the code.
+  void keep_steady(const Baseline& earlier, double count_tolerance, double time_tolerance);
+
+  std::string device, driver, compiler;
+  std::map<std::string, Kernel> kernels;  // by identity
+};
+
+// The identity as a baseline holds it: printable, and cut to a length that YAML allows in a key.
+std::string baseline_key(const LaunchReport& launch);
+
+}  // namespace warpgauge

@@ -1,0 +1,139 @@
+#include "analysis/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analysis/units.hpp"
+
+namespace warpgauge {
+namespace {
+
+using Kernels = std::vector<KernelSummary>;
+
+constexpr double least_time_change = 0.03;
+constexpr double least_count_change = 0.02;
+constexpr double least_share_change = 0.08;
+constexpr std::size_t most_metrics = 5;
+
+void compare_time(KernelChange& change, const std::optional<Timing>& before, const std::optional<Timing>& after) {
+  if (before) change.before_ns = before->nanoseconds;
+  if (after) change.after_ns = after->nanoseconds;
+  const std::string why = before && after ? before->incomparable_with(*after) : "one of them was not measured";
+  if (!why.empty() || !before || !after) {
+    change.summary = "times not compared: " + why;
+    return;
+  }
+  const double noise = before->noise_beside(*after, least_time_change);
+  const double ratio = before->nanoseconds / after->nanoseconds;
+  if (std::abs(after->nanoseconds - before->nanoseconds) <= noise) {
+    change.direction = KernelChange::Direction::noise;
+    change.summary = concat("within noise (", format_quantity(noise / before->nanoseconds, "share"), ")");
+    return;
+  }
+  change.direction = ratio > 1 ? KernelChange::Direction::faster : KernelChange::Direction::slower;
+  change.summary = fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio > 1 ? "faster" : "slower");
+}
+
+// Counts come before shares: they are causes, and exact. Shares explain only a time that really changed.
+void compare_metrics(KernelChange& change, const Report& report) {
+  const auto repeats = [&report](const LaunchReport* launch) {
+    return !launch->metrics->value(report.role("repeatable")).is_false();
+  };
+  const double least_count =
+      repeats(change.before) && repeats(change.after) ? least_count_change : 10 * least_count_change;
+  std::vector<std::pair<double, KernelChange::Metric>> ranked;
+  for (const MetricId id : report.catalog.explaining) {
+    const Metric& metric = report.catalog.metrics[id];
+    const Value& before = change.before->metrics->value(id);
+    const Value& after = change.after->metrics->value(id);
+    const double difference = std::abs(after.number - before.number);
+    if (!before.present() || !after.present() || difference == 0) continue;
+    const bool is_share = metric.scale() == Scale::share;
+    const double size = is_share ? difference : difference / std::max(std::abs(before.number), std::abs(after.number));
+    if (is_share ? size > least_share_change && change.direction != KernelChange::Direction::noise
+                 : size > least_count) {
+      ranked.push_back({is_share ? size : size + least_share_change * 4, {&metric, before.number, after.number}});
+    }
+  }
+  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+  for (std::size_t i = 0; i < std::min(most_metrics, ranked.size()); ++i) change.metrics.push_back(ranked[i].second);
+}
+
+// The warnings of one launch that the other is known not to have.
+std::vector<const Finding*> warnings_only_in(const LaunchReport& one, const LaunchReport& other) {
+  std::vector<const Finding*> findings;
+  for (const Finding& finding : one.findings) {
+    const bool also = std::any_of(other.findings.begin(), other.findings.end(), [&](const Finding& f) {
+      return f.rule == finding.rule && f.severity > Severity::info;
+    });
+    const bool decided =
+        other.launch->status != Status::skipped && judge(*finding.rule, *other.metrics).outcome != Outcome::unknown;
+    if (finding.severity > Severity::info && !also && decided) findings.push_back(&finding);
+  }
+  return findings;
+}
+
+const KernelSummary& the_one_named(const Kernels& kernels, const Pattern& pattern, const char* side) {
+  std::vector<const KernelSummary*> exact;
+  std::vector<const KernelSummary*> found;
+  Strings names;
+  for (const KernelSummary& kernel : kernels) {
+    const LaunchReport& launch = *kernel.launches.front();
+    names.push_back(concat(launch.name->brief, ' ', format_shape(*launch.launch)));
+    if (launch.name->brief == pattern.source() || names.back() == pattern.source()) exact.push_back(&kernel);
+    if (pattern.found_in(launch.name->function) || pattern.found_in(names.back())) found.push_back(&kernel);
+  }
+  if (exact.size() == 1 || found.size() == 1) return *(exact.size() == 1 ? exact : found).front();
+  throw InputError(concat("'", pattern.source(), "' matches ", counted(found.size(), "kernel"), " of ", side,
+                          ", and must match one of: ", join(names, ", ").substr(0, 2000)));
+}
+
+}  // namespace
+
+Comparison::Comparison(const Report& before_report, const Report& after_report,
+                       const std::vector<std::pair<Pattern, Pattern>>& pairs)
+    : before(before_report), after(after_report) {
+  Kernels old_kernels = before.kernels();
+  Kernels new_kernels = after.kernels();
+  const auto add = [this](const KernelSummary& from, const KernelSummary& to) {
+    KernelChange& change = changes.emplace_back(KernelChange{from.launches.front(), to.launches.front()});
+    compare_time(change, Timing::of(before, from), Timing::of(after, to));
+    compare_metrics(change, after);
+    change.fixed = warnings_only_in(*change.before, *change.after);
+    change.introduced = warnings_only_in(*change.after, *change.before);
+  };
+  for (const auto& [from, to] : pairs)
+    add(the_one_named(old_kernels, from, "BEFORE"), the_one_named(new_kernels, to, "AFTER"));
+  if (!pairs.empty()) return;
+
+  // By identity; then by name, where the shape or the arguments changed; and two lone kernels whatever their names.
+  const bool lone = old_kernels.size() == 1 && new_kernels.size() == 1;
+  const std::vector<std::function<std::string(const LaunchReport&)>> keys{
+      kernel_identity, [](const LaunchReport& launch) { return launch.name->identity; },
+      [lone](const LaunchReport& launch) { return lone ? "" : launch.name->brief; }};
+  for (const auto& key : keys) {
+    std::map<std::string, std::array<std::vector<KernelSummary*>, 2>> sides;
+    for (KernelSummary& kernel : old_kernels) sides[key(*kernel.launches.front())][0].push_back(&kernel);
+    for (KernelSummary& kernel : new_kernels) sides[key(*kernel.launches.front())][1].push_back(&kernel);
+    for (auto& [name, side] : sides) {
+      if (side[0].size() != 1 || side[1].size() != 1) continue;
+      add(*side[0][0], *side[1][0]);
+      side[0][0]->launches.clear();
+      side[1][0]->launches.clear();
+    }
+    for (Kernels* kernels : {&old_kernels, &new_kernels})
+      std::erase_if(*kernels, [](const KernelSummary& kernel) { return kernel.launches.empty(); });
+  }
+  for (const KernelSummary& kernel : old_kernels) only_before.push_back(kernel.launches.front());
+  for (const KernelSummary& kernel : new_kernels) only_after.push_back(kernel.launches.front());
+  const auto rank = [](const KernelChange& change) {
+    return std::pair(change.direction <= KernelChange::Direction::slower
+                         ? -std::abs(change.after_ns.value_or(0) - change.before_ns.value_or(0))
+                         : 0,
+                     change.after->id);
+  };
+  std::sort(changes.begin(), changes.end(), [&rank](const auto& a, const auto& b) { return rank(a) < rank(b); });
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,264 @@
+#include "analysis/gate.hpp"
+
+#include "analysis/units.hpp"
+
+namespace warpgauge {
+namespace {
+
+using State = GateItem::State;
+
+bool names(const Pattern& pattern, const KernelName& name) {
+  return pattern.found_in(name.function) || pattern.found_in(name.brief);
+}
+
+bool any_item(const std::vector<GateItem>& items, State state) {
+  return std::any_of(items.begin(), items.end(), [state](const GateItem& item) { return item.state == state; });
+}
+
+class Judge {
+ public:
+  Judge(Gate& gate, const GateConfig& config, const GateOptions& options)
+      : gate_(gate),
+        report_(gate.report),
+        config_(config),
+        options_(options),
+        now_(Baseline::of(report_, Severity::warning)) {}
+
+  void judge(KernelGate& kernel) {
+    const LaunchReport& first = *kernel.launches.front();
+    const Baseline::Kernel* before = nullptr;
+    if (options_.baseline != nullptr) {
+      const auto found = options_.baseline->kernels.find(baseline_key(first));
+      kernel.added = found == options_.baseline->kernels.end();
+      if (!kernel.added) before = &found->second;
+    }
+    for (const LaunchReport* launch : kernel.launches) {
+      if (launch->launch->status != Status::measured)
+        add(kernel, *launch, {"unmeasured", State::unmeasured, Severity::error, launch->launch->problem});
+      add_findings(kernel, *launch, before);
+    }
+    for (const auto& budget : config_.budgets) {
+      if (names(budget.kernel, *first.name)) add_budget(kernel, budget);
+    }
+    if (before != nullptr && now_.kernels.contains(baseline_key(first)))
+      add_regressions(kernel, *before, now_.kernels.at(baseline_key(first)));
+    std::stable_sort(kernel.items.begin(), kernel.items.end(),
+                     [](const auto& a, const auto& b) { return a.state < b.state; });
+    if (any_item(kernel.items, State::unmeasured)) kernel.status = GateStatus::unmeasured;
+    if (any_item(kernel.items, State::fails)) kernel.status = GateStatus::fail;
+  }
+
+  void finish() {
+    for (const auto& budget : config_.budgets) {
+      if (matched_budgets_.contains(&budget)) continue;
+      const Strings place = split(budget.where, ':');
+      gate_.general.push_back({"budget", State::fails, Severity::error,
+                               concat("The budget on ", report_.catalog.metrics[budget.metric].name, " for '",
+                                      budget.kernel.source(), "' matches no kernel."),
+                               "", "", in_repository(std::filesystem::absolute(place[0])),
+                               static_cast<std::uint32_t>(parse_number(place[1]).value_or(0))});
+    }
+    for (const auto& problem : report_.problems)
+      gate_.general.push_back({"unmeasured", State::unmeasured, Severity::error, problem});
+    for (const auto& waiver : config_.waivers) {
+      if (!used_waivers_.contains(&waiver))
+        gate_.unused_waivers.push_back(concat(waiver.where, ": the waiver of ", waiver.rule, " for '",
+                                              waiver.kernel.source(), "' was not needed"));
+    }
+    if (options_.baseline == nullptr) return;
+    std::set<std::string> present;
+    for (const KernelGate& kernel : gate_.kernels) present.insert(baseline_key(*kernel.launches.front()));
+    for (const auto& entry : options_.baseline->kernels) {
+      if (!options_.filtered && !present.contains(entry.first)) gate_.vanished.push_back(entry.first);
+    }
+    for (const auto& [what, before, after] : {std::tuple{"compiler", options_.baseline->compiler, now_.compiler},
+                                              std::tuple{"driver", options_.baseline->driver, now_.driver}}) {
+      if (before != after && !now_.kernels.empty())
+        gate_.notes.push_back(concat("The ", what, " differs from the baseline's: ", after, " against ", before, "."));
+    }
+    for (const auto& [reason, kernels] : not_compared_)
+      gate_.notes.push_back(
+          concat(reason, ": ", kernels.size() <= 3 ? join(kernels, ", ") : counted(kernels.size(), "kernel"), "."));
+  }
+
+ private:
+  [[nodiscard]] std::string in_repository(const Path& file) const {
+    for (const Path& root : {options_.repository, Path(report_.capture.folder)}) {
+      const Path relative = file.lexically_normal().lexically_relative(root);
+      if (!root.empty() && !relative.empty() && *relative.begin() != "..") return relative.string();
+    }
+    return file.string();
+  }
+
+  // Without a line of its own, an item stands at the kernel's first.
+  void add(KernelGate& kernel, const LaunchReport& launch, GateItem item,
+           std::optional<Location> place = std::nullopt) {
+    const bool once_a_kernel = item.rule != "budget" && item.rule != "regression";
+    const auto same = std::find_if(kernel.items.begin(), kernel.items.end(), [&](const GateItem& other) {
+      return other.rule == item.rule && (other.state == State::unmeasured) == (item.state == State::unmeasured) &&
+             once_a_kernel;
+    });
+    if (same != kernel.items.end() && same->severity >= item.severity) return;
+    if (!place && launch.source && !launch.source->rows.empty()) place = launch.source->location_of(0);
+    if (place && !place->file.empty()) {
+      item.file = in_repository(place->file);
+      item.line = place->line;
+    }
+    for (const auto& waiver : config_.waivers) {
+      if (item.state == State::minor || waiver.rule != item.rule || !names(waiver.kernel, *launch.name)) continue;
+      used_waivers_.insert(&waiver);
+      item.state = State::waived;
+      item.waiver_reason = waiver.reason;
+    }
+    if (same != kernel.items.end()) kernel.items.erase(same);
+    kernel.items.push_back(std::move(item));
+  }
+
+  void add_findings(KernelGate& kernel, const LaunchReport& launch, const Baseline::Kernel* before) {
+    for (const Finding& finding : launch.findings) {
+      State state = config_.fail_on && finding.severity >= *config_.fail_on ? State::fails : State::minor;
+      if (state == State::fails && before != nullptr && before->findings.contains(finding.rule->id))
+        state = State::known;
+      add(kernel, launch,
+          {finding.rule->id, state, finding.severity,
+           concat(finding.message, finding.excuse.empty() ? "" : " ", finding.excuse), finding.advice, "", "", 0,
+           finding.estimated_speedup},
+          finding.location);
+    }
+    for (const auto& [rule, reason] : launch.undecided) {
+      if (launch.launch->status == Status::measured)
+        add(kernel, launch,
+            {rule->id, State::unmeasured, Severity::error, concat("The rule could not be evaluated: ", reason, ".")});
+    }
+  }
+
+  void add_budget(KernelGate& kernel, const GateConfig::Budget& budget) {
+    matched_budgets_.insert(&budget);
+    const Metric& metric = report_.catalog.metrics[budget.metric];
+    for (const LaunchReport* launch : kernel.launches) {
+      const Value& value = launch->metrics->value(budget.metric);
+      if (!value.present()) {
+        return add(kernel, *launch,
+                   {"budget", State::unmeasured, Severity::error,
+                    concat("The budget on ", metric.name, " could not be evaluated: ", value.reason, ".")});
+      }
+      const bool over = budget.most && value.number > *budget.most;
+      if (!over && !(budget.least && value.number < *budget.least)) continue;
+      return add(kernel, *launch,
+                 {"budget", State::fails, Severity::error,
+                  concat(metric.name, " is ", launch->metrics->text(budget.metric),
+                         over ? ", over its budget of " : ", under its minimum of ",
+                         format_quantity(over ? *budget.most : *budget.least, metric.unit), ".")});
+    }
+  }
+
+  void add_regressions(KernelGate& kernel, const Baseline::Kernel& before, const Baseline::Kernel& now) {
+    const LaunchReport& launch = *kernel.launches.front();
+    const auto regressed = [&](const std::string& name, double from, double to, const std::string& unit,
+                               const std::optional<Location>& place) {
+      add(kernel, launch,
+          {"regression", State::fails, Severity::error,
+           concat(name, " rose from ", format_quantity(from, unit), " to ", format_quantity(to, unit),
+                  from > 0 ? concat(" (+", format_quantity(to / from - 1, "share"), ")") : "", "."),
+           "If that is intended, accept it with --update-baseline."},
+          place);
+    };
+    const Value& repeatable = launch.metrics->value(report_.role("repeatable"));
+    if (before.chip != now.chip) {
+      not_compared_[concat("Counts were not judged, because the baseline is of another chip (", before.chip, ")")]
+          .push_back(launch.name->brief);
+    } else if (!repeatable.present() && !before.counts.empty()) {
+      add(kernel, launch,
+          {"regression", State::unmeasured, Severity::error,
+           concat("Its counts could not be compared: ", repeatable.reason, ".")});
+    } else if (now.counts.empty() || before.counts.empty()) {
+      not_compared_["Counts were not judged, because they vary from run to run"].push_back(launch.name->brief);
+    }
+    for (const Count& count : report_.catalog.gated_counts) {
+      const Metric& metric = report_.catalog.metrics[count.metric];
+      const auto from = before.counts.find(metric.name);
+      const auto to = now.counts.find(metric.name);
+      if (before.chip != now.chip || from == before.counts.end() || to == now.counts.end()) continue;
+      if (to->second > from->second * (1 + config_.count_tolerance)) {
+        regressed(metric.title, from->second, to->second, metric.unit,
+                  launch.source ? launch.source->locate(count.location) : std::nullopt);
+      }
+    }
+    if (!before.timing || !now.timing) return;
+    if (const std::string why = before.timing->incomparable_with(*now.timing); !why.empty()) {
+      not_compared_["Time was not judged, because " +
+                    why.substr(0, why.starts_with("the clocks") ? why.find(" (") : why.size())]
+          .push_back(launch.name->brief);
+    } else if (now.timing->nanoseconds - before.timing->nanoseconds >
+               before.timing->noise_beside(*now.timing, config_.time_tolerance)) {
+      regressed("Duration", before.timing->nanoseconds, now.timing->nanoseconds, "ns", std::nullopt);
+    }
+  }
+
+  Gate& gate_;
+  const Report& report_;
+  const GateConfig& config_;
+  const GateOptions& options_;
+  Baseline now_;
+  std::set<const GateConfig::Budget*> matched_budgets_;
+  std::set<const GateConfig::Waiver*> used_waivers_;
+  std::map<std::string, Strings> not_compared_;
+};
+
+}  // namespace
+
+Gate::Gate(const Report& judged, const GateConfig& config, const GateOptions& options) : report(judged) {
+  Judge judge(*this, config, options);
+  bool unmeasured = false;
+  for (KernelSummary& summary : report.kernels()) {
+    judge.judge(
+        kernels.emplace_back(KernelGate{kernel_identity(*summary.launches.front()), std::move(summary.launches)}));
+    unmeasured = unmeasured || any_item(kernels.back().items, State::unmeasured);
+  }
+  judge.finish();
+  if (count(GateStatus::fail) > 0 || any_item(general, State::fails)) exit_code = ExitCode::violation;
+  // A run that judged nothing is never a pass.
+  if (kernels.empty() || ((unmeasured || any_item(general, State::unmeasured)) && !options.allow_unmeasured))
+    exit_code = ExitCode::unmeasured;
+  if (!report.capture.program_failure.empty()) {
+    general.push_back({"unmeasured", State::unmeasured, Severity::error,
+                       concat("The program ", report.capture.program_failure, ".")});
+    exit_code = ExitCode::program_failed;
+  }
+}
+
+std::size_t Gate::count(GateStatus status) const {
+  return static_cast<std::size_t>(std::count_if(
+      kernels.begin(), kernels.end(), [status](const KernelGate& kernel) { return kernel.status == status; }));
+}
+
+std::string Gate::outcome() const {
+  if (exit_code == ExitCode::done) return "passed";
+  return exit_code == ExitCode::violation ? "failed" : "incomplete";
+}
+
+std::string Gate::summary() const {
+  Strings parts{concat(count(GateStatus::pass), " passed"), concat(count(GateStatus::fail), " failed")};
+  if (count(GateStatus::unmeasured) > 0)
+    parts.push_back(concat(count(GateStatus::unmeasured), " not measured in full"));
+  Strings excused;
+  for (const State state : {State::known, State::waived}) {
+    std::size_t total = 0;
+    for (const KernelGate& kernel : kernels) {
+      total += static_cast<std::size_t>(std::count_if(kernel.items.begin(), kernel.items.end(),
+                                                      [state](const GateItem& item) { return item.state == state; }));
+    }
+    if (total > 0) excused.push_back(counted(total, gate_state_names[static_cast<std::size_t>(state)] + " finding"));
+  }
+  return concat(counted(kernels.size(), "kernel"), ": ", join(parts, ", "), excused.empty() ? "" : "; ",
+                join(excused, ", "), ".");
+}
+
+MetricIds gate_needs(const Catalog& catalog, const GateConfig& config) {
+  MetricIds ids{catalog.roles.at("repeatable"), catalog.roles.at("steady_duration")};
+  for (const Count& count : catalog.gated_counts) ids.push_back(count.metric);
+  for (const auto& budget : config.budgets) ids.push_back(budget.metric);
+  return ids;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "analysis/baseline.hpp"
+#include "catalog/gate_config.hpp"
+
+namespace warpgauge {
+
+// Something that the gate has to say about a kernel.
+struct GateItem {
+  enum class State {
+    fails,
+    unmeasured,  // it could not be evaluated
+    known,       // in the baseline
+    waived,
+    minor,  // below --fail-on
+  };
+  std::string rule;  // a rule's id, or "budget", "regression" or "unmeasured"
+  State state = State::fails;
+  Severity severity = Severity::error;
+  std::string message, advice, waiver_reason;
+  std::string file;  // relative to the repository, if inside it; empty if unknown
+  std::uint32_t line = 0;
+  std::optional<double> estimated_speedup;
+};
+inline const Strings gate_state_names{"fails", "unmeasured", "known", "waived", "minor"};
+
+enum class GateStatus { pass, fail, unmeasured };
+inline const Strings gate_status_names{"pass", "fail", "unmeasured"};
+
+struct KernelGate {
+  std::string identity;
+  std::vector<const LaunchReport*> launches;  // at least one
+  GateStatus status = GateStatus::pass;
+  bool added = false;  // not in the baseline
+  std::vector<GateItem> items;
+};
+
+struct GateOptions {
+  const Baseline* baseline = nullptr;
+  bool filtered = false;  // only some kernels were looked at, so the others have not vanished
+  bool allow_unmeasured = false;
+  Path repository;
+};
+
+// A report, judged. It refers to the report.
+struct Gate {
+  Gate(const Report& judged, const GateConfig& config, const GateOptions& options);
+
+  [[nodiscard]] std::size_t count(GateStatus status) const;
+  // "passed", "failed" or "incomplete".
+  [[nodiscard]] std::string outcome() const;
+  // "16 kernels: 14 passed, 2 failed."
+  [[nodiscard]] std::string summary() const;
+
+  const Report& report;
+  std::vector<KernelGate> kernels;
+  std::vector<GateItem> general;  // about no one kernel
+  Strings vanished, unused_waivers, notes;
+  ExitCode exit_code = ExitCode::done;
+};
+
+// What must be measured for the gate, beside what the rules need.
+MetricIds gate_needs(const Catalog& catalog, const GateConfig& config);
+
+}  // namespace warpgauge

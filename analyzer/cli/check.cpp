@@ -1,0 +1,152 @@
+#include "render/check.hpp"
+
+#include <unistd.h>
+
+#include "capture/capture_file.hpp"
+#include "cli/commands.hpp"
+#include "cli/measure.hpp"
+#include "render/markdown.hpp"
+
+namespace warpgauge {
+namespace {
+
+// The nearest folder, from here up, that holds a .git; or else this one.
+Path repository_root() {
+  std::error_code ignored;
+  for (Path folder = std::filesystem::current_path();; folder = folder.parent_path()) {
+    if (exists(folder / ".git", ignored)) return folder;
+    if (!folder.has_relative_path()) return std::filesystem::current_path();
+  }
+}
+
+// The nearest warpgauge.yaml, from here up to the repository's root.
+Path find_config(const Path& root) {
+  for (Path folder = std::filesystem::current_path();; folder = folder.parent_path()) {
+    if (exists(folder / "warpgauge.yaml")) return proximate(folder / "warpgauge.yaml");
+    if (folder == root || !folder.has_relative_path()) return {};
+  }
+}
+
+Capture run_programs(const Catalog& catalog, const Contents& contents, const MeasureOptions& options,
+                     const std::vector<GateConfig::Program>& programs, bool quiet) {
+  for (const auto& program : programs) require_runnable(program.command, program.folder);
+  Capture all;
+  for (const auto& program : programs) {
+    MeasureOptions own = options;
+    Selection& selection = own.selection.chosen;
+    if (selection.include.empty()) selection.include = program.include;
+    selection.exclude.insert(selection.exclude.end(), program.exclude.begin(), program.exclude.end());
+    Capture capture = measure(catalog, contents, own, program.command,
+                              {program.environment, -1, quiet ? STDERR_FILENO : -1, -1, program.folder});
+    for (auto& problem : capture.problems)
+      problem = programs.size() > 1 ? concat(program.command[0], ": ", problem) : problem;
+    const bool failed = !capture.program_failure.empty();
+    if (failed && programs.size() > 1)
+      capture.program_failure = concat(program.command[0], ' ', capture.program_failure);
+    all.append(std::move(capture));
+    if (failed) break;
+  }
+  return all;
+}
+
+// Only a whole run may replace a baseline: kernels that it missed would be forgotten.
+void update_baseline(const Report& report, const GateConfig& config, const GateOptions& options,
+                     std::optional<Baseline>& baseline) {
+  if (const ExitCode code = Gate(report, config, options).exit_code; code >= ExitCode::unmeasured) {
+    say("the baseline was not updated, because not everything was measured");
+    return;
+  }
+  Baseline fresh = Baseline::of(report, config.fail_on.value_or(Severity::warning));
+  if (baseline) fresh.keep_steady(*baseline, config.count_tolerance, config.time_tolerance);
+  if (baseline && (options.filtered || report.exit_code() != ExitCode::done)) fresh.kernels.merge(baseline->kernels);
+  baseline = Baseline::read(Yaml::parse(fresh.text(), config.baseline.string()));
+  write_file(config.baseline, fresh.text());
+  say(concat("wrote ", config.baseline.string(), " with ", counted(fresh.kernels.size(), "kernel")));
+}
+
+std::string render_gate(const Gate& gate, const OutputOptions& output) {
+  if (output.format == "json") return render_check_json(gate);
+  if (output.format == "sarif") return render_check_sarif(gate, WARPGAUGE_VERSION);
+  if (output.format == "junit") return render_check_junit(gate);
+  if (output.format == "markdown") return render_check_markdown(gate);
+  return render_check_text(gate, output.style());
+}
+
+}  // namespace
+
+ExitCode run_check(const Strings& arguments) {
+  OptionParser parser("check [OPTIONS] [CAPTURE... | -- PROGRAM [ARGS]]",
+                      "The merge gate: judges every distinct kernel by the rules, and by the budgets, waivers and "
+                      "baseline of warpgauge.yaml. With "
+                      "neither captures nor a program, it runs the programs of that file.");
+  MeasureOptions measuring;
+  OutputOptions output;
+  GateOptions options{.repository = repository_root()};
+  std::string config_file;
+  std::string baseline_file;
+  std::string fail_on;
+  Strings folders;
+  bool update = false;
+  parser.text("--config", "FILE", config_file,
+              "The configuration (default: the nearest warpgauge.yaml in the repository)");
+  parser.list("--rules", "DIR", folders, false, "Your own metrics and rules");
+  parser.choice("--fail-on", fail_on_names, fail_on,
+                "The least severity of a finding that fails the check (default: warning)");
+  parser.text("--baseline", "FILE", baseline_file,
+              "Pass the findings that this file knows, and fail regressions against it");
+  parser.flag("--update-baseline", update, "Write that file from this run");
+  parser.flag("--allow-unmeasured", options.allow_unmeasured, "Do not exit with 3 for what could not be evaluated");
+  measuring.add(parser);
+  output.add(parser, {"text", "json", "sarif", "junit", "markdown"});
+  const auto [captures, command] = parser.parse(arguments);
+  if (!captures.empty() && !command.empty()) throw InputError("give either captures or '-- PROGRAM', not both");
+  if (!captures.empty() && !is_capture_file(captures[0]) && find_on_path(captures[0]) &&
+      !has_text(captures[0], ".wgcap")) {
+    throw InputError(concat("'", captures[0], "' is not a capture; to run a program, put '--' before it"));
+  }
+  output.check();
+  measuring.check();
+
+  const Path config_path = config_file.empty() ? find_config(options.repository) : Path(config_file);
+  const Yaml file = config_path.empty() ? Yaml() : Yaml::load(config_path);
+  for (const Path& folder : GateConfig::definition_folders(file, config_path.parent_path()))
+    folders.push_back(folder.string());
+  Catalog catalog = load_catalog(folders);
+  GateConfig config = config_path.empty() ? GateConfig() : GateConfig::read(file, config_path.parent_path(), catalog);
+  if (!fail_on.empty())
+    config.fail_on = fail_on_named(static_cast<std::size_t>(
+        std::find(fail_on_names.begin(), fail_on_names.end(), fail_on) - fail_on_names.begin()));
+  if (!baseline_file.empty()) config.baseline = baseline_file;
+  if (!command.empty()) config.programs = {{command}};
+  if (captures.empty() && config.programs.empty())
+    throw InputError("name captures, or '-- PROGRAM', or 'programs' in a warpgauge.yaml");
+  if (update && config.baseline.empty())
+    throw InputError("--update-baseline needs --baseline FILE, or 'baseline' in warpgauge.yaml");
+  if (update) require_writable(config.baseline);
+
+  std::optional<Baseline> baseline;
+  if (!config.baseline.empty() && !exists(config.baseline) && !update) {
+    throw InputError(
+        concat("the baseline '", config.baseline.string(), "' does not exist; --update-baseline makes it"));
+  }
+  if (!config.baseline.empty() && exists(config.baseline) && !(update && std::filesystem::is_empty(config.baseline)))
+    baseline = Baseline::read(Yaml::load(config.baseline));
+
+  const Contents contents{.all_rules = true, .also_measure = gate_needs(catalog, config)};
+  const Capture capture = captures.empty()
+                              ? run_programs(catalog, contents, measuring, config.programs, output.takes_stdout())
+                              : load_captures(captures, measuring.selection);
+  const Report report(catalog, capture, contents);
+  const Selection& selection = measuring.selection.chosen;
+  options.filtered =
+      !selection.include.empty() || !selection.exclude.empty() || selection.count > 0 || selection.skip > 0;
+  if (update) update_baseline(report, config, options, baseline);
+  options.baseline = baseline ? &*baseline : nullptr;
+  const Gate gate(report, config, options);
+  output.write(render_gate(gate, output));
+  if (output.format != "text" || !output.log_file.empty()) say(concat("check ", gate.outcome(), ". ", gate.summary()));
+  measuring.save(capture);
+  return gate.exit_code;
+}
+
+}  // namespace warpgauge

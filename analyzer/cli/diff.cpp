@@ -1,0 +1,60 @@
+#include "render/diff.hpp"
+
+#include "cli/commands.hpp"
+#include "render/markdown.hpp"
+
+namespace warpgauge {
+namespace {
+
+std::string render_comparison(const Comparison& comparison, const OutputOptions& output) {
+  if (output.format == "json") return render_diff_json(comparison);
+  if (output.format == "markdown") return render_diff_markdown(comparison);
+  return render_diff_text(comparison, output.style());
+}
+
+}  // namespace
+
+ExitCode run_diff(const Strings& arguments) {
+  OptionParser parser("diff [OPTIONS] BEFORE AFTER\ndiff --pair OLD=NEW CAPTURE",
+                      "Says which kernels got faster or slower, which metrics explain it, and which findings were "
+                      "fixed or introduced.");
+  SelectionOptions selection;
+  OutputOptions output;
+  Strings pair_texts;
+  Strings folders;
+  parser.list("--pair", "OLD=NEW", pair_texts, false,
+              "Compare two kernels of different names, each given by its name or a regex");
+  parser.list("--rules", "DIR", folders, false, "Your own metrics and rules");
+  selection.add_names(parser);
+  output.add(parser, {"text", "json", "markdown"});
+  auto [paths, rest] = parser.parse(arguments);
+  paths.insert(paths.end(), rest.begin(), rest.end());
+  if (paths.size() != 2 && (paths.size() != 1 || pair_texts.empty()))
+    throw InputError("diff takes two captures, BEFORE and AFTER");
+  output.check();
+  std::vector<std::pair<Pattern, Pattern>> pairs;
+  for (const auto& text : pair_texts) {
+    const Strings sides = split(text, '=');
+    if (sides.size() != 2 || sides[0].empty() || sides[1].empty())
+      throw InputError(concat("--pair takes OLD=NEW, not '", text, "'"));
+    pairs.emplace_back(Pattern(sides[0]), Pattern(sides[1]));
+  }
+
+  Catalog catalog = load_catalog(folders);
+  const Capture old_capture = load_captures({paths.front()}, selection);
+  const Capture new_capture = load_captures({paths.back()}, selection);
+  // Both first: either may add metrics to the catalog.
+  const Contents old_contents = contents_for(catalog, {}, old_capture);
+  const Contents new_contents = contents_for(catalog, {}, new_capture);
+  const Report before(catalog, old_capture, old_contents);
+  const Report after(catalog, new_capture, new_contents);
+  const Comparison comparison(before, after, pairs);
+  output.write(render_comparison(comparison, output));
+  if (comparison.changes.empty())
+    throw MeasureError("the captures have no kernel in common; name two with --pair OLD=NEW");
+  const auto timed = [](const KernelChange& change) { return change.before_ns && change.after_ns; };
+  return std::all_of(comparison.changes.begin(), comparison.changes.end(), timed) ? ExitCode::done
+                                                                                  : ExitCode::unmeasured;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/comparison.hpp"
+#include "render/terminal.hpp"
+
+namespace warpgauge {
+
+std::string render_diff_text(const Comparison& comparison, Style style);
+std::string render_diff_json(const Comparison& comparison);
+
+// Parts that other outputs share.
+std::string pair_name(const KernelChange& change);
+std::string change_text(std::optional<double> before, std::optional<double> after, std::string_view unit);
+Strings names_of(const std::vector<const LaunchReport*>& launches);
+
+}  // namespace warpgauge

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "analysis/comparison.hpp"
+#include "analysis/gate.hpp"
+
+namespace warpgauge {
+
+// For a pull request's comment.
+std::string render_markdown(const Report& report);
+std::string render_check_markdown(const Gate& gate);
+std::string render_diff_markdown(const Comparison& comparison);
+
+}  // namespace warpgauge

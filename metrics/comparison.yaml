@@ -1,0 +1,12 @@
+schema: 1
+# What a baseline holds of each kernel: counts that repeat exactly, each with how a rise finds its line.
+gated_counts:
+  instructions.warp: {}
+  smsp__sass_sectors_mem_global: {excess: global_sectors}
+  smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared: {excess: shared_wavefronts}
+  local.sectors: {families: [local]}
+# What `diff` may cite to explain a change.
+explaining: [instructions.warp, smsp__sass_sectors_mem_global, smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared, local.sectors,
+             atomic.sectors, lanes.working, launch__registers_per_thread, launch__grid_size, occupancy.achieved, sm.active,
+             dram.throughput, l1.throughput, pipe.fma, pipe.fp64, pipe.xu, pipe.tensor, stall.long_scoreboard,
+             stall.short_scoreboard, stall.barrier, stall.lg_throttle, stall.mio_throttle, stall.no_instruction]

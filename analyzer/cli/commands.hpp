@@ -11,6 +11,7 @@ ExitCode run_launches(const Strings& arguments);
 ExitCode run_check(const Strings& arguments);
 ExitCode run_diff(const Strings& arguments);
 ExitCode run_sass(const Strings& arguments);
+ExitCode run_lesson(const Strings& arguments);
 ExitCode run_list(const Strings& arguments);
 ExitCode run_explain(const Strings& arguments);
 ExitCode run_validate(const Strings& arguments);

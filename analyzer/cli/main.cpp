@@ -15,6 +15,7 @@ const std::vector<Command>& commands() {
       {"diff", run_diff, "what got faster or slower between two captures, and why"},
       {"sass", run_sass, "the machine code of a capture, cubin or program"},
       {"explain", run_explain, "what a metric, counter, stall reason, rule or opcode means"},
+      {"lesson", run_lesson, "predict a number, measure it, and understand the difference"},
       {"list", run_list, "sets, sections, rules, metrics, counters or chips"},
       {"validate", run_validate, "check your own definitions and run their examples"},
       {"doctor", run_doctor, "check the driver, CUPTI and the permission to read counters"},

@@ -49,6 +49,8 @@ include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
 
 add_subdirectory(analyzer)
+add_subdirectory(kernels)
+include(cmake/Install.cmake)
 
 if(WARPGAUGE_TESTS)
   enable_testing()

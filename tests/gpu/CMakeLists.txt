@@ -17,6 +17,8 @@ foreach(name faults graphs launch_kinds memory_kinds sequences)
              FLAGS ${hopper_and_later} "-I${WARPGAUGE_NVTX_INCLUDE}" "-L${WARPGAUGE_DRIVER_STUB_DIR}" -lcuda)
   list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
+nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/planted" SOURCES programs/planted.cu FLAGS -lineinfo ${hopper_and_later})
+list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/planted")
 add_custom_target(gpu_test_programs ALL DEPENDS ${programs})
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py)

@@ -1,0 +1,18 @@
+# A stand-in driver and a stand-in profiled program let the launcher be tested where there is no GPU.
+if(WARPGAUGE_HAS_CUDA)
+  add_library(fake_driver SHARED fake_driver.cpp)
+  set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default
+                                               LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/driver")
+  add_executable(fake_program fake_program.cpp)
+  target_link_libraries(fake_program PRIVATE replay)
+  set_target_properties(fake_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
+
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM module)
+  string(REPLACE test_ cli. name ${module})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest ${module} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES LABELS cli TIMEOUT 600 ENVIRONMENT
+    "WARPGAUGE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;WARPGAUGE_SANITIZED=${WARPGAUGE_SANITIZE}")
+endforeach()

@@ -1,0 +1,35 @@
+"""Command lines that people already have in scripts."""
+
+import csv
+
+import harness
+from gpu_case import GpuTest, program
+
+MANY = program("workloads", "many", "4")
+
+
+class FamiliarFlags(GpuTest):
+    def test_full_set_with_export_and_import(self):
+        folder = self.temporary_folder()
+        flags = "--set full -o rep -f -k regex:incr --launch-skip 2 --launch-count 1 --import-source yes --nvtx"
+        more = "--target-processes all --clock-control none --print-units base --print-summary per-kernel"
+        self.assert_exit(harness.warpgauge(*flags.split(), *more.split(), *MANY, cwd=folder), harness.DONE)
+        self.assertIn("p[tid()] += 1.0f", harness.warpgauge("-i", "rep", "--page", "source", cwd=folder).stdout)
+
+    def test_csv_and_nvprof_names(self):
+        ran = harness.warpgauge(
+            "--csv", "-k", "increment", "--events", "inst_executed", "--metrics", "flop_count_sp", *MANY
+        )
+        self.assert_exit(ran, harness.DONE)
+        rows = list(csv.DictReader(ran.stdout.splitlines()))
+        self.assertEqual({row["Grid Size"] for row in rows}, {"(16384, 1, 1)"})
+        self.assertIn(str(1 << 22), [row["Metric Value"] for row in rows])
+
+    def test_query_metrics_of_this_gpu(self):
+        self.assertIn("dram__bytes", harness.warpgauge("--query-metrics").stdout)
+
+    def test_without_nvdisasm_there_are_lines_and_counts(self):
+        nowhere = {"WARPGAUGE_TOOL_DIR": str(self.temporary_folder())}
+        profiled = self.profile(MANY, "--section", "SourceCounters", "-k", "increment", "-c", "1", env=nowhere)
+        self.assertIn("nvdisasm", " ".join(profiled.report["notes"]))
+        self.assertIn("p[tid()] += 1.0f", profiled.launches[0]["hot_lines"][0]["text"])

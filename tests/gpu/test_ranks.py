@@ -1,0 +1,38 @@
+"""Two ranks of torchrun on one GPU, under one warpgauge and under one each."""
+
+import sys
+
+import harness
+from gpu_case import FFMA, ONLY_FFMA, PYTHON_TIMEOUT, GpuTest, needs, script
+
+TORCHRUN = (sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1")
+RANKS = script("gpu/programs/torch_ranks.py")
+ADDITIONS = ("--metrics", "duration", *ONLY_FFMA, "-k", "elementwise", "--all-launches")
+LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo"}
+COUNT = 1 << 20
+TOTAL = f"{COUNT * (COUNT - 1) + 10.0 * COUNT}\n"
+
+
+@needs("torch")
+class Ranks(GpuTest):
+    def assert_two_ranks(self, report):
+        seen = [(launch["rank"], launch["metrics"][FFMA]) for launch in report["launches"]]
+        self.assertEqual(seen, [("0", COUNT)] * 2 + [("1", COUNT)] * 2)
+        self.assertEqual([(kernel["ranks"], kernel["launches"]) for kernel in report["kernels"]], [(2, 4)])
+
+    def test_one_warpgauge_wraps_the_launcher(self):
+        command = (*TORCHRUN, "--master-port=29611", RANKS[1])
+        profiled = harness.warpgauge_json(*ADDITIONS, "--", *command, env=LOOPBACK, timeout=PYTHON_TIMEOUT)
+        self.assert_exit(profiled, harness.DONE)
+        self.assertEqual(profiled.stdout, TOTAL)
+        self.assert_two_ranks(profiled.report)
+
+    def test_one_warpgauge_a_rank(self):
+        folder = self.temporary_folder()
+        each = (harness.WARPGAUGE, *ADDITIONS, "-o", folder / "%h-%q{RANK}", "--log-file", "/dev/null", *RANKS)
+        ran = harness.run(*TORCHRUN, "--master-port=29612", "--no-python", *each, env=LOOPBACK, timeout=PYTHON_TIMEOUT)
+        self.assert_exit(ran, 0)
+        self.assertEqual(ran.stdout, TOTAL)
+        captures = sorted(folder.glob("*.wgcap"))
+        self.assert_two_ranks(harness.warpgauge_json("report", *captures).report)
+        self.assertIn("rank ", harness.warpgauge("report", *captures).stdout)

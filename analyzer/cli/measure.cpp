@@ -145,8 +145,9 @@ void require_runnable(const Strings& command, const Path& folder) {
 Capture measure(const Catalog& catalog, const Contents& contents, const MeasureOptions& options, const Strings& command,
                 const SpawnOptions& spawn) {
   MetricIds needs = contents.needs(catalog);
-  if (options.replay_mode == "application")
-    needs.push_back(catalog.roles.at("duration"));  // every run needs something to do
+  // Every run of application replay needs something to do, and SASS metrics need a counter pass between their uses.
+  if (options.replay_mode == "application" || Plan(catalog, needs).needs_instruction_counts)
+    needs.push_back(catalog.roles.at("duration"));
   const Plan candidates(catalog, needs);
   if (built_with_cuda() && !command.empty()) require_known_counters(catalog, candidates.counters);
   require_runnable(command, spawn.folder);

@@ -58,7 +58,7 @@ void CudaDevice::synchronize() { CU_CALL(cuStreamSynchronize, stream()); }
 void CudaDevice::prepare_helpers() {
   if (helpers_ != nullptr) return;
   CU_CALL(cuModuleLoadData, &helpers_, warpgauge_helper_kernels);
-  for (const char* name : {"fingerprint", "find_pointers", "copy", "write_masked",  "pause"}) {
+  for (const char* name : {"fingerprint", "find_pointers", "copy", "write_masked", "pause"}) {
     CU_CALL(cuModuleGetFunction, &functions_[name], helpers_, concat("warpgauge_", name).c_str());
   }
 }

@@ -10,9 +10,10 @@ namespace warpgauge {
 std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                   bool alone);
 
-// CUPTI's SASS metrics for each instruction.
+// CUPTI's SASS metrics for each instruction. Unless it is `alone`, a counter pass must run between one `close` and the
+// next `begin`.
 std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
-                                                    Strings metrics);
+                                                    Strings metrics, bool alone);
 
 // Sums records into a table.
 class TableBuilder {

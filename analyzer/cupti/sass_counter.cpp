@@ -9,13 +9,14 @@ namespace {
 
 class SassCounter final : public InstructionProbe {
  public:
-  SassCounter(CudaDevice& device, Modules& modules, DeviceInfo info, Strings metrics)
-      : device_(device), modules_(modules), info_(std::move(info)), wanted_(std::move(metrics)) {}
+  SassCounter(CudaDevice& device, Modules& modules, DeviceInfo info, Strings metrics, bool alone)
+      : device_(device), modules_(modules), info_(std::move(info)), wanted_(std::move(metrics)), alone_(alone) {}
 
   [[nodiscard]] bool available() const override { return true; }
 
   // It stays enabled from one kernel to the next: enabled anew with nothing in between, it returns no records.
   void begin(const Kernel& /*kernel*/) override {
+    if (enabled_ && std::exchange(idle_, false)) take_counts();  // those of the program's other launches
     if (enabled_) return;
     if (columns_.empty()) configure();
     device_.synchronize();
@@ -26,7 +27,23 @@ class SassCounter final : public InstructionProbe {
     device_.set_observed(enabled_ = true);
   }
 
-  InstructionTable end() override {
+  InstructionTable end() override { return take_counts().finish(modules_); }
+
+  void close() noexcept override {
+    idle_ = enabled_;
+    if (!alone_) release();
+  }
+
+  void release() noexcept override {
+    if (!std::exchange(enabled_, false)) return;
+    device_.set_observed(idle_ = false);
+    CUPTI_PARAMS(CUpti_SassMetricsDisable_Params, params);
+    params.ctx = device_.context();
+    quietly([&params] { CUPTI_CALL(cuptiSassMetricsDisable, &params); });
+  }
+
+ private:
+  TableBuilder take_counts() {
     CUPTI_PARAMS(CUpti_SassMetricsGetDataProperties_Params, size);
     size.ctx = device_.context();
     CUPTI_CALL(cuptiSassMetricsGetDataProperties, &size);
@@ -51,18 +68,8 @@ class SassCounter final : public InstructionProbe {
         builder.add(record.functionName, record.cubinCrc, record.pcOffset, column->second, instance.value);
       }
     }
-    return builder.finish(modules_);
+    return builder;
   }
-
-  void close() noexcept override {
-    if (!std::exchange(enabled_, false)) return;
-    device_.set_observed(false);
-    CUPTI_PARAMS(CUpti_SassMetricsDisable_Params, params);
-    params.ctx = device_.context();
-    quietly([&params] { CUPTI_CALL(cuptiSassMetricsDisable, &params); });
-  }
-
- private:
   void configure() {
     std::vector<CUpti_SassMetrics_Config> configs;
     Strings columns;
@@ -95,14 +102,15 @@ class SassCounter final : public InstructionProbe {
   DeviceInfo info_;
   Strings wanted_, columns_;
   std::map<std::uint64_t, std::size_t> column_of_;
-  bool enabled_ = false;
+  bool alone_;
+  bool enabled_ = false, idle_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
-                                                    Strings metrics) {
-  return std::make_unique<SassCounter>(device, modules, info, std::move(metrics));
+                                                    Strings metrics, bool alone) {
+  return std::make_unique<SassCounter>(device, modules, info, std::move(metrics), alone);
 }
 
 }  // namespace warpgauge

@@ -36,8 +36,8 @@ Session& Sessions::activate(CUcontext context) {
         session->device, info.uuid, config, [this](const std::string& text) { reporter_.send(message::Notice{text}); });
     session->sampler = make_pc_sampler(session->device, process_.modules, info,
                                        !request_.collect_counters && !request_.count_instructions);
-    session->instruction_counter =
-        make_sass_counter(session->device, process_.modules, info, request_.instruction_counters);
+    session->instruction_counter = make_sass_counter(session->device, process_.modules, info,
+                                                     request_.instruction_counters, request_.task == Task::single_pass);
     const Hardware hardware{session->device, *session->counters, *session->sampler, *session->instruction_counter};
     if (request_.task == Task::single_pass) {
       session->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
@@ -72,6 +72,7 @@ void Sessions::settle(unsigned what) {
     if ((what & held_launches) != 0) active_->measurer->flush();
     if ((what & held_counters) != 0 && !process_.contexts.stuck()) {
       active_->sampler->release();
+      active_->instruction_counter->release();
       active_->counters->release();
     }
     if ((what & held_memory) != 0) active_->device.shrink();

@@ -1,4 +1,4 @@
-"""Command lines that people already have in scripts."""
+"""Command lines that people already have in scripts, and narrow choices of metrics."""
 
 import csv
 
@@ -33,3 +33,10 @@ class FamiliarFlags(GpuTest):
         profiled = self.profile(MANY, "--section", "SourceCounters", "-k", "increment", "-c", "1", env=nowhere)
         self.assertIn("nvdisasm", " ".join(profiled.report["notes"]))
         self.assertIn("p[tid()] += 1.0f", profiled.launches[0]["hot_lines"][0]["text"])
+
+    def test_instruction_counts_alone(self):
+        zoo = program("workloads", "zoo")
+        for mode in ("kernel", "application"):
+            arguments = ("--metrics", "smsp__sass_inst_executed", "-k", "saxpy|copy_", "--replay-mode", mode)
+            counts = [launch["metrics"]["smsp__sass_inst_executed"] for launch in self.profile(zoo, *arguments).launches]
+            self.assertEqual(counts, [16 << 21, 13 << 19, 13 << 16], mode)

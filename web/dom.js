@@ -38,6 +38,31 @@ export function button(className, action, ...children) {
   return node;
 }
 
+/** Shows a launch, and goes there. @param {number} id @param {string} text */
+export function launchLink(id, text) {
+  return button(
+    "link kernel",
+    () => {
+      location.hash = `#launch-${id}`;
+      const holder = document.getElementById("launch");
+      holder?.scrollIntoView();
+      holder?.focus({ preventScroll: true });
+    },
+    text,
+  );
+}
+
+/**
+ * A list that draws its first items, and the others on request.
+ * @template T
+ * @param {T[]} items @param {number} most @param {string} rest what to call the others @param {(item: T) => Child} view
+ */
+export function foldedList(items, most, rest, view) {
+  const others = el("details", {}, el("summary", {}, `${items.length - most} ${rest}`));
+  others.addEventListener("toggle", () => others.append(el("div", {}, items.slice(most).map(view))), { once: true });
+  return el("div", {}, items.slice(0, most).map(view), items.length > most && others);
+}
+
 /** @param {number} share */
 export function bar(share) {
   const fill = el("span");

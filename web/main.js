@@ -1,4 +1,6 @@
-import { report, warningsOf } from "./data.js";
+import { checkView } from "./check.js";
+import { page, report, warningsOf } from "./data.js";
+import { diffView } from "./diff.js";
 import { button, el, notice } from "./dom.js";
 import { showLaunch } from "./launch.js";
 import { LaunchTable } from "./launches.js";
@@ -42,9 +44,9 @@ function runNotices() {
   ];
 }
 
-/** The address names the launch, as in #launch-3; without one, the first with a warning is shown. @param {HTMLElement} main */
+/** The address names the launch, as in #launch-3; without one, the first that calls for a look is shown. @param {HTMLElement} main */
 function addLaunches(main) {
-  const holder = el("div", { id: "launch" });
+  const holder = el("div", { id: "launch", tabindex: -1 });
   const table = new LaunchTable((launch) => {
     history.replaceState(null, "", `#launch-${launch.id}`);
     show(launch);
@@ -55,7 +57,13 @@ function addLaunches(main) {
   };
   const followAddress = () => {
     const named = report.launches.find(({ id }) => location.hash === `#launch-${id}`);
-    show(named ?? report.launches.find((launch) => warningsOf(launch).length > 0) ?? report.launches[0]);
+    const first = page.diff?.changes[0]?.launch ?? page.check?.kernels.find(({ status }) => status === "fail")?.launch;
+    show(
+      named ??
+        report.launches[first ?? -1] ??
+        report.launches.find((launch) => warningsOf(launch).length > 0) ??
+        report.launches[0],
+    );
   };
   if (report.launches.length > 1) main.append(table.node);
   main.append(holder);
@@ -63,7 +71,7 @@ function addLaunches(main) {
   followAddress();
 }
 
-const mainElement = el("main", {}, runNotices());
+const mainElement = el("main", {}, runNotices(), page.check && checkView(page.check), page.diff && diffView(page.diff));
 document.body.append(pageHeader(), mainElement);
 installTooltip();
 if (report.launches.length > 0) addLaunches(mainElement);

@@ -86,8 +86,8 @@ function rooflineChart(launch) {
   ]);
   const [left, bottom] = [chart.x(x.low), chart.y(x.low * bandwidth)];
   const angle = (Math.atan2(chart.y(highest) - bottom, chart.x(highest / bandwidth) - left) * 180) / Math.PI;
-  const transform = `translate(${left},${bottom}) rotate(${angle}) translate(56,-9)`;
-  chart.node.append(svg("text", { transform, class: "halo" }, `DRAM ${quantity(bandwidth, "byte/s")}`));
+  const transform = `translate(${chart.x(highest / bandwidth)},${chart.y(highest)}) rotate(${angle}) translate(-8,-7)`;
+  chart.node.append(svg("text", { transform, class: "end halo" }, `DRAM ${quantity(bandwidth, "byte/s")}`));
 
   /** @type {number[]} */
   const labelled = [];

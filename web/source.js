@@ -105,7 +105,11 @@ export class SourceView {
         if (index > 0 && numbers[index - 1] !== number - 1) this.lineBody.append(headingRow("⋯"));
         const row = heatRow(active.get(number) ?? unpacked([]), hottest, [
           el("td", { class: "number dim" }, String(number)),
-          el("td", { class: "text" }, texts.get(number) ?? "(the source text was not recorded)"),
+          el(
+            "td",
+            { class: active.has(number) ? "text" : "text dim" },
+            texts.get(number) ?? "(the source text was not recorded)",
+          ),
         ]);
         row.dataset.place = String([file, number]);
         this.lineRows.set(row.dataset.place, row);

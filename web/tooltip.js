@@ -54,6 +54,11 @@ export function meaning(doc, caveat) {
   return [doc && el("p", {}, doc), caveat && el("p", {}, el("strong", {}, "Beware: "), caveat)];
 }
 
+/** @param {MetricDoc} metric */
+export function formulaView(metric) {
+  return el("p", { class: "formula" }, [metric.name, metric.formulas.join(", or else ")].filter(Boolean).join(" = "));
+}
+
 /** @param {Launch} launch @param {string[]} names */
 export function inputValues(launch, names) {
   return [...new Set(names)].map((name) => el("p", { class: "input" }, `${name} = ${read(launch, name).text}`));
@@ -71,7 +76,7 @@ export function withMetric(node, launch, name) {
     return [
       el("p", {}, el("strong", {}, `${metric.title}: ${text}`), gap && ` (${gap.reason})`),
       ...meaning(metric.doc, metric.caveat),
-      el("p", { class: "formula" }, [metric.name, metric.formulas.join(", or else ")].filter(Boolean).join(" = ")),
+      formulaView(metric),
       ...inputValues(launch, metric.inputs),
     ];
   });

@@ -1,7 +1,49 @@
-// The data that analyzer/render/html_data.cpp writes. A number that names a list of `ReportData` is an index into it.
+// The data that analyzer/render/html_*.cpp write. A number that names a list of `ReportData` is an index into it.
 
 interface PageData {
   report: ReportData;
+  check?: CheckData;
+  diff?: DiffData;
+}
+
+interface GateItem {
+  rule: string;
+  state: "fails" | "unmeasured" | "known" | "waived" | "minor";
+  message: string;
+  advice: string;
+  waiver_reason: string;
+  place: string;
+}
+
+interface CheckData {
+  outcome: "passed" | "failed" | "incomplete";
+  summary: string;
+  general: GateItem[];
+  kernels: { launch: number; status: "pass" | "fail" | "unmeasured"; added: boolean; items: GateItem[] }[];
+  vanished: string[];
+  unused_waivers: string[];
+  notes: string[];
+}
+
+interface KernelChange {
+  name: string;
+  launch: number;
+  before: number | null;
+  after: number | null;
+  direction: "faster" | "slower" | "noise" | "not_comparable";
+  summary: string;
+  verdicts: [string, string];
+  metrics: { name: string; before: number; after: number }[];
+  fixed: Finding[];
+  introduced: Finding[];
+}
+
+interface DiffData {
+  before: Pick<ReportData, "problems" | "program_failure">;
+  changes: KernelChange[];
+  metrics: Record<string, MetricDoc>;
+  only_before: string[];
+  only_after: string[];
 }
 
 interface ReportData {

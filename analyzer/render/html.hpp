@@ -4,14 +4,20 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "analysis/report.hpp"
+#include "analysis/comparison.hpp"
+#include "analysis/gate.hpp"
 
 namespace warpgauge {
 
 std::string render_html(const Report& report);
+// The judgement, above the report that was judged.
+std::string render_check_html(const Gate& gate);
+// The changes, above the later report.
+std::string render_diff_html(const Comparison& comparison);
 
 // Parts that the pages share.
 nlohmann::json html_report_data(const Report& report);
+nlohmann::json html_metric_data(const Catalog& catalog, const Metric& metric);
 std::string html_page(const nlohmann::json& data);
 
 }  // namespace warpgauge

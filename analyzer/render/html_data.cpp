@@ -39,6 +39,12 @@ class Pool {
   std::unordered_map<std::string, std::size_t> indices_;
 };
 
+Json metric_names(const Catalog& catalog, const MetricIds& ids) {
+  Json list = Json::array();
+  for (const MetricId id : ids) list.push_back(catalog.metrics[id].name);
+  return list;
+}
+
 Json roofline_json(const LaunchReport& launch) {
   Json points = Json::array();
   for (const RooflinePoint& point : launch.roofline) {
@@ -97,9 +103,10 @@ class PageData {
     Json json = run_json(report_);
     Json& launches = json["launches"] = Json::array();
     for (const LaunchReport& launch : report_.launches) launches.push_back(launch_data(launch));
-    json["metrics"] = metric_docs();
+    for (const MetricId id : metrics_)
+      json["metrics"].push_back(html_metric_data(report_.catalog, report_.catalog.metrics[id]));
     json["sections"] = sections();
-    json["asked"] = names(report_.contents.metrics);
+    json["asked"] = metric_names(report_.catalog, report_.contents.metrics);
     json["judged"] = report_.contents.wants_verdict();
     for (const auto& [role, id] : report_.catalog.roles) json["roles"][role] = report_.catalog.metrics[id].name;
     json["rules"] = Json::object();
@@ -121,27 +128,6 @@ class PageData {
   }
 
  private:
-  [[nodiscard]] Json names(const MetricIds& ids) const {
-    Json list = Json::array();
-    for (const MetricId id : ids) list.push_back(report_.catalog.metrics[id].name);
-    return list;
-  }
-
-  [[nodiscard]] Json metric_docs() const {
-    Json docs = Json::array();
-    for (const MetricId id : metrics_) {
-      const Metric& metric = report_.catalog.metrics[id];
-      docs.push_back({{"name", metric.name},
-                      {"title", metric.title},
-                      {"doc", metric.doc},
-                      {"caveat", metric.caveat},
-                      {"unit", metric.unit},
-                      {"formulas", formula_texts(report_.catalog, metric)},
-                      {"inputs", names(metric.inputs())}});
-    }
-    return docs;
-  }
-
   [[nodiscard]] Json sections() const {
     const Strings shows{"table", "bars", "roofline", "hot_lines"};
     Json all = Json::array();
@@ -152,7 +138,7 @@ class PageData {
                           {"show", shows[static_cast<std::size_t>(group.show)]},
                           {"sorted", group.sorted},
                           {"hide_zero", group.hide_zero},
-                          {"metrics", names(group.metrics)}});
+                          {"metrics", metric_names(report_.catalog, group.metrics)}});
       }
       all.push_back({{"id", section->id}, {"title", section->title}, {"doc", section->doc}, {"groups", groups}});
     }
@@ -291,6 +277,16 @@ class PageData {
 };
 
 }  // namespace
+
+Json html_metric_data(const Catalog& catalog, const Metric& metric) {
+  return {{"name", metric.name},
+          {"title", metric.title},
+          {"doc", metric.doc},
+          {"caveat", metric.caveat},
+          {"unit", metric.unit},
+          {"formulas", formula_texts(catalog, metric)},
+          {"inputs", metric_names(catalog, metric.inputs())}};
+}
 
 Json html_report_data(const Report& report) { return PageData(report).take(); }
 

@@ -9,11 +9,12 @@ import unittest
 
 import harness
 from browser import Browser
-from harness import DONE, NOT_MEASURED, warpgauge
+from harness import DONE, NOT_MEASURED, VIOLATION, warpgauge
 
 ZOO = harness.ROOT / "tests/recordings/zoo.wgcap"
 MARKUP = '</script><img src=x onerror="window.ran=1"><!--<script>&amp;'
 LAUNCH_ROWS = ".launches tbody tr"
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 
 
@@ -147,10 +148,9 @@ class ReportTest(PageTest):
 
     def test_it_fits_a_phone(self):
         self.open("report", ZOO, width=360, height=740)
-        overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
         for row in range(len(self.column(1))):
             self.page.on(f"{LAUNCH_ROWS}:nth-child({row + 1})", "click()")
-            self.assertEqual(self.page.evaluate(overflow), 0)
+            self.assertEqual(self.page.evaluate(OVERFLOW), 0)
 
     def test_light_and_dark(self):
         brightness = r"Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0])"
@@ -216,6 +216,39 @@ class ReportTest(PageTest):
         self.assertLess(min(times), 2000)
         self.page.open(path, "#launch-999")
         self.assertEqual(self.page.texts(".launches [aria-current] td:first-child"), ["999"])
+
+
+class CheckAndDiffTest(PageTest):
+    def test_check_lists_the_failures_and_leads_to_their_launches(self):
+        self.open("check", ZOO, code=VIOLATION, width=360)
+        result = warpgauge("check", ZOO, "--format", "json").report
+        failed = [kernel["name"] for kernel in result["kernels"] if kernel["gate"] == "fail"]
+        self.assertIn(result["gate"]["summary"], self.page.on(".check .notice", "textContent"))
+        self.assertEqual(self.page.texts(".check .entry .kernel"), failed)
+        self.assertEqual(self.page.texts(".answer .kernel"), failed[:1])
+        self.page.on(".check .entry:nth-child(2) .kernel", "click()")
+        self.page.evaluate(PAINTED)
+        self.assertEqual(self.page.texts(".answer .kernel"), failed[1:2])
+        self.assertEqual(self.page.evaluate(OVERFLOW), 0)
+
+    def test_a_check_that_passes(self):
+        self.open("check", ZOO, "-k", "saxpy")
+        self.assertEqual(self.page.texts(".check h2 .badge"), ["passed"])
+        self.assertEqual(self.page.texts(".check .entry"), [])
+
+    def test_diff_shows_the_change_and_the_fixed_finding(self):
+        self.open("diff", ZOO, "--pair", "transpose<0>=transpose<1>", width=360)
+        self.assertRegex(self.page.on(".diff h3", "textContent"), r"transpose<0> -> transpose<1>2\.\d+x faster")
+        self.assertRegex(self.page.on(".diff .notice", "textContent"), "^fixed .*shared-bank-conflicts")
+        self.assertEqual(self.page.texts(".answer .kernel"), ["transpose<1>"])
+        self.assertEqual(self.page.evaluate(OVERFLOW), 0)
+
+    def test_a_capture_does_not_differ_from_itself(self):
+        self.open("diff", ZOO, ZOO)
+        self.assertEqual(self.page.texts(".diff .entry"), [])
+        self.page.on(".diff summary", "click()")
+        self.page.evaluate(PAINTED)
+        self.assertEqual(len(self.page.texts(".diff .entry")), len(self.column(1)))
 
 
 if __name__ == "__main__":

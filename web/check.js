@@ -1,0 +1,50 @@
+import { report } from "./data.js";
+import { badge, el, foldedList, launchLink, notice } from "./dom.js";
+
+const outcomeTones = { passed: "good", failed: "error", incomplete: "warning" };
+const statusTones = { pass: "good", fail: "error", unmeasured: "warning" };
+const stateTones = { fails: "error", unmeasured: "warning", known: "info", waived: "info", minor: "info" };
+
+/** @param {GateItem} item */
+function gateItemView({ rule, state, message, advice, waiver_reason: reason, place }) {
+  return el(
+    "div",
+    { class: "notice" },
+    el("p", {}, badge(stateTones[state], state), " ", message, " ", el("code", { class: "dim" }, `${place} [${rule}]`)),
+    reason && el("p", { class: "dim" }, `Waived because: ${reason}`),
+    state === "fails" && advice && el("p", {}, el("strong", {}, "Try: "), advice),
+  );
+}
+
+/** @param {CheckData["kernels"][number]} kernel */
+function kernelGateView({ launch: id, status, added, items }) {
+  const launch = report.launches[id];
+  const title = el(
+    "h3",
+    {},
+    badge(statusTones[status], status),
+    launchLink(id, report.names[launch.name].brief),
+    el("code", { class: "dim" }, launch.shape),
+    added && badge("info", "not in the baseline"),
+  );
+  return el("article", { class: "entry" }, title, items.map(gateItemView));
+}
+
+/** @param {CheckData} check */
+export function checkView(check) {
+  const [failed, unmeasured, passed] = ["fail", "unmeasured", "pass"].map((wanted) =>
+    check.kernels.filter(({ status }) => status === wanted),
+  );
+  return el(
+    "section",
+    { class: "card check" },
+    el("h2", {}, "Check ", badge(outcomeTones[check.outcome], check.outcome)),
+    el("p", { class: "notice" }, check.summary),
+    check.general.map(gateItemView),
+    check.unused_waivers.map((waiver) => notice("info", "unused waiver", waiver)),
+    check.vanished.map((identity) => notice("info", "vanished", identity)),
+    check.notes.map((note) => notice("info", "note", note)),
+    foldedList([...failed, ...unmeasured], 30, "more", kernelGateView),
+    foldedList(passed, 0, "passed", kernelGateView),
+  );
+}

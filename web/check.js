@@ -2,7 +2,6 @@ import { report } from "./data.js";
 import { badge, el, foldedList, launchLink, notice } from "./dom.js";
 
 const outcomeTones = { passed: "good", failed: "error", incomplete: "warning" };
-const statusTones = { pass: "good", fail: "error", unmeasured: "warning" };
 const stateTones = { fails: "error", unmeasured: "warning", known: "info", waived: "info", minor: "info" };
 
 /** @param {GateItem} item */
@@ -17,12 +16,11 @@ function gateItemView({ rule, state, message, advice, waiver_reason: reason, pla
 }
 
 /** @param {CheckData["kernels"][number]} kernel */
-function kernelGateView({ launch: id, status, added, items }) {
+function kernelGateView({ launch: id, added, items }) {
   const launch = report.launches[id];
   const title = el(
     "h3",
     {},
-    badge(statusTones[status], status),
     launchLink(id, report.names[launch.name].brief),
     el("code", { class: "dim" }, launch.shape),
     added && badge("info", "not in the baseline"),

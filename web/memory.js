@@ -14,8 +14,14 @@ export function memoryView(launch) {
     return withMetric(el("span", {}, el("strong", {}, read(launch, name).text), words && ` ${words}`), launch, name);
   };
   const level = (/** @type {string} */ title, /** @type {string} */ use) => {
+    // It belongs to another section, which may not have been asked for.
     const share = read(launch, use).number;
-    return el("div", { class: "level" }, el("strong", {}, title), share !== null && bar(share), figure(use, "busy"));
+    return el(
+      "div",
+      { class: "level" },
+      el("strong", {}, title),
+      share === null ? [] : [bar(share), figure(use, "busy")],
+    );
   };
   const edge = (/** @type {Child[]} */ left, /** @type {Child[]} */ right) =>
     el("div", { class: "edge" }, el("div", {}, left), el("span", { class: "arrow" }), el("div", {}, right));

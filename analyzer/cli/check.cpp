@@ -5,6 +5,7 @@
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
+#include "render/html.hpp"
 #include "render/markdown.hpp"
 
 namespace warpgauge {
@@ -69,6 +70,7 @@ std::string render_gate(const Gate& gate, const OutputOptions& output) {
   if (output.format == "sarif") return render_check_sarif(gate, WARPGAUGE_VERSION);
   if (output.format == "junit") return render_check_junit(gate);
   if (output.format == "markdown") return render_check_markdown(gate);
+  if (output.format == "html") return render_check_html(gate);
   return render_check_text(gate, output.style());
 }
 
@@ -97,7 +99,7 @@ ExitCode run_check(const Strings& arguments) {
   parser.flag("--update-baseline", update, "Write that file from this run");
   parser.flag("--allow-unmeasured", options.allow_unmeasured, "Do not exit with 3 for what could not be evaluated");
   measuring.add(parser);
-  output.add(parser, {"text", "json", "sarif", "junit", "markdown"});
+  output.add(parser, {"text", "json", "sarif", "junit", "markdown", "html"});
   const auto [captures, command] = parser.parse(arguments);
   if (!captures.empty() && !command.empty()) throw InputError("give either captures or '-- PROGRAM', not both");
   if (!captures.empty() && !is_capture_file(captures[0]) && find_on_path(captures[0]) &&

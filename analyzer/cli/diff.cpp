@@ -1,6 +1,7 @@
 #include "render/diff.hpp"
 
 #include "cli/commands.hpp"
+#include "render/html.hpp"
 #include "render/markdown.hpp"
 
 namespace warpgauge {
@@ -9,6 +10,7 @@ namespace {
 std::string render_comparison(const Comparison& comparison, const OutputOptions& output) {
   if (output.format == "json") return render_diff_json(comparison);
   if (output.format == "markdown") return render_diff_markdown(comparison);
+  if (output.format == "html") return render_diff_html(comparison);
   return render_diff_text(comparison, output.style());
 }
 
@@ -26,7 +28,7 @@ ExitCode run_diff(const Strings& arguments) {
               "Compare two kernels of different names, each given by its name or a regex");
   parser.list("--rules", "DIR", folders, false, "Your own metrics and rules");
   selection.add_names(parser);
-  output.add(parser, {"text", "json", "markdown"});
+  output.add(parser, {"text", "json", "markdown", "html"});
   auto [paths, rest] = parser.parse(arguments);
   paths.insert(paths.end(), rest.begin(), rest.end());
   if (paths.size() != 2 && (paths.size() != 1 || pair_texts.empty()))

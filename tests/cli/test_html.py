@@ -99,7 +99,8 @@ class ReportTest(PageTest):
         self.assertEqual(marks[-1], "This launch: 256 threads, 100.0%")
         self.assertEqual(self.page.texts('.hierarchy [data-metric="l1.bytes"]'), ["768 MiB"])
         widths = self.page.evaluate(
-            "[...document.querySelectorAll('[data-section=SchedulerStats] .bar span')].map(bar => bar.getBoundingClientRect().width)"
+            "[...document.querySelectorAll('[data-section=SchedulerStats] .bar span')]"
+            ".map(bar => bar.getBoundingClientRect().width)"
         )
         self.assertEqual(len(widths), 4)
         self.assertEqual(widths, sorted(set(widths), reverse=True))

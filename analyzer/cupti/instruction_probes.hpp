@@ -10,8 +10,9 @@ namespace warpgauge {
 std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                   bool alone);
 
-// CUPTI's SASS metrics for each instruction. Unless it is `alone`, a counter pass must run between one `close` and the
-// next `begin`.
+// CUPTI's SASS metrics for each instruction. It sees only kernels that were loaded before `begin` first enabled it, and
+// a counter pass must run between one `close` and the next `begin`. Unless it is `alone`, a counter pass must run
+// between one `close` and the next `begin`.
 std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                     Strings metrics, bool alone);
 

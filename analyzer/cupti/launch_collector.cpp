@@ -268,7 +268,8 @@ void LaunchCollector::finish() {
   if (done_) return;
   guarded([this] {
     send_tally();
-    if ((sessions_.held() & held_launches) != 0) settle(held_launches);
+    // The next in the queue must not get its turn while the driver is still taking the counters back from us.
+    if ((sessions_.held() & (held_launches | held_counters)) != 0) settle(held_launches | held_counters);
     gate_.close(Seconds(0));  // waits for a replay that `tend` has begun
     stand_down();
   });

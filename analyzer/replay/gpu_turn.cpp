@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <thread>
@@ -15,6 +16,13 @@ namespace {
 constexpr off_t turn_byte = 0;
 constexpr off_t waiting_byte = 1;
 constexpr std::chrono::minutes longest_wait{30};
+
+constexpr std::chrono::milliseconds time_to_die{700};
+constexpr char in_use = '+';
+
+void write_mark(const Descriptor& file, char mark) {
+  [[maybe_unused]] const ssize_t written = pwrite(file.get(), &mark, 1, 0);
+}
 
 struct flock lock_on(off_t byte, short type) {
   struct flock lock {};
@@ -41,7 +49,16 @@ GpuTurn::GpuTurn(const Path& lock_file) {
 }
 
 void GpuTurn::take(const std::function<void()>& on_wait) {
-  if (held_ || (held_ = !others_wait() && set_lock(file_, turn_byte, F_WRLCK))) return;
+  if (held_) return;
+  if (others_wait() || !set_lock(file_, turn_byte, F_WRLCK)) wait_for_turn(on_wait);
+  held_ = true;
+  // A holder that died lost its lock a moment before the driver took the counters back.
+  char mark = 0;
+  if (pread(file_.get(), &mark, 1, 0) == 1 && mark == in_use) std::this_thread::sleep_for(time_to_die);
+  write_mark(file_, in_use);
+}
+
+void GpuTurn::wait_for_turn(const std::function<void()>& on_wait) {
   on_wait();
   set_lock(file_, waiting_byte, F_RDLCK);
   const ScopeExit stop_waiting([this] { set_lock(file_, waiting_byte, F_UNLCK); });
@@ -51,11 +68,12 @@ void GpuTurn::take(const std::function<void()>& on_wait) {
       throw Skip("Another warpgauge run held the GPU's counters for 30 minutes.");
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   } while (!set_lock(file_, turn_byte, F_WRLCK));
-  held_ = true;
 }
 
 void GpuTurn::give_up() {
-  if (held_.exchange(false)) set_lock(file_, turn_byte, F_UNLCK);
+  if (!held_.exchange(false)) return;
+  write_mark(file_, '-');
+  set_lock(file_, turn_byte, F_UNLCK);
 }
 
 bool GpuTurn::others_wait() const {

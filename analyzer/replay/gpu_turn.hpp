@@ -21,6 +21,8 @@ class GpuTurn {
   [[nodiscard]] bool others_wait() const;
 
  private:
+  void wait_for_turn(const std::function<void()>& on_wait);
+
   Descriptor file_;
   std::atomic<bool> held_{false};
 };

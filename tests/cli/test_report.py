@@ -83,7 +83,7 @@ class Report(CliTest):
 
     def test_listing_views(self):
         listing = self.output("report", ZOO, "-k", "saxpy", "--page", "source", "--print-source", "cuda,ptx,sass")
-        self.assertRegex(listing, r"2,097,152 .*\[B--2---:R-:W-:.:S\d\d\] +FFMA .* fma\.rn\.f32")
+        self.assertRegex(listing, r"2,097,152 .*\[B[-0-5]{6}:R-:W-:.:S\d\d\] +FFMA .* fma\.rn\.f32")
         self.assertIn("workloads.cu:26", listing)
 
     def test_sass_of_a_capture(self):

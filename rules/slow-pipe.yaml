@@ -17,7 +17,7 @@ cases:
     text: >-
       Its load is float/double conversions ({source__executed_double_conversion}), not FP64 arithmetic: a double has
       slipped into float code. Write constants as 0.5f and call the f functions, such as sqrtf.
-  - when: source__executed_conversion - source__executed_double_conversion > source__executed_special_function
+  - when: source__executed_conversion - source__executed_double_conversion > max(source__executed_special_function, source__executed_double_conversion)
     text: Its load is conversions between integers and floats. Keep loop counters and values in one type.
   - when: source__executed_special_function >= source__executed_conversion
     text: >-

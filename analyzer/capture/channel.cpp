@@ -16,7 +16,8 @@ WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
                       nvtx_exclude, from_start, only_final, final_launches)
 WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, candidate_counters,
-                      instruction_counters, pass, evict_l2, defer, defer_first, kill, timeout_seconds, first_sequence)
+                      instruction_counters, pass, evict_l2, defer, defer_first, kill, timeout_seconds, first_sequence,
+                      last_sequence)
 
 namespace message {
 WARPGAUGE_JSON_FIELDS(Hello, process, name, rank)

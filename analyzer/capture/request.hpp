@@ -54,7 +54,8 @@ struct Request {
   bool defer_first = false;
   bool kill = false;
   double timeout_seconds = 10;
-  std::uint64_t first_sequence = 0;  // a sampling run passes over the launches that already have samples
+  // A later run measures only the selected launches in this range.
+  std::uint64_t first_sequence = 0, last_sequence = UINT64_MAX;
 };
 
 // The interface "which counters has this chip".

@@ -1,5 +1,8 @@
 // Loads sections, rules and the verdict, and puts the catalog together.
 
+#include <atomic>
+#include <future>
+
 #include "catalog/metric_loader.hpp"
 
 namespace warpgauge {
@@ -197,13 +200,37 @@ void Catalog::bind_rule(Rule& rule) {
   rule.harmless = remarks(file["harmless"], rule.thresholds);
 }
 
+namespace {
+
+// Parsing is most of every command's start-up time, so it is spread over threads.
+const std::vector<Yaml>& built_in_files() {
+  static const std::vector<Yaml> parsed = [] {
+    std::vector<std::pair<std::string, std::string_view>> sources;
+    for (const char* folder : {"metrics/", "sections/", "rules/"}) {
+      for (const auto& file : embedded_files(folder)) sources.emplace_back(file);
+    }
+    std::vector<Yaml> files(sources.size());
+    std::atomic<std::size_t> next{0};
+    const auto work = [&] {
+      for (std::size_t i = next++; i < files.size(); i = next++)
+        files[i] = Yaml::parse(sources[i].second, concat(built_in_prefix, sources[i].first));
+    };
+    std::vector<std::future<void>> helpers;
+    for (unsigned i = 1; i < std::min(std::thread::hardware_concurrency(), 6U); ++i)
+      helpers.push_back(std::async(work));
+    work();
+    for (auto& helper : helpers) helper.get();
+    return files;
+  }();
+  return parsed;
+}
+
+}  // namespace
+
 Catalog Catalog::from(const std::vector<Yaml>& own_files) {
   Catalog catalog;
   CatalogLoader loader(catalog);
-  for (const char* folder : {"metrics/", "sections/", "rules/"}) {
-    for (const auto& [path, text] : embedded_files(folder))
-      loader.add(Yaml::parse(text, concat(built_in_prefix, path)), true);
-  }
+  for (const Yaml& file : built_in_files()) loader.add(file, true);
   for (const Yaml& file : own_files) loader.add(file, false);
   loader.finish();
   return catalog;

@@ -10,8 +10,8 @@ namespace warpgauge {
 std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                   bool alone);
 
-// CUPTI's SASS metrics for each instruction. It sees only kernels that were loaded before `begin` first enabled it, and
-// a counter pass must run between one `close` and the next `begin`. Unless it is `alone`, a counter pass must run
+// CUPTI's SASS metrics for each instruction. After the first `close` in a process, it returns records only for
+// kernels that have been through a counter pass since. Unless it is `alone`, a counter pass must run
 // between one `close` and the next `begin`.
 std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                     Strings metrics, bool alone);

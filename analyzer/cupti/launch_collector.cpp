@@ -1,5 +1,7 @@
 #include "cupti/launch_collector.hpp"
 
+#include <unistd.h>
+
 #include "base/scope_exit.hpp"
 
 namespace warpgauge {
@@ -7,6 +9,19 @@ namespace {
 
 // A program that has stopped making selected launches should not have to exit for its report to be safe.
 constexpr std::chrono::seconds longest_deferral{2};
+
+// Loading takes a quarter of a second, and so does the driver's own start. A program must not exit in the middle of it,
+// and exit() destroys the thread's own objects before it runs any library's handlers.
+void load_libraries_in_background() {
+  static std::atomic<bool> loaded{false};
+  thread_local const ScopeExit wait([process = getpid()] {
+    while (!loaded && getpid() == process) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+  std::thread([] {
+    quietly(load_counter_libraries);
+    loaded = true;
+  }).detach();
+}
 
 // A stream's L2 policy applies to its kernels, and ours run on another stream.
 void inherit_cache_policy(KernelCall& call, CUstream stream) {
@@ -38,6 +53,7 @@ LaunchCollector::LaunchCollector(const Request& request, Reporter& reporter, con
   add_graph_hooks(hooks_, graphs_);
   add_own_hooks();
   subscribe();
+  if (request.task != Task::listing) load_libraries_in_background();
 }
 
 const LaunchCollector::Function& LaunchCollector::function(CUcontext context, CUfunction handle, const char* name) {
@@ -60,7 +76,9 @@ std::optional<Launch> LaunchCollector::select(const Function& function, CUcontex
   if (CU_TRY(cuCtxGetDevice, &device) != CUDA_SUCCESS) return std::nullopt;  // the launch will fail by itself
   tally_changed_ = true;
   auto record = selector_.select({function.name, reinterpret_cast<std::uint64_t>(handle), device, grid, block, shared});
-  if (!record || request_.task == Task::listing || record->sequence < request_.first_sequence) return std::nullopt;
+  if (!record || request_.task == Task::listing || record->sequence < request_.first_sequence ||
+      record->sequence > request_.last_sequence)
+    return std::nullopt;
   unsigned long long id = 0;
   if (CU_TRY(cuCtxGetId, context, &id) == CUDA_SUCCESS) record->context = id;
   if (CU_TRY(cuStreamGetId, stream, &id) == CUDA_SUCCESS) record->stream = id;
@@ -265,12 +283,15 @@ void LaunchCollector::tend() {
 }
 
 void LaunchCollector::finish() {
+  sessions_.wait_for_preparation();
   if (done_) return;
   guarded([this] {
     send_tally();
-    // The next in the queue must not get its turn while the driver is still taking the counters back from us.
-    if ((sessions_.held() & (held_launches | held_counters)) != 0) settle(held_launches | held_counters);
-    gate_.close(Seconds(0));  // waits for a replay that `tend` has begun
+    if ((sessions_.held() & held_launches) != 0) settle(held_launches);
+    // This also waits for a replay that `tend` has begun. Handing the counters back spares the next in the queue a
+    // wait.
+    if (gate_.close(Seconds(0.2)) && (sessions_.held() & held_counters) != 0)
+      quietly([this] { sessions_.settle(held_counters); });
     stand_down();
   });
 }

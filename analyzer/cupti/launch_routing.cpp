@@ -57,8 +57,11 @@ void LaunchCollector::add_own_hooks() {
   hooks_["cuDevicePrimaryCtxRetain"].entering = [this](const Call& call) {
     const int device = call.as<cuDevicePrimaryCtxRetain_params>().dev;
     const auto& devices = request_.selection.devices;
-    if (request_.task != Task::listing && (devices.empty() || contains(devices, device)))
-      quietly([&] { sessions_.prepare(device); });
+    if (request_.task == Task::listing || (!devices.empty() && !contains(devices, device))) return;
+    // The handler must run before those of the libraries that the preparation has just loaded and still uses.
+    quietly([&] {
+      if (sessions_.prepare(device)) finish_at_exit_();
+    });
   };
   for (const char* name : {"cuModuleUnload", "cuLibraryUnload"}) {
     hooks_[name].returned = [this](const Call&, CUresult) {

@@ -5,9 +5,9 @@
 
 namespace warpgauge {
 
-void Sessions::prepare(int ordinal) {
+bool Sessions::prepare(int ordinal) {
   const std::lock_guard lock(mutex_);
-  if (prepared_.contains(ordinal)) return;
+  if (prepared_.contains(ordinal)) return false;
   DeviceInfo info = read_device_info(ordinal);
   quietly([&] {
     if (info.chip.empty()) return;
@@ -17,11 +17,17 @@ void Sessions::prepare(int ordinal) {
                  [&host](const std::string& counter) { return !host.has(counter); });
   });
   Strings counters = std::get<message::Plan>(reporter_.ask(message::DeviceReady{info})).counters;
-  const auto build = [info, counters] {
-    count_gpu_processes(info.uuid);  // starts NVML, which is slow too
-    return make_counter_config(info, counters);
-  };
-  prepared_[ordinal] = {info, std::async(std::launch::async, build).share()};
+  prepared_[ordinal] = {info, std::async(std::launch::async, make_counter_config, info, counters).share(),
+                        std::async(std::launch::async, count_gpu_processes, info.uuid)};
+  return true;
+}
+
+void Sessions::wait_for_preparation() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [ordinal, prepared] : prepared_) {
+    prepared.config.wait();
+    prepared.nvml_started.wait();
+  }
 }
 
 Session& Sessions::activate(CUcontext context) {
@@ -31,7 +37,7 @@ Session& Sessions::activate(CUcontext context) {
     auto session = std::make_unique<Session>(context, process_);
     prepare(session->device.ordinal());
     const std::lock_guard lock(mutex_);
-    const auto& [info, config] = prepared_.at(session->device.ordinal());
+    const auto& [info, config, nvml_started] = prepared_.at(session->device.ordinal());
     session->counters = std::make_unique<RangeCounters>(
         session->device, info.uuid, config, [this](const std::string& text) { reporter_.send(message::Notice{text}); });
     session->sampler = make_pc_sampler(session->device, process_.modules, info,

@@ -28,7 +28,9 @@ class Sessions {
       : request_(request), reporter_(reporter), process_(process) {}
 
   // Tells the launcher of the device, and starts building its counter configuration beside the program.
-  void prepare(int ordinal);
+  // False if that was done before.
+  bool prepare(int ordinal);
+  void wait_for_preparation();
   // The context must be current.
   Session& activate(CUcontext context);
   // Lets go of what the bits of `Held` name.
@@ -44,6 +46,7 @@ class Sessions {
   struct Prepared {
     DeviceInfo info;
     std::shared_future<CounterConfig> config;
+    std::future<std::optional<unsigned>> nvml_started;  // its first answer is slow
   };
 
   const Request& request_;

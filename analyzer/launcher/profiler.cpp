@@ -188,20 +188,27 @@ class Profiler {
       request.pass = pass;
       return request;
     };
-    const bool counters = profile_.request.collect_counters;
-    main_ = run_once(only(counters ? &Request::collect_counters : &Request::count_instructions, 0), false);
+    main_ = run_once(only(&Request::collect_counters, 0), false);
     drop_superseded(main_);
     previous_ = main_;
 
     std::vector<Request> rest;
     std::uint32_t passes = 0;
+    std::set<std::uint64_t> sequences;
     for (const ProcessRecord& process : main_.processes) {
-      for (const auto& entry : process.launches) passes = std::max(passes, entry.second.passes);
+      for (const auto& [sequence, launch] : process.launches) {
+        passes = std::max(passes, launch.passes);
+        if (launch.status == Status::measured) sequences.insert(sequence);
+      }
     }
     for (std::uint32_t pass = 1; pass < passes; ++pass) rest.push_back(only(&Request::collect_counters, pass));
-    if (counters && profile_.request.count_instructions) rest.push_back(only(&Request::count_instructions, 0));
+    // Without replay, CUPTI's SASS metrics serve only one launch in a process.
+    for (const std::uint64_t sequence : profile_.request.count_instructions ? sequences : std::set<std::uint64_t>()) {
+      Request& request = rest.emplace_back(only(&Request::count_instructions, 0));
+      request.first_sequence = request.last_sequence = sequence;
+    }
     if (profile_.request.sample) rest.push_back(only(&Request::sample, 0));
-    if (rest.empty() || count_launches(main_) == 0 || (counters && passes == 0)) return;
+    if (rest.empty() || sequences.empty()) return;
 
     profile_.notice(
         concat("application replay: running the program ", counted(rest.size(), "more time"), ", its output hidden"));
@@ -209,8 +216,12 @@ class Profiler {
       bool same = !main_.interrupted;
       if (same) {
         RunResult later = run_once(request, true);
-        drop_superseded(later);
-        same = merge_from(later, Status::skipped, take_measurements) && count_launches(later) == count_launches(main_);
+        const bool whole = request.first_sequence != request.last_sequence;
+        if (whole) drop_superseded(later);
+        const auto take = [&](Launch& launch, const Launch* again) {
+          return (!whole && launch.sequence != request.first_sequence) || take_measurements(launch, again);
+        };
+        same = merge_from(later, Status::skipped, take) && (!whole || count_launches(later) == count_launches(main_));
         previous_ = std::move(later);
       }
       if (same) continue;

@@ -34,7 +34,6 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
     const Seconds bound(request_.timeout_seconds);
     await_earlier_work(hardware_.device, bound);
     for (auto& remark : hardware_.counters.reserve()) kernel_->record.notes.push_back(std::move(remark));
-    if (request_.count_instructions && std::exchange(counted_before_, true)) run_empty_pass();
     if (request_.evict_l2) {
       hardware_.device.evict_l2();
       await_earlier_work(hardware_.device, bound);
@@ -47,15 +46,6 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
       hardware_.counters.start_pass();
     }
   });
-}
-
-// CUPTI's SASS metrics return no records the second time, unless a counter pass has run in between.
-void SinglePass::run_empty_pass() {
-  hardware_.counters.begin(1);
-  hardware_.counters.start_pass();
-  hardware_.device.start_timer();  // for its kernel
-  hardware_.counters.stop_pass();
-  hardware_.counters.abandon();
 }
 
 void SinglePass::finish_pass(Launch& record) {

@@ -21,7 +21,6 @@ class SinglePass final : public Measurer {
  private:
   InstructionProbe* probe();
   void finish_pass(Launch& record);
-  void run_empty_pass();
   template <class Step>
   void attempt(Step step);
 
@@ -29,7 +28,6 @@ class SinglePass final : public Measurer {
   const Request& request_;
   Reporter& reporter_;
   std::shared_ptr<Kernel> kernel_;
-  bool counted_before_ = false;
 };
 
 }  // namespace warpgauge

@@ -22,6 +22,7 @@ constexpr int max_window_log = 24;
 // Reading costs memory and time by the number of values more than by bytes, so both are weighed.
 constexpr std::size_t weight_of_value = 8;
 constexpr std::size_t weight_of_line = 256;
+constexpr std::size_t weight_of_launch = 24576;  // its analysis
 constexpr std::size_t free_weight = std::size_t{96} << 20U;
 constexpr std::size_t weight_per_file_byte = 100;
 
@@ -47,7 +48,7 @@ std::size_t weigh(std::string_view line) {
     }
   }
   if (values > max_line_values) throw InputError("is over the limits: a record has too many values");
-  return weight_of_line + line.size() + values * weight_of_value;
+  return (line.starts_with("launch ") ? weight_of_launch : weight_of_line) + line.size() + values * weight_of_value;
 }
 
 void for_each_line(std::string_view frame, const std::function<void(std::string_view)>& on_line) {

@@ -93,6 +93,8 @@ void RangeCounters::begin(std::size_t ranges) {
 }
 
 void RangeCounters::resume(const std::string& image, std::uint32_t pass) {
+  // A pass is merged into the range of the same number, and only enabling anew makes that number the same in every run.
+  abandon();
   enable(1);
   new_image(ranges_ = 1);
   if (pass > 0 && image.size() != image_.size())

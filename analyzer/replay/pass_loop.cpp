@@ -1,6 +1,7 @@
 #include "replay/pass_loop.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/scope_exit.hpp"
@@ -161,7 +162,7 @@ class PassLoop {
       counters.decode();
       std::vector<Values> values = counters.evaluate();
       for (std::size_t range = 0; range < indices.size(); ++range) {
-        record(indices[range]).counters = std::move(values.at(range));
+        set_counters(record(indices[range]), std::move(values.at(range)));
         record(indices[range]).passes = passes;
       }
     } catch (const DeviceError& error) {
@@ -206,6 +207,17 @@ class PassLoop {
 };
 
 }  // namespace
+
+void set_counters(Launch& launch, Values values) {
+  for (std::size_t i = 0; i < values.numbers.size(); ++i) {
+    const std::string& name = (*values.names)[i];
+    if (!std::isnan(values.numbers[i]) || !name.ends_with(".sum")) continue;
+    launch.fail(Status::partial, concat("CUPTI returned no value for ", name,
+                                        " (a MIG instance cannot count the units that it shares)."));
+    break;
+  }
+  launch.counters = std::move(values);
+}
 
 std::uint64_t total_of(const InstructionTable& table) {
   std::uint64_t total = 0;

@@ -19,6 +19,8 @@ struct SavedLaunch {
 void replay_launches(const Hardware& hardware, ChunkStore& store, const Request& request, Reporter& reporter,
                      std::vector<SavedLaunch>& launches, bool just_closed);
 
+// Also marks the launch as incomplete if a plain count has no value, which means that its pass was lost.
+void set_counters(Launch& launch, Values values);
 std::uint64_t total_of(const InstructionTable& table);
 
 }  // namespace warpgauge

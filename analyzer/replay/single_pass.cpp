@@ -56,7 +56,7 @@ void SinglePass::finish_pass(Launch& record) {
   if (request_.pass + 1 < record.passes) {
     reporter_.send(message::Image{record.sequence, counters.image()});
   } else {
-    record.counters = counters.evaluate().at(0);
+    set_counters(record, counters.evaluate().at(0));
   }
 }
 

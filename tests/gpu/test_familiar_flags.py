@@ -38,5 +38,6 @@ class FamiliarFlags(GpuTest):
         zoo = program("workloads", "zoo")
         for mode in ("kernel", "application"):
             arguments = ("--metrics", "smsp__sass_inst_executed", "-k", "saxpy|copy_", "--replay-mode", mode)
-            counts = [launch["metrics"]["smsp__sass_inst_executed"] for launch in self.profile(zoo, *arguments).launches]
+            launches = self.profile(zoo, *arguments).launches
+            counts = [launch["metrics"]["smsp__sass_inst_executed"] for launch in launches]
             self.assertEqual(counts, [16 << 21, 13 << 19, 13 << 16], mode)

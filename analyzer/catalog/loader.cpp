@@ -1,8 +1,6 @@
 // Loads sections, rules and the verdict, and puts the catalog together.
 
-#include <atomic>
-#include <future>
-
+#include "base/parallel.hpp"
 #include "catalog/metric_loader.hpp"
 
 namespace warpgauge {
@@ -210,16 +208,9 @@ const std::vector<Yaml>& built_in_files() {
       for (const auto& file : embedded_files(folder)) sources.emplace_back(file);
     }
     std::vector<Yaml> files(sources.size());
-    std::atomic<std::size_t> next{0};
-    const auto work = [&] {
-      for (std::size_t i = next++; i < files.size(); i = next++)
-        files[i] = Yaml::parse(sources[i].second, concat(built_in_prefix, sources[i].first));
-    };
-    std::vector<std::future<void>> helpers;
-    for (unsigned i = 1; i < std::min(std::thread::hardware_concurrency(), 6U); ++i)
-      helpers.push_back(std::async(work));
-    work();
-    for (auto& helper : helpers) helper.get();
+    for_each_in_parallel(files.size(), [&](std::size_t i) {
+      files[i] = Yaml::parse(sources[i].second, concat(built_in_prefix, sources[i].first));
+    });
     return files;
   }();
   return parsed;

@@ -1,3 +1,4 @@
+#include "base/parallel.hpp"
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
@@ -12,7 +13,9 @@ Capture load_captures(const Strings& paths, const SelectionOptions& selection) {
   if (paths.empty()) throw InputError("name a capture; 'warpgauge -o FILE PROGRAM' saves one");
   const auto wanted = selection.name_filter();
   Capture capture;
-  for (const auto& path : paths) capture.append(load_capture(path));
+  std::vector<Capture> loaded(paths.size());
+  for_each_in_parallel(paths.size(), [&](std::size_t i) { loaded[i] = load_capture(paths[i]); });
+  for (Capture& one : loaded) capture.append(std::move(one));
   if (capture.launches.empty() && capture.problems.empty())
     capture.problems.emplace_back("The capture holds no launch.");
 

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <thread>
 
+#include "base/parallel.hpp"
+
 namespace warpgauge {
 namespace {
 
@@ -148,21 +150,14 @@ std::vector<Values> RangeCounters::evaluate() {
 
   const CounterConfig& config = config_.get();
   std::vector<Values> values(ranges_);
-  std::atomic<std::size_t> next{0};
-  const auto work = [&] {
+  // Each share needs a host object of its own, which costs as much as a few ranges.
+  constexpr std::size_t share = 8;
+  for_each_in_parallel((ranges_ + share - 1) / share, [&](std::size_t index) {
     MetricHost host(config.chip);
-    for (std::size_t range = next++; range < ranges_; range = next++) {
+    for (std::size_t range = index * share; range < std::min(ranges_, (index + 1) * share); ++range) {
       values[range] = {config.names, host.evaluate(image_, range, *config.names)};
     }
-  };
-  constexpr std::size_t most_threads = 8;
-  std::vector<std::future<void>> helpers;
-  for (std::size_t i = 1; i < std::min({most_threads, ranges_ / 2, std::size_t{std::thread::hardware_concurrency()}});
-       ++i) {
-    helpers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (auto& helper : helpers) helper.get();
+  });
   return values;
 }
 

@@ -1,0 +1,36 @@
+#include "base/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
+#include <vector>
+
+namespace warpgauge {
+
+void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+  constexpr std::size_t most_threads = 8;
+  std::vector<std::exception_ptr> failures(count);
+  std::atomic<std::size_t> next{0};
+  const auto take_turns = [&] {
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        work(index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+        next = count;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (std::size_t i = 1; i < std::min({count, most_threads, std::size_t{std::thread::hardware_concurrency()}}); ++i)
+      helpers.emplace_back(take_turns);
+    take_turns();
+  }
+  for (const auto& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+}  // namespace warpgauge

@@ -15,21 +15,25 @@ if(WARPGAUGE_CUDA AND WARPGAUGE_NVCC)
   find_path(WARPGAUGE_CUDA_INCLUDE cuda.h HINTS "${root}" PATH_SUFFIXES ${folders})
   find_path(WARPGAUGE_CUPTI_INCLUDE cupti_range_profiler.h HINTS "${root}" PATH_SUFFIXES ${folders})
   find_path(WARPGAUGE_NVTX_INCLUDE nvtx3/nvToolsExt.h HINTS "${root}" PATH_SUFFIXES ${folders})
-  if(WARPGAUGE_CUDA_INCLUDE AND WARPGAUGE_CUPTI_INCLUDE AND WARPGAUGE_NVTX_INCLUDE)
+  if(WARPGAUGE_CUDA_INCLUDE AND WARPGAUGE_CUPTI_INCLUDE )
     set(WARPGAUGE_HAS_CUDA ON)
     set(WARPGAUGE_CUDA_ROOT "${root}")
   endif()
 endif()
 
 if(NOT WARPGAUGE_HAS_CUDA)
-  message(NOTICE "No CUDA toolkit with nvcc, NVTX and CUPTI 12.6 Update 2 or later: this build will not measure. "
+  message(NOTICE "No CUDA toolkit with nvcc and CUPTI 12.6 Update 2 or later: this build will not measure. "
           "report, diff, check on captures, explain and recorded lessons still work.")
   return()
 endif()
 
 add_library(cuda_headers INTERFACE)
-target_include_directories(cuda_headers SYSTEM INTERFACE "${WARPGAUGE_CUDA_INCLUDE}" "${WARPGAUGE_CUPTI_INCLUDE}"
-                                                         "${WARPGAUGE_NVTX_INCLUDE}")
+target_include_directories(cuda_headers SYSTEM INTERFACE "${WARPGAUGE_CUDA_INCLUDE}" "${WARPGAUGE_CUPTI_INCLUDE}")
+if(WARPGAUGE_NVTX_INCLUDE)
+  target_include_directories(cuda_headers SYSTEM INTERFACE "${WARPGAUGE_NVTX_INCLUDE}")
+else()
+  message(NOTICE "No NVTX headers: this build will not choose launches by NVTX range, and has no GPU tests.")
+endif()
 
 # nvcc flags for code that must run on every supported GPU: machine code for `archs` where nvcc knows them, and PTX
 # of the first for the rest.

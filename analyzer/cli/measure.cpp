@@ -156,6 +156,8 @@ Capture measure(const Catalog& catalog, const Contents& contents, const MeasureO
                   request_for(catalog, contents, options, candidates), !options.no_rerun};
   const Selection& selection = profile.request.selection;
   profile.nvtx = options.nvtx || !selection.nvtx_include.empty() || !selection.nvtx_exclude.empty();
+  if (profile.nvtx && !built_with_nvtx())
+    throw MeasureError("this warpgauge was built without NVTX's headers; install them and build again");
   profile.whole_sources = options.import_source;
   profile.plan = [&](const DeviceInfo& device) { return Plan(catalog, needs, &device.absent_counters).counters; };
   profile.progress = show_progress;

@@ -26,6 +26,7 @@ class ChipCounters : public CounterList {
 };
 
 bool built_with_cuda();
+bool built_with_nvtx();
 Strings known_chips();
 std::unique_ptr<ChipCounters> open_chip(const std::string& chip);
 // "13.0.1 (/path/libcupti.so.13)".

@@ -11,6 +11,7 @@ constexpr const char* no_toolkit =
 }  // namespace
 
 bool built_with_cuda() { return false; }
+bool built_with_nvtx() { return false; }
 Strings known_chips() { throw MeasureError(no_toolkit); }
 std::unique_ptr<ChipCounters> open_chip(const std::string& /*chip*/) { throw MeasureError(no_toolkit); }
 std::string cupti_in_use() { throw MeasureError(no_toolkit); }

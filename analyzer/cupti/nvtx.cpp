@@ -1,11 +1,14 @@
+#include "cupti/collector.hpp"
+#include "cupti/host.hpp"
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
 #include <atomic>
 #include <mutex>
 #include <set>
-
-#include "cupti/collector.hpp"
 
 namespace warpgauge {
 namespace {
@@ -76,6 +79,8 @@ const void* register_string(const void* /*domain*/, const Name* name) {
 
 }  // namespace
 
+bool built_with_nvtx() { return true; }
+
 int connect_nvtx(void* get_export_table, NvtxRanges& ranges) {
   open_ranges = &ranges;
   const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(
@@ -110,3 +115,10 @@ int connect_nvtx(void* get_export_table, NvtxRanges& ranges) {
 }
 
 }  // namespace warpgauge
+
+#else
+
+bool warpgauge::built_with_nvtx() { return false; }
+int warpgauge::connect_nvtx(void* /*get_export_table*/, NvtxRanges& /*ranges*/) { return 0; }
+
+#endif

@@ -1,4 +1,4 @@
-if(NOT WARPGAUGE_HAS_CUDA)
+if(NOT WARPGAUGE_NVTX_INCLUDE)
   return()
 endif()
 

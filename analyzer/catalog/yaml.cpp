@@ -21,7 +21,7 @@ std::string hint_for(std::string_view text, int line) {
       line >= 0 && static_cast<std::size_t>(line) < lines.size() ? lines[line] : std::string_view();
   if (has_text(culprit.substr(0, culprit.find_first_not_of(" \t")), "\t"))
     return " (YAML does not allow tabs in indentation; use spaces)";
-  if (has_text(culprit, "\u00A0")) return " (the line has a no-break space)";
+  if (culprit.starts_with("```")) return " (remove the Markdown fence)";
   return has_text(culprit, ": {") || has_text(culprit, ": \"") || culprit.find(": ") != culprit.rfind(": ")
              ? " (put a text in single quotes if it starts with '{' or holds ': ' or '\\')"
              : "";
@@ -85,10 +85,16 @@ class YamlBuilder {
   std::size_t nodes_ = 0, text_bytes_ = 0;
 };
 
-Yaml Yaml::parse(std::string_view text, const std::string& file) {
+Yaml Yaml::parse(std::string_view saved, const std::string& file) {
+  // yaml-cpp takes neither a lone CR for a line's end nor a pasted no-break space for a space. It decodes UTF-16
+  // itself.
+  const std::string text =
+      contains(saved, '\0')
+          ? std::string(saved)
+          : replace_all(replace_all(replace_all(std::string(saved), "\r\n", "\n"), "\r", "\n"), "\u00A0", " ");
   YamlBuilder builder(file);
   try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(std::string(text));
+    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
     if (documents.empty() || documents[0].IsNull()) builder.at({}).fail("the file is empty");
     for (std::size_t i = 1; i < documents.size(); ++i) {
       if (!documents[i].IsNull()) builder.at(documents[i].Mark()).fail("a file holds one document");

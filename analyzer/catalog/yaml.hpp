@@ -18,7 +18,7 @@ class Yaml {
   struct Entry;
 
   // Rejects duplicate keys and files over the limits; expands aliases and merge keys.
-  static Yaml parse(std::string_view text, const std::string& file);
+  static Yaml parse(std::string_view saved, const std::string& file);
   static Yaml load(const Path& path);
 
   [[noreturn]] void fail(const std::string& message, std::size_t offset_in_text = 0) const;

@@ -56,6 +56,8 @@ class Definitions(CliTest):
         for variant in (
             "\ufeff" + RULE,
             RULE.replace("\n", "\r\n"),
+            RULE.replace("\n", "\r"),
+            RULE.replace(" ", "\u00a0"),
             RULE.encode("utf-16"),
             RULE.replace("severity: warning", "Severity: WARNING"),
             RULE.replace("0.6", '"0.6"').replace("schema: 1", "schema: '1'"),

@@ -2,6 +2,16 @@
 
 namespace warpgauge {
 
+namespace {
+
+// CUPTI 12.6 answers questions about a counter only if they name one of its suffixes.
+std::string with_a_suffix(const std::string& base_name, CUpti_MetricType type) {
+  if (type == CUPTI_METRIC_TYPE_COUNTER) return base_name + ".sum";
+  return base_name + (type == CUPTI_METRIC_TYPE_RATIO ? ".ratio" : ".avg.pct_of_peak_sustained_elapsed");
+}
+
+}  // namespace
+
 std::vector<const char*> c_strings(const Strings& strings) {
   std::vector<const char*> pointers;
   pointers.reserve(strings.size());
@@ -50,7 +60,11 @@ const Strings& MetricHost::suffixes(const std::string& base_name, CUpti_MetricTy
   params.pHostObject = object_;
   params.metricType = type;
   params.pMetricName = base_name.c_str();
-  CUPTI_CALL(cuptiProfilerHostGetSubMetrics, &params);
+  if (CUPTI_TRY(cuptiProfilerHostGetSubMetrics, &params) != CUPTI_SUCCESS) {
+    const std::string name = with_a_suffix(base_name, type);
+    params.pMetricName = name.c_str();
+    CUPTI_CALL(cuptiProfilerHostGetSubMetrics, &params);
+  }
   known.assign(params.ppSubMetrics, params.ppSubMetrics + params.numOfSubmetrics);
   return known;
 }
@@ -70,7 +84,11 @@ std::optional<ChipCounters::Description> MetricHost::describe(const std::string&
   CUPTI_PARAMS(CUpti_Profiler_Host_GetMetricProperties_Params, params);
   params.pHostObject = object_;
   params.pMetricName = base_name.c_str();
-  CUPTI_CALL(cuptiProfilerHostGetMetricProperties, &params);
+  if (CUPTI_TRY(cuptiProfilerHostGetMetricProperties, &params) != CUPTI_SUCCESS) {
+    const std::string name = with_a_suffix(base_name, found->second);
+    params.pMetricName = name.c_str();
+    CUPTI_CALL(cuptiProfilerHostGetMetricProperties, &params);
+  }
   return Description{params.pDescription != nullptr ? params.pDescription : "",
                      params.pDimUnit != nullptr ? params.pDimUnit : "", suffixes(base_name, found->second)};
 }

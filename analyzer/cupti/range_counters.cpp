@@ -9,9 +9,6 @@
 namespace warpgauge {
 namespace {
 
-// Room for this many costs nothing more than room for one, and saves enabling the profiler twice.
-constexpr std::size_t usual_window = 32;
-
 std::atomic<bool> any_pass_started{false};
 
 }  // namespace
@@ -52,7 +49,7 @@ void RangeCounters::enable(std::size_t ranges) {
   params.ctx = device_.context();
   CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   profiler_ = params.pRangeProfilerObject;
-  capacity_ = std::max<std::size_t>(ranges, usual_window);
+  capacity_ = std::max<std::size_t>(ranges, least_capacity_);
 }
 
 void RangeCounters::new_image(std::size_t ranges) {

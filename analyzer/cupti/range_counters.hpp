@@ -42,6 +42,8 @@ class RangeCounters final : public Counters {
   std::uint32_t passes() override { return config_.get().passes; }
   void abandon() noexcept override;
 
+  // For launches that never share a pass: larger buffers would only push more of their data out of L2.
+  void expect_single_launches() { least_capacity_ = 1; }
   void release() noexcept;
   [[nodiscard]] bool wanted_by_others() const { return turn_.held() && turn_.others_wait(); }
   // PC sampling finds nothing in a process once this is true.
@@ -62,6 +64,7 @@ class RangeCounters final : public Counters {
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   std::vector<std::uint8_t> image_;
   std::size_t ranges_ = 0, capacity_ = 0;
+  std::size_t least_capacity_ = 32;  // saves enabling the profiler a second time for most windows
   int busy_retries_ = most_busy_retries;
   bool in_pass_ = false;
 };

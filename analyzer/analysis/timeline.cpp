@@ -76,7 +76,6 @@ TimelineSummary::TimelineSummary(const std::vector<message::Timeline>& timelines
   }
   if (busy == 0) return;
   idle_share = 1 - busy / span;
-  short_gap_share = short_gaps / span;
   copy_overlap = copying > 0 ? hidden_copying / copying : 0;
   stream_overlap = several / busy;
   // Long pauses are start-up or the host's own work, which no change to the launches would shorten.

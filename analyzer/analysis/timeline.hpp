@@ -24,9 +24,8 @@ struct TimelineSummary {
   std::vector<Row> kernels, copies;  // the longest first
   double span = 0;                   // from the first activity to the last, summed over devices
   double idle_share = 0;
-  double short_gap_share = 0;  // idle in gaps too short to be anything but the cost of launching
-  double copy_overlap = 0;     // of the copies' time, the share during which a kernel ran too
-  double stream_overlap = 0;   // of the busy time, the share during which several things ran
+  double copy_overlap = 0;    // of the copies' time, the share during which a kernel ran too
+  double stream_overlap = 0;  // of the busy time, the share during which several things ran
   bool overhead_bound = false;
 };
 

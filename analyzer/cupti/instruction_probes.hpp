@@ -50,8 +50,9 @@ void enable_sampling(CUcontext context);
 // With null, in every context.
 void disable_sampling(CUcontext only_in) noexcept;
 
-// Call it before a context ends, or with null for all. CUPTI keeps buffers in each context that counted instructions,
-// and would use them in the next context and at exit, which crashes the program.
-void unconfigure_sass_counting(CUcontext only_with) noexcept;
+// CUPTI keeps buffers in a context that counted instructions. Left to itself, it uses them in the next context and at
+// exit, which crashes the program. Call the first as a context ends, and the second before contexts may end unseen.
+void end_sass_counting_in(CUcontext context) noexcept;
+void end_sass_counting() noexcept;
 
 }  // namespace warpgauge

@@ -307,7 +307,7 @@ void LaunchCollector::stand_down() noexcept {
     // From here on, a context's end is not seen. Freeing would wait for a stuck kernel.
     if (!process_.contexts.stuck()) {
       disable_sampling(nullptr);
-      unconfigure_sass_counting(nullptr);
+      end_sass_counting();
     }
     CUPTI_CALL(cuptiEnableAllDomains, 0, subscriber_);
   });

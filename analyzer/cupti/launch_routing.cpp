@@ -174,7 +174,7 @@ void LaunchCollector::on_resource(CUpti_CallbackId id, const CUpti_ResourceData&
   if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) process_.modules.unloaded(data.context, module->moduleId);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     disable_sampling(data.context);
-    unconfigure_sass_counting(data.context);
+    end_sass_counting_in(data.context);
     process_.contexts.remove(data.context);
     process_.modules.forget_functions(data.context);
     process_.memory.remove_context(data.context);

@@ -8,7 +8,7 @@
 namespace warpgauge {
 namespace {
 
-// The devices that are configured, and the contexts of each in which counting has been enabled.
+// The devices that are configured, and the living contexts of each in which counting has been enabled.
 struct Configured {
   std::mutex mutex;
   std::map<int, std::set<CUcontext>> devices;
@@ -18,6 +18,22 @@ struct Configured {
 Configured& configured() {
   static auto& instance = *new Configured;
   return instance;
+}
+
+CUptiResult enable_in(CUcontext context) {
+  CUPTI_PARAMS(CUpti_SassMetricsEnable_Params, params);
+  params.ctx = context;
+  params.enableLazyPatching = 1;
+  return CUPTI_TRY(cuptiSassMetricsEnable, &params);
+}
+
+// The caller holds the mutex.
+void unconfigure(int device) {
+  CUPTI_PARAMS(CUpti_SassMetricsUnsetConfig_Params, params);
+  params.deviceIndex = static_cast<std::uint32_t>(device);
+  CUPTI_TRY(cuptiSassMetricsUnsetConfig, &params);
+  configured().devices.erase(device);
+  configured().spent.insert(device);
 }
 
 class SassCounter final : public InstructionProbe {
@@ -33,10 +49,7 @@ class SassCounter final : public InstructionProbe {
     if (enabled_) return;
     configure();
     device_.synchronize();
-    CUPTI_PARAMS(CUpti_SassMetricsEnable_Params, params);
-    params.ctx = device_.context();
-    params.enableLazyPatching = 1;
-    CUPTI_CALL(cuptiSassMetricsEnable, &params);
+    check(enable_in(device_.context()), "cuptiSassMetricsEnable");
     device_.set_observed(enabled_ = true);
   }
 
@@ -91,7 +104,7 @@ class SassCounter final : public InstructionProbe {
       return;
     if (configured().spent.contains(info_.ordinal)) {
       throw Skip(
-          "No instruction counts: CUPTI cannot count again once a context that it counted in has ended. "
+          "No instruction counts: CUPTI could not clean up after a context that it had counted in. "
           "Skip the earlier launches with -s, or use --replay-mode application.");
     }
     std::vector<CUpti_SassMetrics_Config> configs;
@@ -129,17 +142,24 @@ class SassCounter final : public InstructionProbe {
 
 }  // namespace
 
-void unconfigure_sass_counting(CUcontext only_with) noexcept {
-  quietly([only_with] {
+// CUPTI sees a context end only while counting is enabled, and only then lets go of the buffers that it has there.
+void end_sass_counting_in(CUcontext context) noexcept {
+  quietly([context] {
     const std::lock_guard lock(configured().mutex);
-    std::erase_if(configured().devices, [only_with](const auto& device) {
-      if (only_with != nullptr && !device.second.contains(only_with)) return false;
-      CUPTI_PARAMS(CUpti_SassMetricsUnsetConfig_Params, params);
-      params.deviceIndex = static_cast<std::uint32_t>(device.first);
-      CUPTI_TRY(cuptiSassMetricsUnsetConfig, &params);
-      configured().spent.insert(device.first);
-      return true;
-    });
+    for (auto& [device, contexts] : configured().devices) {
+      if (contexts.erase(context) == 0) continue;
+      if (enable_in(context) != CUPTI_SUCCESS) unconfigure(device);
+      return;
+    }
+  });
+}
+
+void end_sass_counting() noexcept {
+  quietly([] {
+    const std::lock_guard lock(configured().mutex);
+    for (const auto& [device, contexts] : std::map(configured().devices)) {
+      if (!contexts.empty()) unconfigure(device);
+    }
   });
 }
 

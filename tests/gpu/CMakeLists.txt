@@ -16,7 +16,7 @@ nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/w
            FLAGS -lineinfo -arch=sm_90)
 
 cuda_targets(hopper_and_later 90)
-foreach(name faults graphs launch_kinds memory_kinds sequences)
+foreach(name faults graphs launch_kinds memory_kinds own_cupti sequences)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES programs/${name}.cu DEPENDS programs/cells.cuh
              FLAGS ${hopper_and_later} "-I${WARPGAUGE_NVTX_INCLUDE}" "-L${WARPGAUGE_DRIVER_STUB_DIR}" -lcuda)
   list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")

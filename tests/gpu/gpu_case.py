@@ -1,8 +1,11 @@
 """What the GPU tests share. Their programs make a launch's FFMA count tell which memory it saw: see cells.cuh."""
 
+import functools
 import importlib.util
+import re
 import sys
 import unittest
+from pathlib import Path
 
 import harness
 
@@ -21,6 +24,16 @@ def alone(test):
     return test
 
 
+def takes_up_to(seconds):
+    """Gives a class longer than the runner's --timeout."""
+
+    def mark(test):
+        test.most_seconds = seconds
+        return test
+
+    return mark
+
+
 def needs(*packages):
     missing = [package for package in packages if importlib.util.find_spec(package) is None]
     return unittest.skipIf(missing, f"no Python package {', '.join(missing)}")
@@ -28,6 +41,11 @@ def needs(*packages):
 
 def program(name, *arguments):
     return (harness.BUILD / "tests" / "gpu" / name, *arguments)
+
+
+@functools.cache
+def our_cupti():
+    return Path(re.search(r"CUPTI .*\((/.*)\)", harness.warpgauge("--version").stdout)[1])
 
 
 def script(path):

@@ -122,7 +122,7 @@ class Runner:
 
     def run_job(self, tests):
         names = [test.id() for test in tests]
-        timeout = min(self._options.timeout, self._options.deadline - self.elapsed())
+        timeout = min(getattr(tests[0], "most_seconds", self._options.timeout), self._options.deadline - self.elapsed())
         if timeout <= 0:
             self._show(names[0] if len(names) == 1 else names[0].rpartition(".")[0], "not run")
             return

@@ -2,11 +2,10 @@
 
 import contextlib
 import os
-import re
 import signal
 
 import harness
-from gpu_case import EVERY_FFMA, ONLY_FFMA, GpuTest, alone, program, run_plain
+from gpu_case import EVERY_FFMA, ONLY_FFMA, GpuTest, alone, our_cupti, program, run_plain
 
 
 class Faults(GpuTest):
@@ -15,6 +14,11 @@ class Faults(GpuTest):
         command = program("faults", "trap")
         profiled = self.check_every_launch(command, [10, "skipped"], code=harness.PROGRAM_FAILED, plain_code=1)
         self.assertIn("kernel failed", profiled.launches[1]["problem"])
+
+    @alone
+    def test_reset_after_a_trap(self):
+        profiled = self.profile(program("faults", "trap_and_reset"), "--all-launches", code=harness.NOT_MEASURED)
+        self.assert_rounds(profiled, [10, "skipped", *[10] * profiled.stdout.count("recovered: 1")])
 
     @alone
     def test_kernel_that_waits_for_the_host(self):
@@ -69,9 +73,18 @@ class Faults(GpuTest):
                 self.assertEqual([launch["samples"] > 0 for launch in profiled.launches], [True] * 5)
 
     @alone
+    def test_contexts_end_while_another_run_has_the_counters(self):
+        arguments = ["--all-launches", "--defer", "no", "--", *program("launch_kinds", "reset")]
+        with contextlib.ExitStack() as stack:
+            for process in [stack.enter_context(harness.start_json(*arguments)) for _ in range(3)]:
+                profiled = process.finish()
+                self.assert_exit(profiled, harness.DONE)
+                self.assert_rounds(profiled, [10, 11, 20, 21])
+
+    @alone
     def test_counters_held_by_another_tool(self):
         # The benchmark's baseline keeps the counters from its first launch on, and knows nothing of our queue.
-        cupti = re.search(r"CUPTI .*\((.*)/", harness.warpgauge("--version").stdout)[1]
+        cupti = our_cupti().parent
         holder = {
             "CUDA_INJECTION64_PATH": str(harness.BUILD / "tests/bench/baseline.so"),
             "LD_LIBRARY_PATH": f"{cupti}:{os.environ.get('LD_LIBRARY_PATH', cupti)}",

@@ -10,11 +10,12 @@ class FullSet(GpuTest):
     def check(self, name, mode, expected, *options):
         profiled = self.profile(program(name, mode), *FULL, "--all-launches", *options)
         self.assert_rounds(profiled, expected)
-        for launch in profiled.launches:
-            self.assertGreater(launch["samples"], 0)
-            self.assertEqual(
-                launch["metrics"]["smsp__sass_inst_executed"], launch["metrics"]["smsp__inst_executed.sum"]
-            )
+        self.assert_instructions_counted(profiled)
+        self.assertGreater(min(launch["samples"] for launch in profiled.launches), 0)
+
+    def assert_instructions_counted(self, profiled):
+        for metrics in (launch["metrics"] for launch in profiled.launches):
+            self.assertEqual(metrics["smsp__sass_inst_executed"], metrics["smsp__inst_executed.sum"])
 
     def test_graph_nodes(self):
         self.check("graphs", "captured", [10, 11, 12, 13])
@@ -35,12 +36,16 @@ class FullSet(GpuTest):
         for mode in ("plain", "contexts", "reset"):
             self.profile(program("launch_kinds", mode), *FULL, "-k", "absent", code=harness.NOT_MEASURED)
 
-    def test_after_a_reset_only_the_instruction_counts_are_missing(self):
-        profiled = self.profile(program("launch_kinds", "reset"), "--all-launches", code=harness.NOT_MEASURED)
-        self.assert_rounds(profiled, [10, 11, "partial", "partial"])
-        self.assertIn("with -s", profiled.launches[2]["problem"])
-        self.assertIsNotNone(profiled.launches[2]["metrics"]["smsp__inst_executed.sum"])
-        self.check("launch_kinds", "reset", [20, 21], "-s", "2")
+    def test_device_reset(self):
+        self.check("launch_kinds", "reset", [10, 11, 20, 21])
+
+    def test_the_count_is_reached_after_a_reset(self):
+        self.assert_rounds(self.profile(program("launch_kinds", "reset"), "-c", "3"), [10, 11, 20])
+
+    def test_contexts_that_end_are_measured_in_one_run(self):
+        profiled = self.profile(program("launch_kinds", "context_ends"), "--all-launches", timeout=100)
+        self.assert_rounds(profiled, list(range(10, 100, 10)))
+        self.assert_instructions_counted(profiled)
 
     def test_the_program_goes_on_unharmed_once_the_count_is_reached(self):
         modes = {"launch_kinds": "jit threads contexts reset child", "graphs": "captured update", "sequences": "ranges"}

@@ -35,6 +35,17 @@ void trapping() {
   std::exit(1);
 }
 
+// Some drivers give a process no new context after a fault, so the outcome is printed.
+void trap_and_reset() {
+  step_times(1);
+  trap<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  cudaDeviceReset();
+  const bool recovered = cudaSetDevice(0) == cudaSuccess && cudaFree(nullptr) == cudaSuccess;
+  std::printf("recovered: %d\n", recovered);
+  if (recovered) step_times(1);
+}
+
 // The flag is raised only once the launch call has returned.
 void spin() {
   step_times(1);
@@ -109,6 +120,7 @@ void changing() {
 int main(int argc, char** argv) {
   return run_mode(argc, argv,
                   {{"trap", trapping},
+                   {"trap_and_reset", trap_and_reset},
                    {"spin", spin},
                    {"crash", crash},
                    {"exit", exit_abruptly},

@@ -170,16 +170,22 @@ void threads() {
   for (const Cell* own : cells) print_cells(own);
 }
 
-void contexts() {
+CUcontext new_context() {
+  CUcontext context = nullptr;
   CHECK(cuInit(0));
+#if CUDA_VERSION >= 13000
+  CHECK(cuCtxCreate(&context, nullptr, 0, 0));
+#else
+  CHECK(cuCtxCreate(&context, 0, 0));
+#endif
+  return context;
+}
+
+void contexts() {
   CUcontext context[2] = {};
   Cell* cells[2] = {};
   for (unsigned i = 0; i < 2; ++i) {
-#if CUDA_VERSION >= 13000
-    CHECK(cuCtxCreate(&context[i], nullptr, 0, 0));
-#else
-    CHECK(cuCtxCreate(&context[i], 0, 0));
-#endif
+    context[i] = new_context();
     cells[i] = new_cells(10 * (i + 1));
   }
   for (unsigned turn = 0; turn < 4; ++turn) {
@@ -195,6 +201,44 @@ void reset() {
   CHECK(cudaDeviceReset());
   step_twice(20);
   CHECK(cudaDeviceReset());
+}
+
+// Memory that an ended context had is overwritten, so that a stale use of it shows.
+void step_after_scribbling(unsigned rounds) {
+  constexpr size_t size = 2 << 20;
+  for (int i = 0; i < 32; ++i) {
+    void* memory = nullptr;
+    CHECK(cudaMalloc(&memory, size));
+    CHECK(cudaMemset(memory, 0xff, size));
+  }
+  Cell* cells = new_cells(rounds);
+  launch_step(cells);
+  print_cells(cells);
+}
+
+// Contexts end in each position: the oldest, one that never launched, the newest, and the only one.
+void context_ends() {
+  CUcontext oldest = new_context();
+  step_after_scribbling(10);
+  CUcontext unused = new_context();
+  CUcontext second = new_context();
+  step_after_scribbling(20);
+  CHECK(cuCtxDestroy(oldest));
+  step_after_scribbling(30);
+  CHECK(cuCtxDestroy(unused));
+  step_after_scribbling(40);
+  CUcontext newest = new_context();
+  step_after_scribbling(50);
+  CHECK(cuCtxDestroy(newest));
+  CHECK(cuCtxSetCurrent(second));
+  step_after_scribbling(60);
+  CHECK(cuCtxDestroy(second));
+  CHECK(cuCtxSetCurrent(nullptr));
+  for (unsigned rounds = 70; rounds < 100; rounds += 10) {
+    if (rounds > 70) CHECK(cudaDeviceReset());
+    CHECK(cudaSetDevice(0));
+    step_after_scribbling(rounds);
+  }
 }
 
 // The parent waits for a child that needs the counters too.
@@ -237,6 +281,7 @@ int main(int argc, char** argv) {
                    {"threads", threads},
                    {"contexts", contexts},
                    {"reset", reset},
+                   {"context_ends", context_ends},
                    {"child", child},
                    {"printf", printing},
                    {"queue", queue}});

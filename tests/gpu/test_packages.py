@@ -1,0 +1,75 @@
+"""A build from a git URL, installed and packaged. Each copy must work with the checkout deleted and its prefix moved."""
+
+import os
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+import harness
+from gpu_case import GpuTest, alone, program, run_plain, takes_up_to
+
+BUILD_SECONDS = 1500  # on two cores
+
+
+def must(*command, **options):
+    finished = harness.run(*command, timeout=BUILD_SECONDS, **options)
+    if finished.code != 0:
+        raise AssertionError(" ".join(finished.summary()))
+
+
+def clone_working_tree(origin, checkout):
+    git = ("git", f"--git-dir={origin}", f"--work-tree={harness.ROOT}", "-c", "user.name=test", "-c", "user.email=test")
+    must("git", "init", "--bare", origin)
+    must(*git, "add", "--all", cwd=harness.ROOT)
+    must(*git, "commit", "--no-gpg-sign", "--message=The working tree")
+    must("git", "clone", origin.as_uri(), checkout)
+
+
+@alone
+@takes_up_to(BUILD_SECONDS)
+@unittest.skipUnless(all(map(shutil.which, ["git", "cpack", "dpkg-shlibdeps"])), "no git, cpack or dpkg-dev")
+class Packages(GpuTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(tempfile.mkdtemp(prefix="warpgauge-test-"))
+        cls.addClassCleanup(shutil.rmtree, cls.folder)
+        checkout = cls.folder / "checkout"
+        clone_working_tree(cls.folder / "origin.git", checkout)
+        must("cmake", "-S", ".", "-B", "build", cwd=checkout)
+        must("cmake", "--build", "build", "-j", len(os.sched_getaffinity(0)), cwd=checkout)
+        must("cmake", "--install", "build", "--prefix", cls.folder / "installed", cwd=checkout)
+        must("cpack", "-B", cls.folder, cwd=checkout / "build")
+        for folder in (checkout, cls.folder / "origin.git", cls.folder / "_CPack_Packages"):
+            shutil.rmtree(folder)
+
+    def check(self, prefix):
+        moved = prefix.rename(self.temporary_folder() / "moved here")
+        warpgauge = moved / "bin" / "warpgauge"
+        command = program("launch_kinds", "plain")
+        plain = run_plain(command)
+        profiled = harness.run(warpgauge, "--set", "full", "--all-launches", "--format", "json", "--", *command)
+        self.assert_exit(profiled, harness.DONE)
+        self.assert_rounds(profiled, [20, 21])
+        self.assertIn(plain.stdout, profiled.stderr)
+
+        lesson = harness.run(warpgauge, "lesson", "coalescing", "--format", "json", cwd=moved)
+        self.assert_exit(lesson, harness.DONE)
+        self.assertFalse(lesson.report["recorded"])
+        self.assertEqual([outcome for outcome, count in lesson.report["outcomes"].items() if count], ["agrees"])
+
+    def test_cmake_install(self):
+        self.check(self.folder / "installed")
+
+    def test_archive(self):
+        (archive,) = self.folder.glob("*.tar.gz")
+        unpacked = self.temporary_folder()
+        must("tar", "-xf", archive, "-C", unpacked)
+        (prefix,) = unpacked.iterdir()
+        self.check(prefix)
+
+    def test_debian_package(self):
+        (package,) = self.folder.glob("*.deb")
+        unpacked = self.temporary_folder()
+        must("dpkg-deb", "--extract", package, unpacked)
+        self.check(unpacked / "usr")

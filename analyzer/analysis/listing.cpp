@@ -134,22 +134,22 @@ Location Listing::location_of(std::size_t row) const {
   return location;
 }
 
-Listings::Listings(const Catalog& catalog, const Capture& capture) : catalog_(catalog), capture_(capture) {
+CodeIndex::CodeIndex(const Capture& capture) {
   for (const FunctionCode& function : capture.functions)
-    by_name_.try_emplace({function.module, function.name}, &function);
+    by_module_[function.module].try_emplace(function.name, &function);
 }
 
-std::vector<const FunctionCode*> Listings::functions_of(const InstructionTable& table) const {
-  std::vector<const FunctionCode*> functions;
-  functions.reserve(table.functions.size());
-  for (const auto& name : table.functions) {
-    const auto found = by_name_.find({table.module, name});
-    functions.push_back(found != by_name_.end() ? found->second : nullptr);
+std::vector<const FunctionCode*> CodeIndex::functions_of(const InstructionTable& table) const {
+  std::vector<const FunctionCode*> functions(table.functions.size());
+  const auto module = by_module_.find(table.module);
+  for (std::size_t i = 0; i < functions.size() && module != by_module_.end(); ++i) {
+    if (const auto found = module->second.find(table.functions[i]); found != module->second.end())
+      functions[i] = found->second;
   }
   return functions;
 }
 
-std::shared_ptr<const Listing> Listings::of(const Launch& launch) {
+std::vector<const FunctionCode*> CodeIndex::functions_of(const Launch& launch) const {
   std::vector<const FunctionCode*> functions;
   std::set<const FunctionCode*> seen;
   for (const auto& table : {launch.counts, launch.samples}) {
@@ -158,6 +158,11 @@ std::shared_ptr<const Listing> Listings::of(const Launch& launch) {
       if (function != nullptr && seen.insert(function).second) functions.push_back(function);
     }
   }
+  return functions;
+}
+
+std::shared_ptr<const Listing> Listings::of(const Launch& launch) {
+  const auto functions = index.functions_of(launch);
   auto& listing = made_[functions];
   if (!listing) listing = std::make_shared<Listing>(catalog_, capture_, functions);
   return listing;

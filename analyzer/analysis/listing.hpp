@@ -60,19 +60,32 @@ class Listing {
   mutable std::map<std::size_t, bool> fusable_;
 };
 
-// Launches of the same code share one listing, so that each costs only as much as its own tables.
-class Listings {
+// Finds the code that tables name. It refers to the capture.
+class CodeIndex {
  public:
-  Listings(const Catalog& catalog, const Capture& capture);
+  explicit CodeIndex(const Capture& capture);
 
   // By the table's numbers; null where the capture lacks the code.
   [[nodiscard]] std::vector<const FunctionCode*> functions_of(const InstructionTable& table) const;
+  // Those of both its tables that the capture has, each once.
+  [[nodiscard]] std::vector<const FunctionCode*> functions_of(const Launch& launch) const;
+
+ private:
+  std::map<std::string_view, std::map<std::string_view, const FunctionCode*>> by_module_;
+};
+
+// Launches of the same code share one listing, so that each costs only as much as its own tables.
+class Listings {
+ public:
+  Listings(const Catalog& catalog, const Capture& capture) : index(capture), catalog_(catalog), capture_(capture) {}
+
   std::shared_ptr<const Listing> of(const Launch& launch);
+
+  CodeIndex index;
 
  private:
   const Catalog& catalog_;
   const Capture& capture_;
-  std::map<std::pair<std::string_view, std::string_view>, const FunctionCode*> by_name_;
   std::map<std::vector<const FunctionCode*>, std::shared_ptr<const Listing>> made_;
 };
 

@@ -33,8 +33,8 @@ std::string Activity::main_stall() const {
 
 SourceProfile::SourceProfile(const Catalog& catalog, Listings& listings, const Launch& launch)
     : SourceProfile(listings.of(launch)) {
-  if (launch.counts) add_counts(catalog, *launch.counts, listings.functions_of(*launch.counts));
-  if (launch.samples) add_samples(*launch.samples, listings.functions_of(*launch.samples));
+  if (launch.counts) add_counts(catalog, *launch.counts, listings.index.functions_of(*launch.counts));
+  if (launch.samples) add_samples(*launch.samples, listings.index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
 }
 

@@ -9,20 +9,11 @@
 #include "render/markdown.hpp"
 
 namespace warpgauge {
+namespace {
 
-Capture load_captures(const Strings& paths, const SelectionOptions& selection) {
-  if (paths.empty()) throw InputError("name a capture; 'warpgauge -o FILE PROGRAM' saves one");
-  const NameFilter wanted(selection.selection());
-  Capture capture;
-  std::vector<Capture> loaded(paths.size());
-  for_each_in_parallel(paths.size(), [&](std::size_t i) { loaded[i] = load_capture(paths[i]); });
-  for (Capture& one : loaded) capture.append(std::move(one));
-  limit_cost_of(capture);
-  if (capture.launches.empty() && capture.problems.empty())
-    capture.problems.emplace_back("The capture holds no launch.");
-
+void keep_selected(Capture& capture, const NameFilter& wanted, const SelectionOptions& selection) {
   const Selection& chosen = selection.chosen;
-  if (chosen.include.empty() && chosen.exclude.empty() && chosen.skip == 0 && chosen.count == 0) return capture;
+  if (chosen.include.empty() && chosen.exclude.empty() && chosen.skip == 0 && chosen.count == 0) return;
   std::map<std::string, bool> matches;
   std::uint64_t matched = 0;
   std::erase_if(capture.launches, [&](const Launch& launch) {
@@ -37,6 +28,22 @@ Capture load_captures(const Strings& paths, const SelectionOptions& selection) {
     for (const auto& entry : matches) run.kernels_seen.insert(entry.first);
     capture.problems.push_back(explain_no_match(run, selection.selection()));
   }
+}
+
+}  // namespace
+
+Capture load_captures(const Strings& paths, const SelectionOptions& selection) {
+  if (paths.empty()) throw InputError("name a capture; 'warpgauge -o FILE PROGRAM' saves one");
+  const NameFilter wanted(selection.selection());
+  Capture capture;
+  std::vector<Capture> loaded(paths.size());
+  for_each_in_parallel(paths.size(), [&](std::size_t i) { loaded[i] = load_capture(paths[i]); });
+  for (Capture& one : loaded) capture.append(std::move(one));
+  limit_cost_of(capture);
+  if (capture.launches.empty() && capture.problems.empty())
+    capture.problems.emplace_back("The capture holds no launch.");
+  keep_selected(capture, wanted, selection);
+  refuse_if_it_expands_too_far(capture);
   return capture;
 }
 

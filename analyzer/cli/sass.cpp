@@ -93,6 +93,8 @@ ExitCode run_sass(const Strings& arguments) {
     for (const auto& function : capture.functions) seen.push_back(KernelName(function.name).function);
     std::erase_if(capture.functions,
                   [&wanted](const FunctionCode& function) { return !wanted.matches(function.name); });
+    capture.launches.clear();
+    refuse_if_it_expands_too_far(capture);
   } else {
     const bool is_cubin = Cubin::is_cubin(read_file_start(path, header_bytes));
     std::string text;
@@ -128,14 +130,17 @@ ExitCode run_sass(const Strings& arguments) {
     say("nvdisasm (part of the CUDA toolkit) was not found, so there are control fields, lines and counts but no SASS "
         "text");
   if (cfg && !has_text) return ExitCode::unmeasured;
+  if (cfg) {
+    output.write(render_control_flow(capture.functions));
+    return ExitCode::done;
+  }
   const Catalog catalog = Catalog::load();
   Terminal terminal(output.style());
   for (const FunctionCode& function : capture.functions) {
-    if (cfg) break;
     const SourceProfile unmeasured(std::make_shared<Listing>(catalog, capture, std::vector{&function}));
     print_function(terminal, catalog, unmeasured, {"cuda", ptx ? "ptx" : "sass"});
   }
-  output.write(cfg ? render_control_flow(capture.functions) : terminal.take());
+  output.write(terminal.take());
   return ExitCode::done;
 }
 

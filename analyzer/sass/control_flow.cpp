@@ -1,6 +1,5 @@
 #include "sass/control_flow.hpp"
 
-#include <deque>
 #include <map>
 
 #include "sass/instruction.hpp"
@@ -71,16 +70,19 @@ std::vector<ControlFlow::Block> ControlFlow::blocks() const {
   return all;
 }
 
-std::vector<ControlFlow::Producer> ControlFlow::producers_of(std::size_t waiter) const {
+std::vector<ControlFlow::Producer> ControlFlow::producers_of(std::size_t waiter) {
+  constexpr std::size_t most_sweeps = 500;
   const auto& instructions = function_.instructions;
   std::vector<Producer> producers;
-  std::vector<unsigned> searched(instructions.size());
-  std::deque<std::pair<std::size_t, unsigned>> open;
-  for (const std::size_t before : predecessors_[waiter]) open.emplace_back(before, waits_of(instructions[waiter]));
-  for (; !open.empty(); open.pop_front()) {
-    const std::size_t at = open.front().first;
-    const unsigned boards = open.front().second & ~searched[at];
-    searched[at] |= boards;
+  if (steps_ > most_sweeps * instructions.size()) return producers;
+  searched_.resize(instructions.size());
+  std::vector<std::pair<std::size_t, unsigned>> open;
+  const unsigned waits = waits_of(instructions[waiter]);
+  for (const std::size_t before : predecessors_[waiter]) open.emplace_back(before, waits);
+  for (std::size_t next = 0; next < open.size(); ++next) {
+    const std::size_t at = open[next].first;
+    const unsigned boards = open[next].second & ~searched_[at];
+    searched_[at] |= boards;
     const Control control(instructions[at].control);
     const auto wanted = [boards](std::optional<unsigned> board) { return board && (boards >> *board & 1U) != 0; };
     if (wanted(control.write_scoreboard)) producers.push_back({at, *control.write_scoreboard, false});
@@ -90,6 +92,8 @@ std::vector<ControlFlow::Producer> ControlFlow::producers_of(std::size_t waiter)
       for (const std::size_t before : predecessors_[at]) open.emplace_back(before, remaining);
     }
   }
+  for (const auto& visited : open) searched_[visited.first] = 0;
+  steps_ += open.size();
   return producers;
 }
 

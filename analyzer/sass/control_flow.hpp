@@ -24,12 +24,15 @@ class ControlFlow {
 
   [[nodiscard]] std::vector<Block> blocks() const;
   // What the instruction may wait for: on every path to it, those that set a scoreboard in its wait mask since the
-  // last wait for it. The nearest come first.
-  [[nodiscard]] std::vector<Producer> producers_of(std::size_t waiter) const;
+  // last wait for it. The nearest come first. There are none once the searches have covered the code 500 times: in
+  // crafted code, every instruction can wait for what nothing sets.
+  std::vector<Producer> producers_of(std::size_t waiter);
 
  private:
   const FunctionCode& function_;
   std::vector<std::vector<std::size_t>> successors_, predecessors_;
+  std::vector<unsigned> searched_;  // scoreboards by instruction; zero between searches
+  std::size_t steps_ = 0;
 };
 
 }  // namespace warpgauge

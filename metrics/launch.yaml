@@ -23,7 +23,7 @@ metrics:
   cycles: {title: Elapsed cycles, doc: The duration in SM cycles., unit: cycle, value: sm__cycles_elapsed.max}
   launch__timed_median:
     title: Median of the timed repeats
-    doc: The median of a few replays timed with CUDA events.
+    doc: The median of a few replays timed with CUDA events, or in application replay, of runs that count only the duration.
     caveat: Events add 2 to 5 us.
     unit: ns
   launch__timed_spread:

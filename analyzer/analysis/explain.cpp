@@ -172,7 +172,7 @@ Strings known_names(const Catalog& catalog) {
   }
   for (const Family& family : catalog.families) {
     names.push_back(family.name);
-    names.insert(names.end(), family.opcodes.begin(), family.opcodes.end());
+    append(names, family.opcodes);
   }
   return names;
 }

@@ -36,7 +36,7 @@ Capture run_programs(const Catalog& catalog, const Contents& contents, const Mea
     MeasureOptions own = options;
     Selection& selection = own.selection.chosen;
     if (selection.include.empty()) selection.include = program.include;
-    selection.exclude.insert(selection.exclude.end(), program.exclude.begin(), program.exclude.end());
+    append(selection.exclude, program.exclude);
     Capture capture = measure(catalog, contents, own, program.command,
                               {program.environment, -1, quiet ? STDERR_FILENO : -1, -1, program.folder});
     for (auto& problem : capture.problems)

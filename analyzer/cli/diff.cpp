@@ -30,7 +30,7 @@ ExitCode run_diff(const Strings& arguments) {
   selection.add_names(parser);
   output.add(parser, {"text", "json", "markdown", "html"});
   auto [paths, rest] = parser.parse(arguments);
-  paths.insert(paths.end(), rest.begin(), rest.end());
+  append(paths, rest);
   if (paths.size() != 2 && (paths.size() != 1 || pair_texts.empty()))
     throw InputError("diff takes two captures, BEFORE and AFTER");
   output.check();

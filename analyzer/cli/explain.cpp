@@ -43,7 +43,7 @@ ExitCode run_explain(const Strings& arguments) {
   parser.list("--rules", "DIR", folders, false, "Your own metrics, sections and rules");
   parser.flag("--all", all, "Print the whole reference, as Markdown");
   auto [words, rest] = parser.parse(arguments);
-  words.insert(words.end(), rest.begin(), rest.end());
+  append(words, rest);
   if (all != words.empty())
     throw InputError("explain takes either a name, as in 'warpgauge explain occupancy.achieved', or --all");
 

@@ -17,7 +17,7 @@ std::string suggestion_for(const TimelineSummary& timeline, const Strings& comma
   Strings words{"warpgauge", "-k", Pattern::literal(ambiguous ? top.mangled : top.function)};
   if (ambiguous) words.insert(words.end(), {"--kernel-name-base", "mangled"});
   words.emplace_back("--");
-  words.insert(words.end(), command.begin(), command.end());
+  append(words, command);
   return shell_line(words);
 }
 

@@ -160,6 +160,8 @@ Capture measure(const Catalog& catalog, const Contents& contents, const MeasureO
     throw MeasureError("this warpgauge was built without NVTX's headers; install them and build again");
   profile.whole_sources = options.import_source;
   profile.plan = [&](const DeviceInfo& device) { return Plan(catalog, needs, &device.absent_counters).counters; };
+  const Strings timers = Plan(catalog, {catalog.roles.at("duration")}).counters;
+  if (timers.size() == 1) profile.duration_counter = timers.front();
   profile.progress = show_progress;
   profile.notice = say;
   profile.add_lines = add_lines_without_disassembler;

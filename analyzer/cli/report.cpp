@@ -87,7 +87,7 @@ ExitCode run_report(const Strings& arguments) {
   output.add(parser, report_formats);
   output.add_pages(parser);
   auto [paths, rest] = parser.parse(arguments);
-  paths.insert(paths.end(), rest.begin(), rest.end());
+  append(paths, rest);
   output.check();
 
   Catalog catalog = load_catalog(content.rule_folders);

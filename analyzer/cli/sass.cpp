@@ -76,7 +76,7 @@ ExitCode run_sass(const Strings& arguments) {
   parser.text("--log-file", "FILE", output.log_file, "Write to this file");
   selection.add_names(parser);
   auto [paths, rest] = parser.parse(arguments);
-  paths.insert(paths.end(), rest.begin(), rest.end());
+  append(paths, rest);
   if (paths.size() != 1) throw InputError("sass takes one capture, cubin or program");
   if (ptx && cfg) throw InputError("--cfg draws machine code, and cannot be combined with --ptx");
   output.check();

@@ -31,7 +31,7 @@ class CudaGraphRun final : public GraphRun {
       for (const Span allocation : allocations_) outside.call.relocate(allocation, 0);
 
       outside.find_roots();
-      roots.insert(roots.end(), outside.roots.begin(), outside.roots.end());
+      append(roots, outside.roots);
       if (!outside.hazard.empty())
         hazard = concat("Of its kernel ", KernelName(kernel->record.mangled).brief, ": ", outside.hazard);
     }

@@ -186,7 +186,7 @@ void CudaKernel::find_roots() {
   roots = call.words();
   try {
     const auto globals = process_.modules.globals_of(device_.context(), call.function, record.mangled);
-    roots.insert(roots.end(), globals.begin(), globals.end());
+    append(roots, globals);
   } catch (const Skip& skip) {
     hazard = replace_all(skip.what(), use_application_replay, "");
   }

@@ -33,7 +33,7 @@ std::string explain_no_match(const RunResult& run, const Selection& selection) {
   Strings ranges;
   for (const ProcessRecord& process : run.processes) {
     for (const auto& [reason, count] : process.tally.passed_over) passed_over[reason] += count;
-    ranges.insert(ranges.end(), process.tally.nvtx_ranges.begin(), process.tally.nvtx_ranges.end());
+    append(ranges, process.tally.nvtx_ranges);
   }
   if (!passed_over.empty()) {
     Strings reasons;

@@ -80,10 +80,17 @@ class Profiler {
           earlier != nullptr ? counterpart(*earlier, launch, profile_.request.selection.only_final) : nullptr;
       return same != nullptr && earlier->images.contains(same->sequence) ? earlier->images.at(same->sequence) : "";
     };
-    return run_program(
-        profile_.command, options, profile_.collector, profile_.nvtx,
-        {request_for, profile_.plan, earlier_image, [this](message::Cubin cubin) { code_.add(std::move(cubin)); },
-         profile_.progress, profile_.notice});
+    const auto plan = [&](const DeviceInfo& device) {
+      return only_times(request) ? request.candidate_counters : profile_.plan(device);
+    };
+    return run_program(profile_.command, options, profile_.collector, profile_.nvtx,
+                       {request_for, plan, earlier_image, [this](message::Cubin cubin) { code_.add(std::move(cubin)); },
+                        profile_.progress, profile_.notice});
+  }
+
+  [[nodiscard]] bool only_times(const Request& request) const {
+    return request.task == Task::single_pass && request.pass == 0 && request.collect_counters &&
+           request.candidate_counters == Strings{profile_.duration_counter};
   }
 
   // With --last, a launch that turned out not to be the final one is dropped.
@@ -140,6 +147,12 @@ class Profiler {
     return true;
   }
 
+  bool take_timing(Launch& launch, const Launch* again) const {
+    if (again == nullptr) return false;
+    if (const auto duration = again->counters.find(profile_.duration_counter)) launch.timings.push_back(*duration);
+    return true;
+  }
+
   void sample_again() {
     const auto lacks_samples = [](const Launch& launch) {
       return launch.status == Status::measured && !launch.samples;
@@ -174,19 +187,17 @@ class Profiler {
     return count;
   }
 
-  void replay_application() {
-    Request bare = profile_.request;
-    bare.collect_counters = bare.count_instructions = bare.sample = false;
-    const auto only = [&bare](bool Request::*what, std::uint32_t pass) {
-      Request request = bare;
-      request.*what = true;
-      request.pass = pass;
-      return request;
-    };
-    main_ = run_once(only(&Request::collect_counters, 0), false);
-    drop_superseded(main_);
-    previous_ = main_;
+  [[nodiscard]] Request only(bool Request::*what, std::uint32_t pass) const {
+    Request request = profile_.request;
+    request.collect_counters = request.count_instructions = request.sample = false;
+    request.*what = true;
+    request.pass = pass;
+    return request;
+  }
 
+  // The runs of application replay that follow the first.
+  [[nodiscard]] std::vector<Request> later_runs() const {
+    constexpr int timed_repeats = 3;
     std::vector<Request> rest;
     std::uint32_t passes = 0;
     std::set<std::uint64_t> sequences;
@@ -203,7 +214,19 @@ class Profiler {
       request.first_sequence = request.last_sequence = sequence;
     }
     if (profile_.request.sample) rest.push_back(only(&Request::sample, 0));
-    if (rest.empty() || sequences.empty()) return;
+    if (rest.empty() || sequences.empty()) return {};
+    // The counter image has one duration for all passes, so the spread takes runs of its own.
+    for (int repeat = 0; repeat < timed_repeats && !profile_.duration_counter.empty(); ++repeat)
+      rest.emplace_back(only(&Request::collect_counters, 0)).candidate_counters = {profile_.duration_counter};
+    return rest;
+  }
+
+  void replay_application() {
+    main_ = run_once(only(&Request::collect_counters, 0), false);
+    drop_superseded(main_);
+    previous_ = main_;
+    const std::vector<Request> rest = later_runs();
+    if (rest.empty()) return;
 
     profile_.notice(
         concat("application replay: running the program ", counted(rest.size(), "more time"), ", its output hidden"));
@@ -214,6 +237,7 @@ class Profiler {
         const bool whole = request.first_sequence != request.last_sequence;
         if (whole) drop_superseded(later);
         const auto take = [&](Launch& launch, const Launch* again) {
+          if (only_times(request)) return take_timing(launch, again);
           return (!whole && launch.sequence != request.first_sequence) || take_measurements(launch, again);
         };
         same = merge_from(later, Status::skipped, take) && (!whole || count_launches(later) == count_launches(main_));

@@ -14,6 +14,7 @@ struct Profile {
   bool nvtx = false;
   bool whole_sources = false;
   std::function<Strings(const DeviceInfo&)> plan;
+  std::string duration_counter;  // times the repeats of application replay; none if empty
   std::function<void(const std::string&)> progress, notice;
   CodeLibrary::AddLines add_lines;
 };

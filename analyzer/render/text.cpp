@@ -25,7 +25,7 @@ std::string conditions_of(const Report& report, const LaunchReport& launch) {
     if (metrics.value(report.role("clock")).present()) parts.push_back(metrics.text(report.role("clock")));
     parts.emplace_back(raw.cache_control == "all" ? "L2 evicted" : "cache kept");
     parts.push_back(by_events ? "no counters: timed with events" : counted(raw.passes, "pass"));
-    if (raw.replay_mode == "application") parts.emplace_back("application replay (no spread)");
+    if (raw.replay_mode == "application") parts.emplace_back("application replay");
   }
   if (raw.graph_node) parts.emplace_back("graph node");
   if (!raw.rank.empty()) parts.push_back("rank " + raw.rank);

@@ -29,7 +29,7 @@ class Columns {
     const bool excess = source_.total.excess_sectors + source_.total.excess_wavefronts > 0;
     Strings titles{source_.has_samples ? "samples" : "", source_.has_samples ? "main stall" : "",
                    source_.has_counts ? "executed" : "", excess ? "excess" : ""};
-    titles.insert(titles.end(), rest.begin(), rest.end());
+    append(titles, rest);
     return Terminal::header(titles);
   }
 
@@ -40,7 +40,7 @@ class Columns {
                         replace_all(activity.main_stall(), "_", " "),
                         count_text(activity.executed),
                         {excess_text(activity), Tone::warning}};
-    cells.insert(cells.end(), rest.begin(), rest.end());
+    append(cells, rest);
     return cells;
   }
 

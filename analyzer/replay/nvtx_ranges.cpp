@@ -43,7 +43,7 @@ NvtxRanges::Open NvtxRanges::around(std::thread::id thread, bool& borrowed) cons
   borrowed = false;
   for (const auto& [owner, stack] : stacks_) {
     if (has_own && owner != thread) continue;
-    open.insert(open.end(), stack.begin(), stack.end());
+    append(open, stack);
     borrowed = borrowed || (!has_own && !stack.empty());
   }
   return open;

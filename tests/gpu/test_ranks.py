@@ -1,5 +1,6 @@
-"""Two ranks of torchrun or mpirun on one GPU, under one warpgauge and under one each."""
+"""Two ranks of torchrun, mpirun or srun on one GPU, under one warpgauge and under one each."""
 
+import os
 import shutil
 import sys
 import unittest
@@ -40,9 +41,9 @@ class Ranks(GpuTest):
         self.assertIn("rank ", harness.warpgauge("report", *captures).stdout)
 
 
-@unittest.skipUnless(shutil.which("ompi_info"), "no Open MPI")
-class MpiRanks(GpuTest):
-    MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2")
+class TwoTasks:
+    """For launchers of plain programs. A test class gives LAUNCHER, and the variable RANK."""
+
     PLAIN = program("launch_kinds", "plain")
 
     def assert_two_ranks(self, profiled):
@@ -50,10 +51,22 @@ class MpiRanks(GpuTest):
         self.assertEqual([(launch["rank"], rounds_of(launch)) for launch in profiled.launches], [("0", 20), ("1", 20)])
 
     def test_one_warpgauge_wraps_the_launcher(self):
-        self.assert_two_ranks(harness.warpgauge_json(*ONLY_FFMA, "--", *self.MPIRUN, *self.PLAIN))
+        self.assert_two_ranks(harness.warpgauge_json(*ONLY_FFMA, "--", *self.LAUNCHER, *self.PLAIN))
 
     def test_one_warpgauge_a_rank(self):
         folder = self.temporary_folder()
-        each = (harness.WARPGAUGE, *ONLY_FFMA, "-o", folder / "%q{OMPI_COMM_WORLD_RANK}", *self.PLAIN)
-        self.assert_exit(harness.run(*self.MPIRUN, *each), 0)
+        each = (harness.WARPGAUGE, *ONLY_FFMA, "-o", folder / f"%q{{{self.RANK}}}", *self.PLAIN)
+        self.assert_exit(harness.run(*self.LAUNCHER, *each), 0)
         self.assert_two_ranks(harness.warpgauge_json("report", *sorted(folder.glob("*.wgcap"))))
+
+
+@unittest.skipUnless(shutil.which("ompi_info"), "no Open MPI")
+class MpiRanks(TwoTasks, GpuTest):
+    LAUNCHER = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2")
+    RANK = "OMPI_COMM_WORLD_RANK"
+
+
+@unittest.skipUnless(os.environ.get("SLURM_JOB_NUM_NODES") == "1", "not in a Slurm allocation of one node")
+class SlurmRanks(TwoTasks, GpuTest):
+    LAUNCHER = ("srun", "--overlap", "--ntasks=2")
+    RANK = "SLURM_PROCID"

@@ -1,4 +1,4 @@
-"""A build from a git URL, installed and packaged. Each copy must work with the checkout deleted and its prefix moved."""
+"""A build from a git URL, installed and packaged. Each must work with the checkout deleted and its prefix moved."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ import harness
 from gpu_case import GpuTest, alone, program, run_plain, takes_up_to
 
 BUILD_SECONDS = 1500  # on two cores
+MAKES_DEB = shutil.which("dpkg-shlibdeps") and shutil.which("file")
 
 
 def must(*command, **options):
@@ -28,7 +29,7 @@ def clone_working_tree(origin, checkout):
 
 @alone
 @takes_up_to(BUILD_SECONDS)
-@unittest.skipUnless(all(map(shutil.which, ["git", "cpack", "dpkg-shlibdeps"])), "no git, cpack or dpkg-dev")
+@unittest.skipUnless(shutil.which("git") and shutil.which("cpack"), "no git or cpack")
 class Packages(GpuTest):
     @classmethod
     def setUpClass(cls):
@@ -39,7 +40,7 @@ class Packages(GpuTest):
         must("cmake", "-S", ".", "-B", "build", cwd=checkout)
         must("cmake", "--build", "build", "-j", len(os.sched_getaffinity(0)), cwd=checkout)
         must("cmake", "--install", "build", "--prefix", cls.folder / "installed", cwd=checkout)
-        must("cpack", "-B", cls.folder, cwd=checkout / "build")
+        must("cpack", "-B", cls.folder, *([] if MAKES_DEB else ["-G", "TGZ"]), cwd=checkout / "build")
         for folder in (checkout, cls.folder / "origin.git", cls.folder / "_CPack_Packages"):
             shutil.rmtree(folder)
 
@@ -68,6 +69,7 @@ class Packages(GpuTest):
         (prefix,) = unpacked.iterdir()
         self.check(prefix)
 
+    @unittest.skipUnless(MAKES_DEB, "no dpkg-dev or file")
     def test_debian_package(self):
         (package,) = self.folder.glob("*.deb")
         unpacked = self.temporary_folder()

@@ -1,9 +1,7 @@
 """SASS metrics and PC sampling keep state in CUPTI that counters do not, so they too meet the hard programs."""
 
 import harness
-from gpu_case import GpuTest, program
-
-FULL = ("--set", "full")
+from gpu_case import FULL, GpuTest, program
 
 
 class FullSet(GpuTest):

@@ -6,9 +6,7 @@ import shutil
 from pathlib import Path
 
 import harness
-from gpu_case import GpuTest, our_cupti, program
-
-FULL = ("--set", "full")
+from gpu_case import FULL, GpuTest, our_cupti, program
 
 
 class OwnCupti(GpuTest):

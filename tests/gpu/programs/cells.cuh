@@ -96,6 +96,13 @@ inline void print_cells(const Cell* cells) {
   std::printf("rounds %u, checksum %016llx\n", words[0], checksum);
 }
 
+inline void step_twice(unsigned rounds) {
+  Cell* cells = new_cells(rounds);
+  launch_step(cells);
+  launch_step(cells);
+  print_cells(cells);
+}
+
 // Runs this program again in another mode, and waits for it.
 inline void run_child(const char* mode, const char* argument = nullptr) {
   const char* arguments[] = {"/proc/self/exe", mode, argument, nullptr};

@@ -85,13 +85,6 @@ CUfunction step_function() {
   return function;
 }
 
-void step_twice(unsigned rounds) {
-  Cell* cells = new_cells(rounds);
-  launch_step(cells);
-  launch_step(cells);
-  print_cells(cells);
-}
-
 void plain() { step_twice(20); }
 
 void cooperative() {

@@ -28,13 +28,6 @@ void trace(void* cupti) {
   call(cupti, "cuptiEnableDomain", 1U, subscriber, driver_calls);
 }
 
-void step_twice(unsigned rounds) {
-  Cell* cells = new_cells(rounds);
-  launch_step(cells);
-  launch_step(cells);
-  print_cells(cells);
-}
-
 void traces_later() {
   void* cupti = load_cupti();
   step_twice(10);

@@ -16,7 +16,7 @@ EVERY_FFMA = (*ONLY_FFMA, "--all-launches")
 # Two passes, so that something has to be restored, or the program run again, between them.
 TWO_PASSES = ("--metrics", f"{FFMA},smsp__inst_executed.sum")
 FULL = ("--set", "full")
-PYTHON_TIMEOUT = 100
+PYTHON_TIMEOUT = max(100, harness.DEFAULT_TIMEOUT)
 
 
 def alone(test):

@@ -22,6 +22,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 SKIPPED = 77
 WIDTH = 220
+# Side by side, every launch of every run waits for its turn at the counters: about 5 s a launch among six tests.
+QUEUED = {"WARPGAUGE_TEST_TIMEOUT": "150"}
 
 
 def why_no_gpu():
@@ -128,7 +130,8 @@ class Runner:
             return
         started = time.monotonic()
         command = [sys.executable, __file__, "--worker", *names]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as worker:
+        env = os.environ if is_alone(tests[0]) else QUEUED | dict(os.environ)
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=env) as worker:
             try:
                 stdout, stderr = worker.communicate(timeout=timeout)
                 trouble = worker.returncode and f"the worker exited with {worker.returncode}"

@@ -4,7 +4,6 @@ import harness
 from gpu_case import ONLY_FFMA, TWO_PASSES, GpuTest, alone, program
 
 APPLICATION_REPLAY = ("--replay-mode", "application", *TWO_PASSES)
-QUEUED = {"timeout": 150}  # each of the runs waits its turn behind other tests
 
 
 class ApplicationReplay(GpuTest):
@@ -14,7 +13,7 @@ class ApplicationReplay(GpuTest):
         self.assert_advises_application_replay(profiled.launches[0], reason)
 
     def check_measured(self, mode):
-        profiled = self.profile(program("faults", mode), *APPLICATION_REPLAY, **QUEUED)
+        profiled = self.profile(program("faults", mode), *APPLICATION_REPLAY)
         self.assert_rounds(profiled, [10])
         self.assertGreater(profiled.launches[0]["passes"], 1)
         self.assertGreater(profiled.launches[0]["metrics"]["smsp__inst_executed.sum"], 0)
@@ -32,7 +31,7 @@ class ApplicationReplay(GpuTest):
         self.check_measured("ipc")
 
     def test_matches_several_launches_across_runs(self):
-        profiled = self.profile(program("sequences", "alternate"), *APPLICATION_REPLAY, "--all-launches", **QUEUED)
+        profiled = self.profile(program("sequences", "alternate"), *APPLICATION_REPLAY, "--all-launches")
         self.assert_rounds(profiled, [10, 20, 11, 21, 12])
 
     @alone

@@ -38,8 +38,6 @@ class FamiliarFlags(GpuTest):
         zoo = program("workloads", "zoo")
         for mode in ("kernel", "application"):
             arguments = ("--metrics", "smsp__sass_inst_executed", "-k", "saxpy|copy_", "--replay-mode", mode)
-            launches = self.profile(
-                zoo, *arguments, *(TWO_PASSES if mode == "application" else ()), timeout=150
-            ).launches
+            launches = self.profile(zoo, *arguments, *(TWO_PASSES if mode == "application" else ())).launches
             counts = [launch["metrics"]["smsp__sass_inst_executed"] for launch in launches]
             self.assertEqual(counts, [16 << 21, 13 << 19, 13 << 16], mode)

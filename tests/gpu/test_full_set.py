@@ -41,7 +41,7 @@ class FullSet(GpuTest):
         self.assert_rounds(self.profile(program("launch_kinds", "reset"), "-c", "3"), [10, 11, 20])
 
     def test_contexts_that_end_are_measured_in_one_run(self):
-        profiled = self.profile(program("launch_kinds", "context_ends"), "--all-launches", timeout=100)
+        profiled = self.profile(program("launch_kinds", "context_ends"), "--all-launches")
         self.assert_rounds(profiled, list(range(10, 100, 10)))
         self.assert_instructions_counted(profiled)
 

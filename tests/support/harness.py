@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WARPGAUGE_BUILD", ROOT / "build")).resolve()
 WARPGAUGE = BUILD / "bin" / "warpgauge"
-DEFAULT_TIMEOUT = 40
+DEFAULT_TIMEOUT = int(os.environ.get("WARPGAUGE_TEST_TIMEOUT", "40"))
 
 DONE, VIOLATION, BAD_USAGE, NOT_MEASURED, PROGRAM_FAILED = range(5)
 

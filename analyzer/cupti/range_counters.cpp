@@ -15,6 +15,11 @@ std::atomic<bool> any_pass_started{false};
 // number.
 constexpr std::size_t spare_ranges = 1;
 
+// After SASS metrics, a profiler whose predecessor ran fewer passes than this loses a range, fails to decode, or
+// silently gives a duration of about 2^40 ns. Only its first passes suffer.
+constexpr std::uint32_t safe_pass_count = 4;
+std::atomic<bool> any_ended_early{false};
+
 }  // namespace
 
 CounterConfig make_counter_config(const DeviceInfo& device, Strings counters, const ConfigCache* cache) {
@@ -55,6 +60,7 @@ void RangeCounters::enable(std::size_t ranges) {
   CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   profiler_ = params.pRangeProfilerObject;
   capacity_ = std::max<std::size_t>(ranges, least_capacity_);
+  passes_run_ = 0;
 }
 
 void RangeCounters::new_image(std::size_t ranges) {
@@ -96,6 +102,8 @@ void RangeCounters::begin(std::size_t ranges) {
   configure(CUPTI_UserReplay, 0);
 }
 
+bool RangeCounters::may_be_stale() const { return any_ended_early && passes_run_ < safe_pass_count; }
+
 void RangeCounters::claim() {
   if (profiler_ != nullptr) return;
   begin(1);
@@ -127,6 +135,7 @@ void RangeCounters::start_pass() {
   }
   check(result, "cuptiRangeProfilerStart");
   busy_retries_ = most_busy_retries;
+  ++passes_run_;
   device_.set_observed(in_pass_ = true);
 }
 
@@ -158,9 +167,7 @@ bool RangeCounters::stop_pass() {
 void RangeCounters::decode() {
   CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, params);
   params.pRangeProfilerObject = profiler_;
-  const CUptiResult result = CUPTI_TRY(cuptiRangeProfilerDecodeData, &params);
-  if (result == CUPTI_ERROR_UNKNOWN) throw SpoiledPasses(concat("cuptiRangeProfilerDecodeData: ", describe(result)));
-  check(result, "cuptiRangeProfilerDecodeData");
+  CUPTI_CALL(cuptiRangeProfilerDecodeData, &params);
   if (params.numOfRangeDropped > 0)
     throw DeviceError(concat("CUPTI dropped ", counted(params.numOfRangeDropped, "range")));
 }
@@ -172,10 +179,8 @@ std::vector<Values> RangeCounters::evaluate() {
   info.counterDataImageSize = image_.size();
   CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, &info);
   if (info.numTotalRanges != ranges_) {
-    const std::string what =
-        concat("CUPTI measured ", counted(info.numTotalRanges, "range"), " for ", counted(ranges_, "launch"));
-    if (info.numTotalRanges < ranges_) throw SpoiledPasses(what);
-    throw DeviceError(what);
+    throw DeviceError(
+        concat("CUPTI measured ", counted(info.numTotalRanges, "range"), " for ", counted(ranges_, "launch")));
   }
 
   const CounterConfig& config = config_.get();
@@ -195,6 +200,7 @@ void RangeCounters::abandon() noexcept {
   quietly([this] { close_range(); });
   if (in_pass_) quietly([this] { stop_pass(); });
   if (profiler_ == nullptr) return;
+  if (passes_run_ > 0 && passes_run_ < safe_pass_count) any_ended_early = true;
   CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, params);
   params.pRangeProfilerObject = std::exchange(profiler_, nullptr);
   quietly([&params] { CUPTI_CALL(cuptiRangeProfilerDisable, &params); });

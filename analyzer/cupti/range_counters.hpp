@@ -35,6 +35,7 @@ class RangeCounters final : public Counters {
   Strings reserve() override;
   void claim() override;
   void begin(std::size_t ranges) override;
+  [[nodiscard]] bool may_be_stale() const override;
   void resume(const std::string& image, std::uint32_t pass) override;
   void start_pass() override;
   void open_range() override;
@@ -69,6 +70,7 @@ class RangeCounters final : public Counters {
   std::vector<std::uint8_t> image_;
   std::size_t ranges_ = 0, capacity_ = 0;
   std::size_t least_capacity_ = 1;
+  std::uint32_t passes_run_ = 0;  // since the profiler was enabled
   int busy_retries_ = most_busy_retries;
   bool in_pass_ = false, in_range_ = false;
 };

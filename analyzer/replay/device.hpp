@@ -23,10 +23,6 @@ using Seconds = std::chrono::duration<double>;
 struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-// The passes ran, but their data is unreadable or lacks a range. Running them again may succeed.
-struct SpoiledPasses : DeviceError {
-  using DeviceError::DeviceError;
-};
 // A launch cannot be measured, and the program is unharmed. The message says why, and what to do.
 struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -128,6 +124,8 @@ class Counters {
   // Takes the hardware, as the first pass does, but measures nothing. Throws if it is busy or forbidden.
   virtual void claim() = 0;
   virtual void begin(std::size_t ranges) = 0;
+  // After `begin`: whether the next passes can be wrong if instructions have been counted. Running passes ends it.
+  [[nodiscard]] virtual bool may_be_stale() const = 0;
   // For application replay: continues an earlier run's image (empty in the first run) with one range.
   virtual void resume(const std::string& image, std::uint32_t pass) = 0;
   virtual void start_pass() = 0;

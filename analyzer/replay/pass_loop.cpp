@@ -17,24 +17,9 @@ constexpr std::uint64_t enough_samples = 2000;
 constexpr std::uint64_t most_sampled_runs = 128;
 constexpr double surely_sampled_ns = 20000;
 constexpr std::uint32_t most_passes = 1000;
-constexpr int most_attempts = 3;
 
 void note(Launch& launch, const std::string& text) {
   if (!contains(launch.notes, text)) launch.notes.push_back(text);
-}
-
-Strings missing_from(const Values& values) {
-  Strings missing;
-  for (std::size_t i = 0; i < values.numbers.size(); ++i) {
-    if (std::isnan(values.numbers[i])) missing.push_back((*values.names)[i]);
-  }
-  return missing;
-}
-
-// A launch lacks the counters of a pass that lost its range. What the GPU cannot count at all, every launch lacks.
-bool one_missed_a_pass(const std::vector<Values>& values) {
-  const Strings first = missing_from(values.front());
-  return std::any_of(values.begin(), values.end(), [&first](const Values& v) { return missing_from(v) != first; });
 }
 
 class PassLoop {
@@ -167,7 +152,14 @@ class PassLoop {
       for (const std::size_t i : indices) record(i).fail(Status::partial, why);
     };
     try {
-      auto [values, passes] = run_passes_until_whole(indices);
+      counters.begin(indices.size());
+      while (request_.count_instructions && counters.may_be_stale()) {
+        discard_passes(indices);
+        counters.begin(indices.size());
+      }
+      const std::uint32_t passes = run_passes(indices);
+      counters.decode();
+      std::vector<Values> values = counters.evaluate();
       for (std::size_t range = 0; range < indices.size(); ++range) {
         set_counters(record(indices[range]), std::move(values.at(range)));
         record(indices[range]).passes = passes;
@@ -181,36 +173,24 @@ class PassLoop {
     return false;
   }
 
-  struct Counted {
-    std::vector<Values> values;
-    std::uint32_t passes = 0;
-  };
-
-  // Once instructions have been counted, CUPTI can spoil the first pass after the profiler is enabled anew. So the
-  // profiler is not abandoned between attempts.
-  Counted run_passes_until_whole(const std::vector<std::size_t>& indices) {
-    for (int attempt = 1; attempt < most_attempts; ++attempt) {
-      try {
-        if (Counted result = run_passes(indices); !one_missed_a_pass(result.values)) return result;
-      } catch (const SpoiledPasses&) {
-        continue;
-      }
+  // Passes without kernels would be quicker, but CUPTI can then count 0 for the next launch.
+  void discard_passes(const std::vector<std::size_t>& indices) {
+    run_passes(indices);
+    try {
+      hardware_.counters.decode();
+    } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): stale data need not decode
     }
-    return run_passes(indices);
   }
 
-  Counted run_passes(const std::vector<std::size_t>& indices) {
-    Counters& counters = hardware_.counters;
-    counters.begin(indices.size());
+  std::uint32_t run_passes(const std::vector<std::size_t>& indices) {
     std::uint32_t passes = 0;
     for (bool done = false; !done;) {
       if (++passes > most_passes) throw DeviceError("the passes do not end");
       reporter_.send(message::Progress{
-          concat("pass ", passes, " of ", counters.passes(), ", ", counted(indices.size(), "launch"))});
+          concat("pass ", passes, " of ", hardware_.counters.passes(), ", ", counted(indices.size(), "launch"))});
       done = run_pass(indices);
     }
-    counters.decode();
-    return {counters.evaluate(), passes};
+    return passes;
   }
 
   bool run_pass(const std::vector<std::size_t>& indices) {
@@ -252,8 +232,9 @@ class PassLoop {
 }  // namespace
 
 void set_counters(Launch& launch, Values values) {
-  for (const std::string& name : missing_from(values)) {
-    if (!name.ends_with(".sum")) continue;  // a ratio may only lack a divisor
+  for (std::size_t i = 0; i < values.numbers.size(); ++i) {
+    const std::string& name = (*values.names)[i];
+    if (!std::isnan(values.numbers[i]) || !name.ends_with(".sum")) continue;  // a ratio may lack a divisor
     launch.fail(Status::partial, concat("CUPTI returned no value for ", name,
                                         ": it lost a pass, or this is a MIG instance that shares the unit."));
     break;

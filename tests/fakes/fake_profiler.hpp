@@ -31,6 +31,7 @@ class FakeCounters final : public Counters {
     seen_.assign(ranges, {});
     pass_ = 0;
   }
+  [[nodiscard]] bool may_be_stale() const override { return sessions.size() <= stale_sessions; }
   void resume(const std::string& image, std::uint32_t pass) override {
     begin(1);
     pass_ = pass;
@@ -56,17 +57,18 @@ class FakeCounters final : public Counters {
     for (std::size_t i = 0; i < seen_.size(); ++i) seen_[i].push_back(device_.loaded_in_pass[i]);
     return ++pass_ == pass_count;
   }
-  void decode() override { device_.step("decode"); }
+  void decode() override {
+    device_.step("decode");
+    if (may_be_stale()) throw DeviceError("the data is stale");
+  }
   std::vector<Values> evaluate() override {
     device_.step("evaluate");
-    if (lost_ranges-- > 0) throw SpoiledPasses("a range was lost");
-    const bool last_lacks_a_pass = lost_passes-- > 0;
     constexpr double none = std::numeric_limits<double>::quiet_NaN();
     std::vector<Values> values;
     values.reserve(seen_.size());
     for (const auto& words : seen_) {
       const bool agree = words == std::vector<Word>(pass_count, words.at(0));
-      const bool lacks = shared_unit || (last_lacks_a_pass && &words == &seen_.back());
+      const bool lacks = last_lacks_a_pass && &words == &seen_.back();
       values.push_back(Values::from({{"loaded", agree ? double(words[0]) : none}, {"launches.sum", lacks ? none : 1}}));
     }
     return values;
@@ -78,15 +80,11 @@ class FakeCounters final : public Counters {
     return text;
   }
   std::uint32_t passes() override { return pass_count; }
-  void abandon() noexcept override {
-    device_.in_pass = false;
-    ++abandoned;
-  }
+  void abandon() noexcept override { device_.in_pass = false; }
 
   static constexpr std::uint32_t pass_count = 3;
-  bool forbidden = false, shared_unit = false;
-  int lost_ranges = 0, lost_passes = 0;  // for this many sessions
-  int abandoned = 0;
+  bool forbidden = false, last_lacks_a_pass = false;
+  std::size_t stale_sessions = 0;
   Strings remarks;
   std::vector<std::size_t> sessions;  // the ranges of each
 

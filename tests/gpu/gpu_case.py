@@ -15,6 +15,8 @@ ONLY_FFMA = ("--metrics", FFMA)
 EVERY_FFMA = (*ONLY_FFMA, "--all-launches")
 # Two passes, so that something has to be restored, or the program run again, between them.
 TWO_PASSES = ("--metrics", f"{FFMA},smsp__inst_executed.sum")
+# What makes a Range Profiler end early: see safe_pass_count in range_counters.cpp.
+ONE_PASS_AND_SASS = ("--metrics", "duration,smsp__sass_inst_executed")
 FULL = ("--set", "full")
 PYTHON_TIMEOUT = max(100, harness.DEFAULT_TIMEOUT)
 
@@ -103,6 +105,11 @@ class GpuTest(harness.TestCase):
         profiled = self.profile(command, *TWO_PASSES, "--all-launches", *arguments, **options)
         self.assert_rounds(profiled, expected, any_order)
         return profiled
+
+    def assert_durations_match_repeats(self, profiled):
+        for launch in profiled.launches:
+            fastest = min(launch["timing"]["repeats_ns"])
+            self.assert_close(launch["metrics"]["duration"], fastest, 0.25, f"the duration of {launch['kernel']}")
 
     def assert_noted(self, launch, text):
         self.assertIn(text, " ".join(launch["notes"]))

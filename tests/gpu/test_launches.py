@@ -1,6 +1,6 @@
 """Every way of launching a kernel is measured by kernel replay, in one run."""
 
-from gpu_case import GpuTest, program
+from gpu_case import ONE_PASS_AND_SASS, GpuTest, alone, program
 
 
 class Launches(GpuTest):
@@ -27,6 +27,13 @@ class Launches(GpuTest):
 
     def test_two_contexts(self):
         self.check("contexts", [10, 20, 11, 21])
+
+    @alone
+    def test_contexts_that_take_turns_after_two_passes(self):
+        command = program("launch_kinds", "contexts_in_pairs")
+        profiled = self.profile(command, *ONE_PASS_AND_SASS, "--all-launches", "--defer", "no")
+        self.assertEqual([launch["passes"] for launch in profiled.launches], [1] * 8)
+        self.assert_durations_match_repeats(profiled)
 
     def test_device_reset(self):
         self.check("reset", [10, 11, 20, 21])

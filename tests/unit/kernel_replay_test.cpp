@@ -211,33 +211,29 @@ TEST_CASE_METHOD(Rig, "Where counters are forbidden, a launch still has its timi
   CHECK(gpu.peek(x) == 2);
 }
 
-TEST_CASE_METHOD(Rig, "Passes in which CUPTI lost a launch") {
+TEST_CASE_METHOD(Rig, "Passes that may be stale after counting instructions are thrown away") {
+  request.count_instructions = true;
+  counters.stale_sessions = 2;
+  const Address x = gpu.add_region({1});
+  launch(increment(x));
+  CHECK(counters.sessions.size() == 3);
+  CHECK(result().status == Status::measured);
+  CHECK(result().passes == FakeCounters::pass_count);
+  CHECK(counter() == 1);
+  CHECK(gpu.peek(x) == 2);
+}
+
+TEST_CASE_METHOD(Rig, "A launch that CUPTI lost in one pass says so, and its neighbour is whole") {
   request.defer_first = true;
+  counters.last_lacks_a_pass = true;
   const Address x = gpu.add_region({1});
   launch(increment(x));
   launch(increment(x));
-  SECTION("are run again, by the same profiler") {
-    (GENERATE(true, false) ? counters.lost_ranges : counters.lost_passes) = 2;
-    replay.flush();
-    CHECK(result(1).status == Status::measured);
-    CHECK(result(1).passes == 3);
-    CHECK(counters.abandoned == 0);
-    CHECK(counter(0) == 1);
-    CHECK(counter(1) == 2);
-  }
-  SECTION("are given up after three attempts") {
-    (GENERATE(true, false) ? counters.lost_ranges : counters.lost_passes) = 3;
-    replay.flush();
-    CHECK(result(1).status == Status::partial);
-    CHECK_THAT(result(1).problem, says("lost"));
-    CHECK(counters.sessions.size() == 3);
-  }
-  SECTION("differ from a counter that no launch has") {
-    counters.shared_unit = true;
-    replay.flush();
-    CHECK_THAT(result(1).problem, says("MIG"));
-    CHECK(counters.sessions.size() == 1);
-  }
+  replay.flush();
+  CHECK(result(0).status == Status::measured);
+  CHECK(counter(0) == 1);
+  CHECK(result(1).status == Status::partial);
+  CHECK_THAT(result(1).problem, says("lost a pass"));
   CHECK(gpu.peek(x) == 3);
 }
 

@@ -174,16 +174,17 @@ CUcontext new_context() {
   return context;
 }
 
+template <unsigned rounds, unsigned launches_a_turn>
 void contexts() {
   CUcontext context[2] = {};
   Cell* cells[2] = {};
   for (unsigned i = 0; i < 2; ++i) {
     context[i] = new_context();
-    cells[i] = new_cells(10 * (i + 1));
+    cells[i] = new_cells(rounds * (i + 1));
   }
   for (unsigned turn = 0; turn < 4; ++turn) {
     CHECK(cuCtxSetCurrent(context[turn % 2]));
-    launch_step(cells[turn % 2]);
+    for (unsigned i = 0; i < launches_a_turn; ++i) launch_step(cells[turn % 2]);
     print_cells(cells[turn % 2]);
   }
   for (CUcontext each : context) CHECK(cuCtxDestroy(each));
@@ -272,7 +273,8 @@ int main(int argc, char** argv) {
                    {"extra", extra},
                    {"jit", jit},
                    {"threads", threads},
-                   {"contexts", contexts},
+                   {"contexts", contexts<10, 1>},
+                   {"contexts_in_pairs", contexts<4000, 2>},
                    {"reset", reset},
                    {"context_ends", context_ends},
                    {"child", child},

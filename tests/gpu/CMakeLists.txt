@@ -43,11 +43,10 @@ foreach(source programs/flaws.cu "${PROJECT_SOURCE_DIR}/kernels/pipeline.cu")
 endforeach()
 add_custom_target(gpu_test_programs ALL DEPENDS ${programs})
 
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
-foreach(file IN LISTS files)
-  cmake_path(GET file STEM module)
-  string(REPLACE test_ gpu. name ${module})
-  add_test(NAME ${name} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" ${module}.)
-  set_tests_properties(${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
-                                          ENVIRONMENT "WARPGAUGE_BUILD=${PROJECT_BINARY_DIR}")
+foreach(part shared alone)
+  add_test(NAME gpu.${part} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --part ${part})
+  set_tests_properties(gpu.${part} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
+                                              ENVIRONMENT "WARPGAUGE_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+# Some of these compare times, which busy cores would upset.
+set_tests_properties(gpu.alone PROPERTIES RUN_SERIAL ON)

@@ -163,7 +163,8 @@ def parse_options():
     parser.add_argument(
         "--smoke", action="store_true", help="only those that use every collector once, within a minute"
     )
-    parser.add_argument("-j", "--jobs", type=int, default=min(6, os.cpu_count() or 1))
+    parser.add_argument("--part", choices=["shared", "alone"], help="only those that share the GPU, or the others")
+    parser.add_argument("-j", "--jobs", type=int, default=min(8, os.cpu_count() or 1))
     parser.add_argument("--log", default=os.devnull, help="the file for every command's full output")
     parser.add_argument("--timeout", type=float, default=210, help="seconds for one test")
     parser.add_argument("--deadline", type=float, default=float("inf"), help="seconds for the whole run")
@@ -183,6 +184,7 @@ def choose_tests(options):
         if any(part in test.id() for part in options.names or [""])
         and not any(part in test.id() for part in options.exclude)
         and (has_mark(test, "smoke") or not options.smoke)
+        and options.part in (None, "alone" if is_alone(test) else "shared")
     ]
 
 

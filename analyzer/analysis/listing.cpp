@@ -200,11 +200,4 @@ std::vector<const FunctionCode*> CodeIndex::functions_of(const Launch& launch) c
   return functions;
 }
 
-std::shared_ptr<const Listing> Listings::of(const Launch& launch) {
-  const auto functions = index.functions_of(launch);
-  auto& listing = made_[functions];
-  if (!listing) listing = std::make_shared<Listing>(catalog_, capture_, functions);
-  return listing;
-}
-
 }  // namespace warpgauge

@@ -88,21 +88,6 @@ class CodeIndex {
   std::map<std::string_view, std::map<std::string_view, const FunctionCode*>> by_module_;
 };
 
-// Launches of the same code share one listing, so that each costs only as much as its own tables.
-class Listings {
- public:
-  Listings(const Catalog& catalog, const Capture& capture) : index(capture), catalog_(catalog), capture_(capture) {}
-
-  std::shared_ptr<const Listing> of(const Launch& launch);
-
-  CodeIndex index;
-
- private:
-  const Catalog& catalog_;
-  const Capture& capture_;
-  std::map<std::vector<const FunctionCode*>, std::shared_ptr<const Listing>> made_;
-};
-
 // "[R1+0x10]" of an access at a fixed place above the stack pointer; otherwise "".
 std::string stack_slot(const std::string& text);
 

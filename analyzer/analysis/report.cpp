@@ -4,6 +4,7 @@
 
 #include "analysis/findings.hpp"
 #include "analysis/outlook.hpp"
+#include "base/parallel.hpp"
 #include "base/pattern.hpp"
 
 namespace warpgauge {
@@ -110,6 +111,51 @@ MetricIds listed_metrics(const Catalog& catalog, const Contents& contents) {
   return {ids.begin(), ids.end()};
 }
 
+// Launches of the same code share one listing, so that each costs only as much as its own tables. A listing works
+// things out when first asked, so they also share a thread.
+struct SameCode {
+  std::vector<const FunctionCode*> functions;
+  std::vector<LaunchReport*> launches;
+};
+
+// By device, the counters that a later round could add.
+using Obtainable = std::vector<std::shared_ptr<const Strings>>;
+
+void analyse(const Report& whole, std::shared_ptr<const Strings> obtainable, LaunchReport& report) {
+  const Catalog& catalog = whole.catalog;
+  const auto values = std::make_shared<const LaunchValues>(catalog, *report.launch, *report.device, *report.name,
+                                                           report.source.get(), std::move(obtainable));
+  report.metrics = std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); });
+  if (report.launch->status == Status::skipped) {
+    report.notes = report.launch->notes;
+    point_to_timeline(whole.capture, report);
+    return;
+  }
+  if (whole.contents.wants_verdict()) add_verdict(catalog, report);
+  add_findings(whole, *values, report);
+  if (!report.time_account.empty()) report.floor_notes = report.metrics->remarks(catalog.floor_notes);
+  for (const Section* section : whole.contents.sections) {
+    for (const auto& group : section->groups) {
+      if (group.show == Section::Show::roofline) add_roofline(catalog, group, report);
+    }
+  }
+  add_notes(whole, report);
+}
+
+void analyse(const Report& whole, const CodeIndex& index, const Obtainable& obtainable, const SameCode& group) {
+  const auto listing = std::make_shared<const Listing>(whole.catalog, whole.capture, group.functions);
+  std::map<std::pair<const void*, const void*>, std::shared_ptr<const SourceProfile>> sources;
+  for (LaunchReport* report : group.launches) {
+    const Launch& launch = *report->launch;
+    if (launch.counts || launch.samples || !group.functions.empty()) {
+      auto& source = sources[{launch.counts.get(), launch.samples.get()}];
+      if (!source) source = std::make_shared<SourceProfile>(whole.catalog, index, listing, launch);
+      report->source = source;
+    }
+    analyse(whole, launch.counters.numbers.empty() ? nullptr : obtainable[launch.device], *report);
+  }
+}
+
 }  // namespace
 
 Report::Report(const Catalog& definitions, const Capture& measurements, Contents chosen)
@@ -118,10 +164,7 @@ Report::Report(const Catalog& definitions, const Capture& measurements, Contents
       contents(std::move(chosen)),
       listed(listed_metrics(catalog, contents)),
       problems(capture.problems) {
-  std::map<std::string, std::shared_ptr<const KernelName>> names;
-  std::map<std::pair<const void*, const void*>, std::shared_ptr<const SourceProfile>> sources;
-  Listings listings(catalog, capture);
-  std::vector<std::shared_ptr<const Strings>> obtainable(capture.devices.size());
+  Obtainable obtainable(capture.devices.size());
   for (std::size_t i = 0; i < obtainable.size() && contents.in_rounds; ++i)
     obtainable[i] =
         std::make_shared<Strings>(Plan(catalog, contents.needs(catalog), &capture.devices[i].absent_counters).counters);
@@ -133,39 +176,25 @@ Report::Report(const Catalog& definitions, const Capture& measurements, Contents
              concat("warpgauge has never been run on ", device.chip,
                     " by its makers. 'warpgauge doctor --self-test' shows whether its counts and roofs hold there."));
   }
+  const CodeIndex index(capture);
+  std::map<std::string, std::shared_ptr<const KernelName>> names;
+  std::map<std::vector<const FunctionCode*>, std::size_t> group_of;
+  std::vector<SameCode> groups;
   launches.reserve(capture.launches.size());
   for (const Launch& launch : capture.launches) {
     auto& name = names[launch.mangled];
     if (!name) name = std::make_shared<KernelName>(launch.mangled);
-    const bool has_tables = launch.counts || launch.samples;
-    auto& source =
-        sources[{has_tables ? launch.counts.get() : static_cast<const void*>(&launch), launch.samples.get()}];
-    if (!source && (has_tables || !listings.index.functions_of(launch).empty()))
-      source = std::make_shared<SourceProfile>(catalog, listings, launch);
-    const DeviceInfo& device = capture.devices[launch.device];
-    const auto values =
-        std::make_shared<const LaunchValues>(catalog, launch, device, *name, source.get(),
-                                             launch.counters.numbers.empty() ? nullptr : obtainable[launch.device]);
-    auto metrics = std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); });
-    LaunchReport& report =
-        launches.emplace_back(LaunchReport{launches.size(), &launch, &device, name, source, std::move(metrics)});
-    if (launch.status == Status::skipped) {
-      report.notes = launch.notes;
-      point_to_timeline(capture, report);
-      continue;
-    }
-    if (contents.wants_verdict()) add_verdict(catalog, report);
-    add_findings(*this, *values, report);
-    if (!report.time_account.empty()) report.floor_notes = report.metrics->remarks(catalog.floor_notes);
-    for (const Section* section : contents.sections) {
-      for (const auto& group : section->groups) {
-        if (group.show == Section::Show::roofline) add_roofline(catalog, group, report);
-      }
-    }
-    add_notes(*this, report);
+    const auto [entry, fresh] = group_of.try_emplace(index.functions_of(launch), groups.size());
+    if (fresh) groups.push_back({entry->first});
+    groups[entry->second].launches.push_back(
+        &launches.emplace_back(LaunchReport{launches.size(), &launch, &capture.devices[launch.device], name}));
+  }
+  for_each_in_parallel(groups.size(), [&](std::size_t i) { analyse(*this, index, obtainable, groups[i]); });
+  for (const LaunchReport& report : launches) {
+    if (report.launch->status != Status::measured) continue;
     for (const MetricId id : contents.metrics) {
       const Value& value = report.metrics->value(id);
-      if (value.absence < Absence::not_collected || launch.status != Status::measured) continue;
+      if (value.absence < Absence::not_collected) continue;
       add_once(problems, {"no-value", concat("No value for ", catalog.metrics[id].name, ": ", value.reason, "."), ""});
     }
   }

@@ -33,11 +33,12 @@ std::string Activity::main_stall() const {
   return most != stalls.end() ? most->first : "";
 }
 
-SourceProfile::SourceProfile(const Catalog& catalog, Listings& listings, const Launch& launch)
-    : SourceProfile(listings.of(launch)) {
+SourceProfile::SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
+                             const Launch& launch)
+    : SourceProfile(std::move(listing)) {
   catalog_ = &catalog;
-  if (launch.counts) add_counts(catalog, *launch.counts, listings.index.functions_of(*launch.counts));
-  if (launch.samples) add_samples(*launch.samples, listings.index.functions_of(*launch.samples));
+  if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
+  if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
 }
 

@@ -29,7 +29,8 @@ class SourceProfile {
     std::string text;          // "line 12 waits on scoreboard 2, set by LDG at line 9"
   };
 
-  SourceProfile(const Catalog& catalog, Listings& listings, const Launch& launch);
+  SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
+                const Launch& launch);
   // Code that was not run.
   explicit SourceProfile(std::shared_ptr<const Listing> listing) : code(std::move(listing)), facts(code->facts) {}
 

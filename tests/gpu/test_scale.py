@@ -41,5 +41,4 @@ class Scale(GpuTest):
         for launch in self.profile(program("scale", "reads"), *metrics).launches:
             size = launch["grid"][0] * 4096
             self.assert_close(launch["metrics"]["dram__bytes_read.sum"], size, 0.05)
-            # The eviction copies onto one page of 2 MiB, which stays dirty in L2.
-            self.assertLess(launch["metrics"]["dram__bytes_write.sum"], max(0.02 * size, 2.01 * 2**20), size)
+            self.assertLess(launch["metrics"]["dram__bytes_write.sum"], 0.02 * size, size)

@@ -5,6 +5,7 @@
 #include <cuda.h>
 #include <cupti_result.h>
 
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <utility>
@@ -42,13 +43,26 @@ std::string describe(CUptiResult result);
 void check(CUresult result, const char* call);
 void check(CUptiResult result, const char* call);
 
-// Some failures are answers, as when a list ends, but which of them a bug report needs cannot be known here.
-template <class Result>
-Result logged(Result result, const char* call) {
-  const bool pending = std::is_same_v<Result, CUresult> && static_cast<int>(result) == CUDA_ERROR_NOT_READY;
-  if (result != Result{} && !pending && debug_log_is_open()) debug_log(call, " failed: ", describe(result));
-  return result;
-}
+// Made before a call, it names that in the debug log if it was slow or failed. Some failures are answers, as when a
+// list ends, but which of them a bug report needs cannot be known here.
+class CallLog {
+ public:
+  explicit CallLog(const char* call) : call_(call) {}
+
+  template <class Result>
+  Result of(Result result) const {
+    if (!debug_log_is_open()) return result;
+    const auto taken = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start_);
+    if (taken.count() >= 2) debug_log(call_, " took ", taken.count(), " ms");
+    const bool pending = std::is_same_v<Result, CUresult> && static_cast<int>(result) == CUDA_ERROR_NOT_READY;
+    if (result != Result{} && !pending) debug_log(call_, " failed: ", describe(result));
+    return result;
+  }
+
+ private:
+  const char* call_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 // Makes a context current for a scope.
 class CurrentContext {
@@ -69,9 +83,9 @@ class CurrentContext {
     return entry_point;                                                                                        \
   }())
 
-#define CU_TRY(function, ...) logged(WARPGAUGE_LOOK_UP(driver_symbol, function)(__VA_ARGS__), #function)
+#define CU_TRY(function, ...) CallLog{#function}.of(WARPGAUGE_LOOK_UP(driver_symbol, function)(__VA_ARGS__))
 #define CU_CALL(function, ...) check(CU_TRY(function, __VA_ARGS__), #function)
-#define CUPTI_TRY(function, ...) logged(WARPGAUGE_LOOK_UP(cupti_symbol, function)(__VA_ARGS__), #function)
+#define CUPTI_TRY(function, ...) CallLog{#function}.of(WARPGAUGE_LOOK_UP(cupti_symbol, function)(__VA_ARGS__))
 #define CUPTI_CALL(function, ...) check(CUPTI_TRY(function, __VA_ARGS__), #function)
 
 // Declares a zeroed CUPTI parameter block. A release rejects the sizes of later ones, so the size is not the header's,

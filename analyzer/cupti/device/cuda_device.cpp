@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/files.hpp"
 #include "base/scope_exit.hpp"
 #include "cupti/tracking/earlier_memory.hpp"
 #include "replay/chunk_store.hpp"
@@ -24,16 +23,6 @@ constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
 
 // Enough blocks to fill the GPU even from a few chunks.
 Dim3 grid_for(std::size_t chunks) { return {static_cast<std::uint32_t>(chunks), chunks < 512 ? 32U : 8U, 1}; }
-
-std::optional<double> number_after(const Path& file, std::string_view key) {
-  std::optional<double> number;
-  log_failure([&] {
-    for (const auto& line : lines_of(read_file(file, mebibyte))) {
-      if (!number && line.starts_with(key)) number = parse_number(split(trim(line.substr(key.size())), ' ').front());
-    }
-  });
-  return number;
-}
 
 }  // namespace
 
@@ -166,14 +155,6 @@ std::uint64_t CudaDevice::free_bytes() {
   return free;
 }
 
-std::uint64_t CudaDevice::free_host_bytes() {
-  double free = number_after("/proc/meminfo", "MemAvailable:").value_or(0) * 1024;
-  if (const auto limit = number_after("/sys/fs/cgroup/memory.max", "")) {
-    free = std::min(free, *limit - number_after("/sys/fs/cgroup/memory.stat", "anon ").value_or(0));
-  }
-  return static_cast<std::uint64_t>(std::max(free, 0.0));
-}
-
 Address CudaDevice::allocate(std::uint64_t size) {
   CUdeviceptr address = 0;
   const CUresult result = CU_TRY(cuMemAlloc, &address, size);
@@ -207,9 +188,9 @@ void CudaDevice::shrink() noexcept {
   release(std::exchange(scratch_, {}));
   release(std::exchange(eviction_, {}));
   log_failure([this] {
-    if ((!sink_ && !staging_) || process_.contexts.stuck()) return;
+    if ((!sweep_ && !staging_) || process_.contexts.stuck()) return;
     CU_TRY(cuStreamSynchronize, stream());
-    sink_.reset();
+    sweep_.reset();
     staging_.reset();
   });
 }
@@ -361,26 +342,15 @@ void CudaDevice::import_array(const OpaqueArray& array, Address from) {
 
 void CudaDevice::evict_l2() {
   if (eviction_.base == 0) {
-    int l2_size = 0;
-    CU_CALL(cuDeviceGetAttribute, &l2_size, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, ordinal_);
-    // Replacement is not strictly by age, so it takes more than the cache's size.
-    const std::uint64_t size = (static_cast<std::uint64_t>(l2_size) * 5 / 2 / chunk_size + 1) * chunk_size;
+    const std::uint64_t size = L2Sweep::source_size(ordinal_);
     const Address address = allocate(size);
     if (address == 0)
       throw Skip({"no-room", "The GPU has no memory left for evicting L2.", "Use --cache-control none."});
     eviction_ = {address, size};
+    sweep_ = std::make_unique<L2Sweep>(ordinal_, eviction_);
     CU_CALL(cuMemsetD8Async, address, 1, size, stream());
   }
-  // A kernel would take a range of its own inside a pass, and it leaves the cache in another state, in which the same
-  // launch measures up to a fifth slower. So copies always do it. Copying every piece onto one leaves only that dirty.
-  if (!sink_) sink_ = std::make_unique<CopySink>(ordinal_, eviction_.size);
-  if (sink_->address() != 0) {
-    CU_CALL(cuMemcpyDtoDAsync, sink_->address(), eviction_.base, eviction_.size, stream());
-    return;
-  }
-  for (Address from = eviction_.base + chunk_size; from < eviction_.end(); from += chunk_size) {
-    CU_CALL(cuMemcpyDtoDAsync, eviction_.base, from, chunk_size, stream());
-  }
+  sweep_->run(stream());
 }
 
 void CudaDevice::start_timer() {
@@ -397,7 +367,7 @@ double CudaDevice::read_timer() {
   // Newer headers name a version that drivers before 12.8 lack.
   static auto* const elapsed = reinterpret_cast<decltype(&cuEventElapsedTime)>(
       driver_symbol(driver_version() >= 12080 ? "cuEventElapsedTime_v2" : "cuEventElapsedTime"));
-  check(logged(elapsed(&milliseconds, start_, stop_), "cuEventElapsedTime"), "cuEventElapsedTime");
+  check(CallLog{"cuEventElapsedTime"}.of(elapsed(&milliseconds, start_, stop_)), "cuEventElapsedTime");
   return std::round(static_cast<double>(milliseconds) * 1e6);
 }
 

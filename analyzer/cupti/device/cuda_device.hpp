@@ -4,7 +4,8 @@
 #include <map>
 #include <memory>
 
-#include "cupti/device/copy_sink.hpp"
+#include "base/host_memory.hpp"
+#include "cupti/device/l2_sweep.hpp"
 #include "cupti/device/staging.hpp"
 #include "cupti/tracking/process_state.hpp"
 
@@ -26,7 +27,7 @@ class CudaDevice final : public Device {
   std::vector<Region> regions() override;
   std::vector<OpaqueArray> arrays() override { return process_.memory.arrays(context_); }
   std::uint64_t free_bytes() override;
-  std::uint64_t free_host_bytes() override;
+  std::uint64_t free_host_bytes() override { return available_host_bytes(); }
   Address allocate(std::uint64_t size) override;
   void release(Span span) noexcept override;
   std::vector<Fingerprint> fingerprint(std::span<const Span> chunks) override;
@@ -73,7 +74,7 @@ class CudaDevice final : public Device {
   std::map<std::string_view, CUfunction> functions_;
   CUevent start_ = nullptr, stop_ = nullptr;
   Span scratch_, eviction_, heap_;
-  std::unique_ptr<CopySink> sink_;
+  std::unique_ptr<L2Sweep> sweep_;
   std::unique_ptr<Staging> staging_;
   std::map<Address, std::uint64_t> owned_;
   std::vector<Span> unreleased_;

@@ -57,7 +57,7 @@ void RangeCounters::enable(std::size_t ranges) {
   params.ctx = device_.context();
   CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   profiler_ = params.pRangeProfilerObject;
-  capacity_ = std::max<std::size_t>(ranges, least_capacity_);
+  capacity_ = std::exchange(fits_next_window_, false) ? ranges : std::max(ranges, least_capacity_);
   passes_run_ = 0;
 }
 

@@ -10,7 +10,7 @@ metrics:
         sum: full_warps * (needed - fusable - converts_double - routine_arithmetic - lane_excess)
       - name: needed_floating
         title: Needed floating-point arithmetic
-        doc: The part of it that is on floating-point numbers.
+        doc: The part of it that is on floating-point numbers. It is an estimate, and below 0 means none.
         sum: full_warps * ((needed - lane_excess) * floating - fusable - routine_arithmetic - from_memory * widens_16_bits * floating)
       - {name: double_routines, title: Routines for doubles, doc: What they take beyond the intrinsics for floats., sum: executed * double_excess}
       - {name: double_arithmetic, title: Arithmetic in those routines, doc: The part that is on the data., sum: 'full_warps * per_thread * if(in_routine, needed, 0.9 * double_excess)'}
@@ -23,7 +23,7 @@ metrics:
       - {name: long_division, title: 64-bit division, doc: Tests before divisions of 64-bit integers., sum: executed * divides * opcode.CALL}
       - name: wide_index
         title: 64-bit index arithmetic
-        doc: Those on the upper halves of indices, less the one and a half that any global access's address takes.
+        doc: Those on the upper halves of indices, less the one and a half that any global access's address takes. Below 0 means none.
         sum: executed * ((upper_half and not (needed or divides)) - 1.5 * family.global)
       - {name: routines, title: Math routines, doc: What accurate routines take beyond their intrinsics., sum: executed * routine_excess}
       - {name: power, title: powf, doc: What powf takes beyond its intrinsic., sum: executed * power_excess}

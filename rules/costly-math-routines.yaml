@@ -6,7 +6,7 @@ severity: warning
 doc: powf, sinf, logf, sqrtf and the / of floats are routines of 10 to 70 instructions. Their intrinsics take one to three.
 caveat: Intrinsics lose the last two or three bits, and more for large angles. Only you know how much precision the result needs.
 sections: [InstructionStats, SourceCounters]
-symptom_of: [uncoalesced-global-access, small-grid]
+symptom_of: [small-grid]
 thresholds:
   min_share: {value: 0.2, why: Fewer would save less than a fifth of the instructions.}
   busy: {value: 0.45, why: Instructions cost time only while they are what the kernel waits for.}

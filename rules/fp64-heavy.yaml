@@ -15,6 +15,9 @@ harmless:
   - {when: pipe.xu == 0 or source__executed_double_conversion == 0, text: 'Its data is double throughout, so this is its roof.'}
 message: The FP64 pipe runs at {pipe.fp64}; this GPU's FP32 rate is {device__attribute_single_to_double_precision_perf_ratio} times its FP64 rate.
 advice: Compute in float where that is precise enough. Write constants as 0.5f and call the f functions, such as sqrtf.
+cases:
+  - when: work.double_routines > 0.3 * work.instructions
+    text: Much of it is in routines such as pow and /, so write small powers as products, and multiply by reciprocals.
 advice_for:
   triton: Cast to tl.float32 where that is precise enough.
   library: Pass float32 tensors where that is precise enough.

@@ -6,7 +6,7 @@ severity: warning
 doc: The GPU has no integer division. A / or % by a value that the compiler does not know takes 10 to 25 instructions.
 caveat: Divisions of loaded values are taken to be the job, and are not counted. A search for divisors is the job too.
 sections: [InstructionStats, SourceCounters]
-symptom_of: [uncoalesced-global-access, small-grid]
+symptom_of: [small-grid]
 thresholds:
   min_share: {value: 0.2, why: Fewer would save less than a fifth of the instructions.}
   busy: {value: 0.45, why: Instructions cost time only while they are what the kernel waits for.}

@@ -6,7 +6,7 @@ severity: warning
 doc: A 64-bit addition takes two instructions and a multiplication four, and they make up much of what the kernel executes.
 caveat: An array of more than 2^31 elements needs them, though only for the start of each block's part.
 sections: [InstructionStats, SourceCounters]
-symptom_of: [uncoalesced-global-access, narrow-accesses, small-grid]
+symptom_of: [narrow-accesses, small-grid]
 thresholds:
   min_share: {value: 0.25, why: Stepping through arrays with pointers takes less than this.}
   busy: {value: 0.55, why: Instructions cost time only while they are what the kernel waits for.}

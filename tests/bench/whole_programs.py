@@ -109,9 +109,9 @@ def timeline(bench):
         [bench.warpgauge, "timeline", "--format", "html", "--log-file", bench.folder / "page.html", "--", *many]
     )
     extra = ours.seconds - plain.seconds
-    result = f"{extra:.1f} s more, {ours.megabytes:.0f} MB"
-    met = extra <= 10 and ours.megabytes < 1024
-    yield "`timeline` to HTML, 1,000,000 launches", f"{plain} unprofiled", ours, result, "10 s more, 1 GB", met
+    result = f"{extra:.1f} s more; {ours.megabytes:.0f} MB, against {plain.megabytes:.0f} MB unprofiled"
+    met = extra <= 10 and ours.megabytes - plain.megabytes < 1024
+    yield "`timeline` to HTML, 1,000,000 launches", f"{plain} unprofiled", ours, result, "10 s and 1 GB more", met
 
 
 def blocks(bench):

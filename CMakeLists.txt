@@ -21,6 +21,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffun
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 and 13 report these falsely inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-dangling-reference)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)  # and these inside fmt 9
+  endif()
 endif()
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(WARPGAUGE_WERROR)

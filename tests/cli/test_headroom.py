@@ -98,6 +98,20 @@ class Jobs(AccountChecks, CliTest):
             self.assertIn(figures.stdout, page)
 
 
+class TwoFlaws(AccountChecks, CliTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.launches = recorded("two-flaws")
+
+    def test_scattered_stores_do_not_hide_the_divisions(self):
+        launch = self.launches[0]
+        self.assertLessEqual({"integer-division", "uncoalesced-global-access"}, set(warnings_of(launch)))
+        self.assertEqual(launch["time_account"][1]["cause"], "integer division")
+
+    def test_a_power_of_doubles_is_named(self):
+        self.assertIn("small powers as products", finding_of(self.launches[1], "fp64-heavy")["advice"])
+
+
 class Libraries(AccountChecks, CliTest):
     @classmethod
     def setUpClass(cls):

@@ -110,8 +110,8 @@ def timeline(bench):
     )
     extra = ours.seconds - plain.seconds
     result = f"{extra:.1f} s more; {ours.megabytes:.0f} MB, against {plain.megabytes:.0f} MB unprofiled"
-    met = extra <= 10 and ours.megabytes - plain.megabytes < 1024
-    yield "`timeline` to HTML, 1,000,000 launches", f"{plain} unprofiled", ours, result, "10 s and 1 GB more", met
+    met = extra <= 10 and ours.megabytes < 1024
+    yield "`timeline` to HTML, 1,000,000 launches", f"{plain} unprofiled", ours, result, "10 s more, 1 GB", met
 
 
 def blocks(bench):

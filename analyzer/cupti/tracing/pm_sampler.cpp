@@ -13,6 +13,8 @@ namespace {
 // A sample takes about 10 KB of the buffer, 40 KB of an image, and 40 us to read. At an interval that leaves no time
 // for that, samples are only gathered, and read once sampling has stopped.
 constexpr std::uint64_t first_interval_ns = 5000;
+// Nothing is sampled while these are read, so they are fewer than an interval that the user chose gives.
+constexpr std::uint64_t first_samples = 6000;
 constexpr std::uint64_t most_gathered = 10000;
 constexpr std::size_t gathering_buffer_bytes = std::size_t{256} << 20U;
 constexpr std::uint64_t lasting_interval_ns = 100000;
@@ -120,11 +122,12 @@ bool PmSampler::start() {
   return running_;
 }
 
-// What does not fit the image is lost, so it must hold all that has gathered, and what comes while it is prepared.
+// What does not fit the image is lost, so it must hold all that has gathered, and what comes while it is prepared: at
+// the lasting interval, a seventh of its room, or two fifths if it is new.
 void PmSampler::read() {
-  const std::uint64_t unread =
-      std::min(samples_since(read_until_) + (running_ ? reading_period_ns / interval_ns_ : 0), 2 * most_gathered);
-  if (unread > image_samples_) size_image(unread);
+  const std::uint64_t unread = samples_since(read_until_);
+  if (unread * (running_ ? 2 : 1) > image_samples_)
+    size_image(std::min(unread * (running_ ? 3 : 1), 2 * most_gathered));
   CUPTI_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params, init, pCounterData);
   init.pPmSamplingObject = object_;
   init.counterDataSize = image_.size();
@@ -182,7 +185,8 @@ void PmSampler::read_until_finished() {
 }
 
 void PmSampler::keep_up() {
-  const std::uint64_t most = only_gathers() ? most_gathered : most_samples_an_interval;
+  const std::uint64_t gathered = grows_ ? first_samples : most_gathered;
+  const std::uint64_t most = only_gathers() ? gathered : most_samples_an_interval;
   if (samples_since(running_since_) < most) {
     if (!only_gathers() && host_time() > read_until_ + reading_period_ns) read();
     return;

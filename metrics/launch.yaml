@@ -1,7 +1,7 @@
 schema: 1
 roles: {duration: duration, clock: clock, spread: launch__timed_spread, compute: sol.compute, memory: sol.memory,
         occupancy: occupancy.achieved, instructions: instructions.warp, repeatable: instructions.repeatable,
-        steady_duration: duration.steady, steady_spread: launch__timed_middle_spread}
+        steady_duration: duration.steady, steady_clock: clock.steady, steady_spread: launch__timed_middle_spread}
 metrics:
   gpu__time_duration.sum: {title: Duration (counter), unit: ns}
   duration:
@@ -21,8 +21,14 @@ metrics:
   clock:
     title: SM clock (measured)
     doc: The SM clock while the kernel ran. warpgauge never sets it.
+    caveat: If other processes take turns with the kernel, its duration includes theirs but its cycles do not, and this reads low.
     unit: Hz
     value: sm__cycles_elapsed.avg.per_second
+  clock.steady:
+    title: Clock for comparisons
+    doc: The counted cycles over the duration for comparisons, so that one interrupted pass is no lower clock.
+    unit: Hz
+    first_supported: ['min(clock * duration / duration.steady, max(clock, 1000 * device__attribute_clock_rate))', clock]
   cycles: {title: Elapsed cycles, doc: The duration in SM cycles., unit: cycle, value: sm__cycles_elapsed.max}
   launch__timed_median:
     title: Median of the timed repeats

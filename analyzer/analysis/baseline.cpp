@@ -91,6 +91,7 @@ void Baseline::keep_steady(const Baseline& earlier, double count_tolerance, doub
     }
     const auto& timing = old->second.timing;
     if (timing && kernel.timing && timing->incomparable_with(*kernel.timing).empty() &&
+        timing->change_to(*kernel.timing, time_tolerance) == Timing::Change::none &&
         std::abs(timing->nanoseconds - kernel.timing->nanoseconds) <=
             timing->tolerance(*kernel.timing, time_tolerance) / 2) {
       kernel.timing = timing;

@@ -53,7 +53,16 @@ std::optional<Regression> of_time(double tolerance, const Timing& before, const 
     return unjudged("Its time", why, own_baseline);
   const Timing::Change change = before.change_to(*now, tolerance);
   if (change == Timing::Change::slower) return rose("Duration", before.nanoseconds, now->nanoseconds, "ns");
-  if (change != Timing::Change::unclear) return std::nullopt;
+  if (change == Timing::Change::more_cycles) {
+    const double clocks = before.clock_hz.value_or(1) / now->clock_hz.value_or(1);
+    return unjudged("Its time",
+                    fmt::format("it takes {} more cycles, but the baseline's clock reads {} lower, as it does when "
+                                "other processes take turns with a kernel",
+                                format_quantity(now->nanoseconds / before.nanoseconds / clocks - 1, "share"),
+                                format_quantity(1 - clocks, "share")),
+                    "Write the baseline, and check, on a GPU that nothing else uses.");
+  }
+  if (change != Timing::Change::scattered) return std::nullopt;
   return unjudged(
       "Its time",
       fmt::format("{} against {} before, but its repeats vary by {}", format_quantity(now->nanoseconds, "ns"),

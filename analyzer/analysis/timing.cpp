@@ -8,6 +8,8 @@ constexpr double most_noise = 0.15;
 constexpr double timer_noise_ns = 1500;
 // The clock is cycles over a duration, so it is off by about this much of a short kernel's time.
 constexpr double clock_noise_ns = 1000;
+// Beside one busy process, a long kernel's clock reads about half.
+constexpr double most_clock_drift = 0.3;
 
 std::optional<double> number_of(const Value& value) {
   return value.present() ? std::optional(value.number) : std::nullopt;
@@ -36,8 +38,9 @@ std::optional<Timing> Timing::of(const Report& report, const KernelSummary& kern
   const LaunchReport* launch = typical_launch(report, kernel);
   if (launch == nullptr) return std::nullopt;
   const auto value = [&](const char* role) { return launch->metrics->value(report.role(role)); };
-  return Timing{value("steady_duration").number, number_of(value("steady_spread")), number_of(value("clock")),
-                launch->device->name, launch->launch->cache_control};
+  return Timing{value("steady_duration").number,  number_of(value("steady_spread")),
+                number_of(value("steady_clock")), launch->device->name,
+                launch->launch->cache_control,    contains(launch->launch->notes, shared_gpu_note)};
 }
 
 std::string Timing::incomparable_with(const Timing& later) const {
@@ -56,7 +59,12 @@ Timing::Change Timing::change_to(const Timing& later, double least_share) const 
   const double doubt = spreads_of_noise * later_spread > most_noise ? later.nanoseconds * later_spread / 2 : 0;
   const double rise = later.nanoseconds - nanoseconds;
   if (rise - doubt > tolerance(later, least_share)) return Change::slower;
-  if (rise + doubt > tolerance(later, least_share)) return Change::unclear;
+  if (rise + doubt > tolerance(later, least_share)) return Change::scattered;
+  // An earlier time that includes other processes' turns would hide any rise.
+  const double gain = clock_gap(later, *this);
+  if (gain > (later.shared_gpu ? 0 : most_clock_drift) &&
+      rise + later.nanoseconds * gain > tolerance(later, least_share))
+    return Change::more_cycles;
   return -rise - doubt > later.tolerance(*this, least_share) ? Change::faster : Change::none;
 }
 

@@ -9,7 +9,13 @@ namespace warpgauge {
 
 // A duration with what is needed to compare it.
 struct Timing {
-  enum class Change { none, faster, slower, unclear };
+  enum class Change {
+    none,
+    faster,
+    slower,
+    scattered,    // the repeats cannot tell
+    more_cycles,  // in no more time, at clocks that cannot be trusted to explain it
+  };
 
   // The launch with the median duration; null if none was timed.
   static const LaunchReport* typical_launch(const Report& report, const KernelSummary& kernel);
@@ -24,6 +30,7 @@ struct Timing {
   double nanoseconds = 0;
   std::optional<double> spread, clock_hz;
   std::string device, cache_control;
+  bool shared_gpu = false;  // a baseline does not say
 };
 
 }  // namespace warpgauge

@@ -61,6 +61,10 @@ struct ArgumentPointer {
 
 enum class Status { measured, partial, skipped };
 
+// Saved captures are known to be of a shared GPU by these very words.
+inline const std::string shared_gpu_note =
+    "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work.";
+
 struct Launch {
   std::uint64_t sequence = 0;    // among the launches selected in its process
   std::uint64_t occurrence = 0;  // among the matching launches of this kernel name

@@ -1,4 +1,5 @@
 // Short and long kernels, bound by arithmetic or by memory. `timed 125` gives each 125% of its work, in the same shape.
+// `timed 100 long` runs one kernel of several time slices.
 
 #include <cstdio>
 #include <cstdlib>
@@ -35,9 +36,13 @@ int main(int argc, char** argv) {
   if (percent < 1 || percent > 200) return 2;
   if (cudaMalloc(&in, bytes) != cudaSuccess || cudaMalloc(&out, bytes) != cudaSuccess) return 1;
   cudaMemset(in, 1, bytes);
-  launch_both<1>(in, out, percent);
-  launch_both<4>(in, out, percent);
-  launch_both<16>(in, out, percent);
-  launch_both<256>(in, out, percent);
+  if (argc > 2) {
+    iterate<4096><<<1056, 256>>>(&out->x, 0.5F, 4096 * 32L * percent / 100);
+  } else {
+    launch_both<1>(in, out, percent);
+    launch_both<4>(in, out, percent);
+    launch_both<16>(in, out, percent);
+    launch_both<256>(in, out, percent);
+  }
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }

@@ -10,16 +10,27 @@ metrics:
       - {name: xu, title: XU pipe, counter: sm__inst_executed_pipe_xu, doc: 'Special functions (sine, exponential, reciprocal, root) and most type conversions, at 16 threads a cycle an SM.'}
       - {name: tensor, title: tensor pipe, counter: sm__pipe_tensor_cycles_active, doc: 'Matrix multiply-accumulate. It is measured in busy cycles, because one instruction keeps it busy for many.'}
       - {name: lsu, title: LSU pipe, counter: sm__inst_executed_pipe_lsu, doc: 'Loads, stores and atomics on global, local and shared memory, and shuffles.'}
-      - {name: adu, title: ADU pipe, counter: sm__inst_executed_pipe_adu, doc: 'Indexed constant loads, barriers and indirect branches.'}
       - {name: cbu, title: CBU pipe, counter: sm__inst_executed_pipe_cbu, doc: Branches and the convergence of a warp's threads.}
       - {name: tex, title: TEX pipe, counter: sm__inst_executed_pipe_tex, doc: Texture and surface accesses.}
       - {name: uniform, title: uniform pipe, counter: sm__inst_executed_pipe_uniform, doc: Scalar instructions whose result is the same for the whole warp.}
       - {name: tma, title: TMA pipe, counter: sm__inst_executed_pipe_tma, doc: Bulk copies by the tensor memory accelerator.}
     title: $title
     doc: $doc The figure is its use over its peak.
-    caveat: The peak is taken over the cycles in which the SM was active, not the pipe. A warp counts in full even if one thread works.
+    caveat: &active_peak The peak is taken over the cycles in which the SM was active, not the pipe. A warp counts in full even if one thread works.
     unit: share
     value: $counter.avg.pct_of_peak_sustained_active / 100
+  pipe.adu:
+    title: ADU pipe
+    doc: Indexed constant loads, barriers and indirect branches. The figure is its use over its peak.
+    caveat: *active_peak
+    unit: share
+    # The schedulers count the same instructions as the SM, in one pass less.
+    equivalent: true
+    first_supported:
+      - >-
+        smsp__inst_executed_pipe_adu.sum / device__attribute_multiprocessor_count
+        / (sm__inst_executed_pipe_adu.avg.peak_sustained * sm__cycles_active.avg)
+      - sm__inst_executed_pipe_adu.avg.pct_of_peak_sustained_active / 100
   compute.busiest_pipe: {title: Busiest pipe, doc: The highest use of any pipe., unit: share, largest: [pipe.*]}
   compute.busiest:
     title: Busiest compute unit

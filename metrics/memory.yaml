@@ -5,7 +5,16 @@ metrics:
     title: L2 throughput
     doc: The use of L2's busiest part, which may be the link between its partitions.
     unit: share
-    value: lts__throughput.avg.pct_of_peak_sustained_elapsed / 100
+    # The link is one of those parts, so it changes nothing, and costs no pass. Known alone, it limits the rest from below.
+    equivalent: true
+    first_supported:
+      - max(lts__throughput.avg.pct_of_peak_sustained_elapsed / 100, l2.link_throughput)
+      - lts__throughput.avg.pct_of_peak_sustained_elapsed / 100
+  l2.link_throughput:
+    title: Link between L2's partitions
+    doc: Its use, on chips whose L2 has two. An SM reaches half of all addresses through it.
+    unit: share
+    value: lts__ltcfabric2ltc_cycles_active.avg.pct_of_peak_sustained_elapsed / 100
   l1.throughput:
     title: L1 and shared memory throughput
     doc: The use of L1's busiest part while its SM was active. Shared memory is part of L1.

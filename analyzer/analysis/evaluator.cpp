@@ -28,8 +28,10 @@ Value Evaluator::derive(const Metric& metric) {
   Value result;
   for (const Formula& formula : metric.formulas) {
     const Value next = evaluate(formula);
-    if (next.absence < Absence::not_collected || next.absence == Absence::pending) return next;
-    if (result.present() || next.absence < result.absence) result = next;
+    if (next.absence < Absence::not_collected) return next;
+    if (next.absence == Absence::pending && !metric.equivalent) return next;
+    if (result.absence == Absence::pending) continue;
+    if (result.present() || next.absence == Absence::pending || next.absence < result.absence) result = next;
   }
   return result;
 }

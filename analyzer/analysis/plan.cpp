@@ -106,6 +106,7 @@ MetricIds Contents::needs(const Catalog& catalog) const {
     if (wants(rule)) append(ids, rule.inputs());
   }
   if (!wants_verdict()) return ids;
+  append(ids, catalog.released_counters);
   for (const Verdict& verdict : catalog.verdicts) {
     append(ids, verdict.remark.when.slots());
     append(ids, verdict.remark.text.inputs());

@@ -113,10 +113,7 @@ MetricIds listed_metrics(const Catalog& catalog, const Contents& contents) {
 
 // Launches of the same code share one listing, so that each costs only as much as its own tables. A listing works
 // things out when first asked, so they also share a thread.
-struct SameCode {
-  std::vector<const FunctionCode*> functions;
-  std::vector<LaunchReport*> launches;
-};
+using LaunchesByCode = std::map<std::vector<const FunctionCode*>, std::vector<LaunchReport*>>;
 
 // By device, the counters that a later round could add.
 using Obtainable = std::vector<std::shared_ptr<const Strings>>;
@@ -142,12 +139,14 @@ void analyse(const Report& whole, std::shared_ptr<const Strings> obtainable, Lau
   add_notes(whole, report);
 }
 
-void analyse(const Report& whole, const CodeIndex& index, const Obtainable& obtainable, const SameCode& group) {
-  const auto listing = std::make_shared<const Listing>(whole.catalog, whole.capture, group.functions);
+void analyse(const Report& whole, const CodeIndex& index, const Obtainable& obtainable,
+             const LaunchesByCode::value_type& group) {
+  const auto& [functions, launches] = group;
+  const auto listing = std::make_shared<const Listing>(whole.catalog, whole.capture, functions);
   std::map<std::pair<const void*, const void*>, std::shared_ptr<const SourceProfile>> sources;
-  for (LaunchReport* report : group.launches) {
+  for (LaunchReport* report : launches) {
     const Launch& launch = *report->launch;
-    if (launch.counts || launch.samples || !group.functions.empty()) {
+    if (launch.counts || launch.samples || !functions.empty()) {
       auto& source = sources[{launch.counts.get(), launch.samples.get()}];
       if (!source) source = std::make_shared<SourceProfile>(whole.catalog, index, listing, launch);
       report->source = source;
@@ -178,18 +177,18 @@ Report::Report(const Catalog& definitions, const Capture& measurements, Contents
   }
   const CodeIndex index(capture);
   std::map<std::string, std::shared_ptr<const KernelName>> names;
-  std::map<std::vector<const FunctionCode*>, std::size_t> group_of;
-  std::vector<SameCode> groups;
+  LaunchesByCode by_code;
+  std::vector<const LaunchesByCode::value_type*> groups;
   launches.reserve(capture.launches.size());
   for (const Launch& launch : capture.launches) {
     auto& name = names[launch.mangled];
     if (!name) name = std::make_shared<KernelName>(launch.mangled);
-    const auto [entry, fresh] = group_of.try_emplace(index.functions_of(launch), groups.size());
-    if (fresh) groups.push_back({entry->first});
-    groups[entry->second].launches.push_back(
+    const auto [entry, fresh] = by_code.try_emplace(index.functions_of(launch));
+    if (fresh) groups.push_back(&*entry);
+    entry->second.push_back(
         &launches.emplace_back(LaunchReport{launches.size(), &launch, &capture.devices[launch.device], name}));
   }
-  for_each_in_parallel(groups.size(), [&](std::size_t i) { analyse(*this, index, obtainable, groups[i]); });
+  for_each_in_parallel(groups.size(), [&](std::size_t i) { analyse(*this, index, obtainable, *groups[i]); });
   for (const LaunchReport& report : launches) {
     if (report.launch->status != Status::measured) continue;
     for (const MetricId id : contents.metrics) {

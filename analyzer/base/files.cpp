@@ -102,8 +102,9 @@ void require_writable(const Path& path) {
 }
 
 std::string read_file_start(const Path& path, std::size_t size) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return {};
+  std::error_code not_regular;
+  size = std::min<std::uintmax_t>(size, std::filesystem::file_size(path, not_regular));
+  if (not_regular) return {};
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes(size, '\0');
   bytes.resize(file ? static_cast<std::size_t>(std::max<ssize_t>(read(file.get(), bytes.data(), size), 0)) : 0);

@@ -36,6 +36,7 @@ struct Metric {
   MetricIds steps;              // those that `explain` works out with it
   Formula summand;              // of instruction terms
   bool may_exceed_one = false;  // a share that is not impossible above 100%
+  bool equivalent = false;      // its formulas all give the same value
   std::string where;            // empty for a counter that is only used
   std::string first_mention;    // of such a counter, in a formula
   bool built_in = false;        // of such a counter: a built-in file uses it, so its name is right
@@ -206,6 +207,7 @@ class Catalog {
   std::map<std::string, Term> terms;
   std::vector<Count> gated_counts;        // what a baseline holds
   MetricIds first_round;                  // what `check` measures of every launch
+  MetricIds released_counters;            // no formula needs them, but scripts may read them
   MetricIds explaining;                   // what a comparison may cite
   std::map<std::string, MetricId> roles;  // the metrics that reports and the gate give a fixed place
 

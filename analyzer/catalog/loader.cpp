@@ -168,11 +168,12 @@ class CatalogLoader {
   }
 
   void read_comparison() {
-    comparison_.allow_keys({"schema", "gated_counts", "explaining", "first_round"});
+    comparison_.allow_keys({"schema", "gated_counts", "explaining", "first_round", "released_counters"});
     for (const auto& [name, location] : comparison_["gated_counts"].entries()) {
       catalog_.gated_counts.push_back({catalog_.metric_list(name).front(), read_locator(location)});
     }
     catalog_.first_round = catalog_.metric_list(comparison_["first_round"]);
+    catalog_.released_counters = catalog_.metric_list(comparison_["released_counters"]);
     catalog_.explaining = catalog_.metric_list(comparison_["explaining"]);
   }
 

@@ -79,7 +79,7 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   if (!is_name(name))
     key.fail(concat("'", name.substr(0, 80), "' cannot name a metric: use letters, digits, '_' and '.'"));
   body.allow_keys({"title", "doc", "caveat", "unit", "value", "first_supported", "largest", "smallest",
-                   "sum_over_instructions", "largest_over_lines", "may_exceed_one", "steps"});
+                   "sum_over_instructions", "largest_over_lines", "may_exceed_one", "steps", "equivalent"});
   const bool measured = has_text(name, "__");
   const Strings ways{"value", "first_supported", "largest", "smallest", "sum_over_instructions", "largest_over_lines"};
   const auto given =
@@ -106,6 +106,7 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   if (body.find("sum_over_instructions") != nullptr) metric.kind = Metric::Kind::over_instructions;
   if (body.find("largest_over_lines") != nullptr) metric.kind = Metric::Kind::over_lines;
   metric.may_exceed_one = body.find("may_exceed_one") != nullptr && body.at("may_exceed_one").flag();
+  metric.equivalent = body.find("equivalent") != nullptr && body.at("equivalent").flag();
   metric.where = key.where();
   bodies_[id] = body;
 }

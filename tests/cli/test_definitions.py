@@ -21,7 +21,7 @@ CHIPS = "TU104,GA100,GA102,AD102,GH100,GB100,GB202"
 # What a chip may lack: a pipe, a stall reason or a precision that its hardware does not have.
 MAY_BE_ABSENT = (
     r"pipe\.(fma_heavy|fp16|tma)|stall\.(gmma|imc_miss)|roofline\.(fp8|fp4|bf16|tf32|tensor_fp64)\..*"
-    r"|tensor\.\w+\.counted_peak"
+    r"|tensor\.\w+\.counted_peak|l2\.link_throughput"
 )
 
 

@@ -95,15 +95,30 @@ TEST_CASE("Whatever a pending value turns out to be, a formula stays within its 
   }
 }
 
+TEST_CASE("A whole report still collects every counter that an earlier release gave") {
+  Catalog catalog = Catalog::load();
+  const Capture earlier = load_capture(Path(WARPGAUGE_SOURCE_DIR) / "tests/recordings/held-out");
+  const MetricIds needs = Contents::choose(catalog, "", {}, {}).needs(catalog);
+  const Strings now = Plan(catalog, needs, &earlier.devices[0].absent_counters).counters;
+  for (const auto& counter : *earlier.launches[0].counters.names) {
+    CAPTURE(counter);
+    CHECK(contains(now, counter));
+  }
+}
+
 TEST_CASE("In rounds, the gate says what it says of a full collection") {
   const std::string name =
       GENERATE("tests/recordings/zoo", "recordings/pairs", "tests/recordings/advice", "tests/recordings/advice-python",
                "tests/recordings/fitting", "tests/recordings/fitting-triton", "tests/recordings/libraries",
-               "tests/recordings/held-out");
+               "tests/recordings/held-out", "tests/recordings/clean");
   CAPTURE(name);
   static const Catalog catalog = Catalog::load();
-  const Capture full = load_capture(Path(WARPGAUGE_SOURCE_DIR) / name);
   const Contents contents{.all_rules = true, .also_measure = gate_needs(catalog, {}), .in_rounds = true};
+  Capture full = load_capture(Path(WARPGAUGE_SOURCE_DIR) / name);
+  // No round can give a counter that came into use after the recording.
+  for (const auto& counter : Plan(catalog, contents.needs(catalog)).counters) {
+    if (!full.launches[0].counters.find(counter)) add_once(full.devices[0].absent_counters, counter);
+  }
 
   Capture so_far = full;
   const bool all_at_once = GENERATE(false, true);
@@ -130,5 +145,7 @@ TEST_CASE("In rounds, the gate says what it says of a full collection") {
     const bool streams = launch.metrics->value("dram.throughput").number > 0.7;
     if (streams && launch.metrics->value("headroom").number < 1.3 && launch.findings.empty())
       CHECK(rounds[launch.id] == 1);
+    // These are small, so L2 takes their stores, and its link is the limit.
+    if (name.ends_with("clean")) CHECK(rounds[launch.id] == 1);
   }
 }

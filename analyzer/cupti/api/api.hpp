@@ -52,7 +52,7 @@ class CallLog {
   template <class Result>
   Result of(Result result) const {
     if (!debug_log_is_open()) return result;
-    const auto taken = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start_);
+    const auto taken = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start_);
     if (taken.count() >= 2) debug_log(call_, " took ", taken.count(), " ms");
     const bool pending = std::is_same_v<Result, CUresult> && static_cast<int>(result) == CUDA_ERROR_NOT_READY;
     if (result != Result{} && !pending) debug_log(call_, " failed: ", describe(result));
@@ -60,8 +60,10 @@ class CallLog {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   const char* call_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Clock::time_point start_ = debug_log_is_open() ? Clock::now() : Clock::time_point();
 };
 
 // Makes a context current for a scope.

@@ -75,7 +75,7 @@ Workbench& Workbenches::activate(CUcontext context) {
     if (request_.task == Task::single_pass) {
       bench->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
     } else {
-      bench->counters->expect_window(KernelReplay::likely_window(request_), request_.defer_first);
+      bench->counters->expect_window(KernelReplay::likely_window(request_));
       bench->measurer = std::make_unique<KernelReplay>(hardware, bench->store, request_, reporter_, budget_);
     }
     benches_[context] = std::move(bench);

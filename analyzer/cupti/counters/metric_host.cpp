@@ -1,7 +1,9 @@
 #include "cupti/counters/metric_host.hpp"
 
+#include <array>
 #include <mutex>
 
+#include "base/parallel.hpp"
 #include "cupti/api/device_info.hpp"
 
 namespace warpgauge {
@@ -12,6 +14,16 @@ namespace {
 std::string with_a_suffix(const std::string& base_name, CUpti_MetricType type) {
   if (type == CUPTI_METRIC_TYPE_COUNTER) return base_name + ".sum";
   return base_name + (type == CUPTI_METRIC_TYPE_RATIO ? ".ratio" : ".avg.pct_of_peak_sustained_elapsed");
+}
+
+// L1's counters, the schedulers', the throughputs, the SM's, and the rest.
+Strings by_unit(Strings counters) {
+  const auto place = [](const std::string& name) {
+    if (has_text(name, "throughput")) return 2;
+    return name.starts_with("l1tex__") ? 0 : name.starts_with("smsp__") ? 1 : name.starts_with("sm__") ? 3 : 4;
+  };
+  std::stable_sort(counters.begin(), counters.end(), [&](const auto& a, const auto& b) { return place(a) < place(b); });
+  return counters;
 }
 
 }  // namespace
@@ -38,7 +50,7 @@ DeviceInfo describe_device(int ordinal, const Strings& counters, MetricHost::Use
   return info;
 }
 
-MetricHost::MetricHost(std::string chip, Use use) : chip_(std::move(chip)), use_(use) {
+MetricHost::MetricHost(std::string chip, Use use) : chip_(std::move(chip)) {
   load_counter_libraries();
   CUPTI_PARAMS(CUpti_Profiler_Host_Initialize_Params, params, pHostObject);
   params.profilerType = use == Use::ranges ? CUPTI_PROFILER_TYPE_RANGE_PROFILER : CUPTI_PROFILER_TYPE_PM_SAMPLING;
@@ -113,7 +125,16 @@ std::optional<ChipCounters::Description> MetricHost::describe(const std::string&
 }
 
 std::uint32_t MetricHost::passes_for(const Strings& counters) const {
-  return passes_of(MetricHost(chip_, use_).build_config(counters));
+  return passes_of(shortest_config(chip_, counters));
+}
+
+// CUPTI fills the passes in the order of the names, and no one order is best for all lists.
+std::vector<std::uint8_t> MetricHost::shortest_config(const std::string& chip, const Strings& counters) {
+  std::array<std::vector<std::uint8_t>, 2> configs;
+  for_each_in_parallel(configs.size(), [&](std::size_t i) {
+    configs[i] = MetricHost(chip).build_config(i == 0 ? counters : by_unit(counters));
+  });
+  return configs[passes_of(configs[1]) < passes_of(configs[0]) ? 1 : 0];
 }
 
 std::vector<std::uint8_t> MetricHost::build_config(const Strings& counters) {

@@ -29,6 +29,8 @@ class MetricHost final : public ChipCounters {
 
   // Check the names with `has` first: one that CUPTI rejects spoils the object for all others. Call it once.
   std::vector<std::uint8_t> build_config(const Strings& counters);
+  // For the Range Profiler, in as few passes as we can get.
+  static std::vector<std::uint8_t> shortest_config(const std::string& chip, const Strings& counters);
   static std::uint32_t passes_of(std::vector<std::uint8_t> config);
   std::vector<double> evaluate(std::span<const std::uint8_t> image, std::size_t range, const Strings& counters);
 
@@ -37,7 +39,6 @@ class MetricHost final : public ChipCounters {
   const Strings& suffixes(const std::string& base_name, CUpti_MetricType type) const;
 
   std::string chip_;
-  Use use_;
   CUpti_Profiler_Host_Object* object_ = nullptr;
   mutable std::map<std::string, CUpti_MetricType> types_;
   mutable std::map<std::string, Strings> suffixes_;

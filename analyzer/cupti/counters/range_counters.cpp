@@ -26,7 +26,7 @@ CounterConfig make_counter_config(const std::string& chip, Strings counters, con
   CounterConfig config{chip, std::make_shared<Strings>(counters), {}, 0};
   if (counters.empty()) return config;
   if (cache != nullptr) config.image = cache->load(chip, counters);
-  if (config.image.empty()) config.image = MetricHost(chip).build_config(counters);
+  if (config.image.empty()) config.image = MetricHost::shortest_config(chip, counters);
   config.passes = MetricHost::passes_of(config.image);
   return config;
 }
@@ -45,7 +45,7 @@ bool RangeCounters::ever_started() { return any_pass_started; }
 Strings RangeCounters::reserve() {
   turn_.take([this] { announce_(waiting_for_turn); });
   if (count_gpu_processes(uuid_).value_or(1) <= 1) return {};
-  return {"Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."};
+  return {shared_gpu_note};
 }
 
 // CUPTI sizes its buffers once, for the first configuration, and silently drops the ranges of a later and larger one.
@@ -57,7 +57,7 @@ void RangeCounters::enable(std::size_t ranges) {
   params.ctx = device_.context();
   CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   profiler_ = params.pRangeProfilerObject;
-  capacity_ = std::exchange(fits_next_window_, false) ? ranges : std::max(ranges, least_capacity_);
+  capacity_ = std::max(ranges, least_capacity_);
   passes_run_ = 0;
 }
 

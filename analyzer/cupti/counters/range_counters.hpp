@@ -50,12 +50,8 @@ class RangeCounters final : public Counters {
   std::uint32_t passes() override { return config().passes; }
   void abandon() noexcept override;
 
-  // Makes room for this many launches a pass, which saves enabling the profiler again. Room takes time to set
-  // up, so a first window that is likely to be the only one gets no more than it needs.
-  void expect_window(std::size_t launches, bool first_may_be_all) {
-    least_capacity_ = launches;
-    fits_next_window_ = first_may_be_all;
-  }
+  // Makes room for this many launches a pass, which saves enabling the profiler again.
+  void expect_window(std::size_t launches) { least_capacity_ = launches; }
   void release() noexcept;
   [[nodiscard]] bool wanted_by_others() const { return turn_.held() && turn_.others_wait(); }
   // PC sampling finds nothing in a process once this is true.
@@ -84,7 +80,6 @@ class RangeCounters final : public Counters {
   std::vector<std::uint8_t> image_;
   std::size_t ranges_ = 0, capacity_ = 0;
   std::size_t least_capacity_ = 1;
-  bool fits_next_window_ = false;
   std::uint32_t passes_run_ = 0;  // since the profiler was enabled
   int busy_retries_ = most_busy_retries;
   bool in_pass_ = false, in_range_ = false;

@@ -56,7 +56,7 @@ class Rounds(GpuTest):
         return [launch["passes"] for launch in in_rounds.launches]
 
     def test_the_reference_kernels(self):
-        self.compare_with_full_collection(*program("workloads", "zoo"))
+        self.assertLessEqual(max(self.compare_with_full_collection(*program("workloads", "zoo"))), 8)
 
     @smoke
     def test_all_pairs(self):

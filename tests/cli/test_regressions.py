@@ -3,11 +3,12 @@
 import json
 
 import harness
-from cli_case import BASELINE, ZOO, CliTest
+from cli_case import BASELINE, RECORDINGS, ZOO, CliTest
 from harness import DONE, NOT_MEASURED, VIOLATION
 
 SAXPY_NS = 232032
 SAXPY_TIME = r"time: \{.*\}"
+SHARED = "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."
 
 
 def with_saxpy_timings(*factors):
@@ -37,6 +38,35 @@ class Times(CliTest):
         self.check(self.baseline(1 / 1.25), code=VIOLATION)
         self.check(self.baseline(1 / 1.25, clock_mhz=1975 * 1.25), code=DONE)
         self.check(self.baseline(1 / 1.5, clock_mhz=1975 * 1.25), code=VIOLATION)
+
+    def test_more_cycles_at_a_higher_clock_are_unmeasured_on_a_shared_gpu_only(self):
+        def share(kind, record):
+            if kind == "launch":
+                record["notes"] = [SHARED]
+
+        baseline = self.baseline(1, clock_mhz=1975 / 1.2)
+        self.check(baseline, code=DONE)
+        self.assertIn("more cycles", self.check(baseline, code=NOT_MEASURED, capture=self.edited_zoo(share)))
+
+    def test_an_update_replaces_a_clock_that_cannot_be_trusted(self):
+        baseline = self.baseline(1, clock_mhz=1000)
+        self.check(baseline, code=NOT_MEASURED)
+        self.check(baseline, "--update-baseline", code=DONE)
+        self.check(baseline, code=DONE)
+
+    def test_one_interrupted_pass_is_no_lower_clock(self):
+        counters = []
+
+        def interrupt(kind, record):
+            if kind == "names":
+                counters[:] = record
+            elif kind == "launch" and "saxpy" in record["mangled"]:
+                record["counters"][1][counters.index("gpu__time_duration.sum")] *= 2
+                record["counters"][1][counters.index("sm__cycles_elapsed.avg.per_second")] /= 2
+
+        capture = self.edited_zoo(interrupt)
+        self.check(self.baseline(1), code=DONE, capture=capture)
+        self.assertIn("Duration rose", self.check(self.baseline(0.8), code=VIOLATION, capture=capture))
 
     def test_one_outlier_hides_nothing(self):
         capture = self.edited_zoo(with_saxpy_timings(1, 1, 1.001, 1, 9))
@@ -68,6 +98,27 @@ class Times(CliTest):
                 record.update(status="skipped", problem="It uses the heap.")
 
         self.output("check", self.edited_zoo(skip), "--allow-unmeasured", code=NOT_MEASURED)
+
+
+class Turns(CliTest):
+    """A kernel of 5 ms with 100% and 125% of its work, alone and taking turns with a busy process."""
+
+    def said_of_time(self, before, after):
+        baseline = ("--baseline", self.temporary_folder() / "baseline.yaml")
+        self.output("check", RECORDINGS / "turns" / before, *baseline, "--update-baseline")
+        (kernel,) = harness.warpgauge_json("check", RECORDINGS / "turns" / after, *baseline).report["kernels"]
+        return [item["state"] for item in kernel["items"] if item["message"].startswith(("Duration", "Its time"))]
+
+    def test_the_same_work_is_no_regression(self):
+        for before in ("alone-100", "busy-100"):
+            for after in ("alone-100", "busy-100"):
+                self.assertEqual(self.said_of_time(before, after), [], (before, after))
+
+    def test_more_work_never_passes_by_its_time(self):
+        self.assertEqual(self.said_of_time("alone-100", "alone-125"), ["fails"])
+        self.assertEqual(self.said_of_time("alone-100", "busy-125"), ["fails"])
+        self.assertEqual(self.said_of_time("busy-100", "busy-125"), ["fails"])
+        self.assertEqual(self.said_of_time("busy-100", "alone-125"), ["unmeasured"])
 
 
 class Entries(CliTest):

@@ -8,6 +8,7 @@ from harness import DONE, NOT_MEASURED, VIOLATION
 
 SAXPY_NS = 232032
 SAXPY_TIME = r"time: \{.*\}"
+CLOCK = "sm__cycles_elapsed.avg.per_second"
 SHARED = "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."
 
 
@@ -15,6 +16,19 @@ def with_saxpy_timings(*factors):
     def edit(kind, record):
         if kind == "launch" and "saxpy" in record["mangled"]:
             record["timings"] = [SAXPY_NS * factor for factor in factors]
+
+    return edit
+
+
+def with_scaled_counters(kernel, factors):
+    names = []
+
+    def edit(kind, record):
+        if kind == "names":
+            names[:] = record
+        elif kind == "launch" and kernel in record["mangled"]:
+            for counter, factor in factors.items():
+                record["counters"][1][names.index(counter)] *= factor
 
     return edit
 
@@ -55,16 +69,7 @@ class Times(CliTest):
         self.check(baseline, code=DONE)
 
     def test_one_interrupted_pass_is_no_lower_clock(self):
-        counters = []
-
-        def interrupt(kind, record):
-            if kind == "names":
-                counters[:] = record
-            elif kind == "launch" and "saxpy" in record["mangled"]:
-                record["counters"][1][counters.index("gpu__time_duration.sum")] *= 2
-                record["counters"][1][counters.index("sm__cycles_elapsed.avg.per_second")] /= 2
-
-        capture = self.edited_zoo(interrupt)
+        capture = self.edited_zoo(with_scaled_counters("saxpy", {"gpu__time_duration.sum": 2, CLOCK: 0.5}))
         self.check(self.baseline(1), code=DONE, capture=capture)
         self.assertIn("Duration rose", self.check(self.baseline(0.8), code=VIOLATION, capture=capture))
 
@@ -203,13 +208,6 @@ class Diff(CliTest):
         self.assertNotIn("nly before", text)
 
     def test_a_large_gain_is_told_across_clocks(self):
-        counters = []
-
-        def lower_clock(kind, record):
-            if kind == "names":
-                counters[:] = record
-            elif kind == "launch" and "transposeILi1" in record["mangled"]:
-                record["counters"][1][counters.index("sm__cycles_elapsed.avg.per_second")] *= 0.9
-
+        lower_clock = with_scaled_counters("transposeILi1", {CLOCK: 0.9})
         text = self.output("diff", self.edited_zoo(lower_clock), "--pair", "transpose<0>=transpose<1>")
         self.assertRegex(text, r"2\.24x faster, at a clock \d+% lower")

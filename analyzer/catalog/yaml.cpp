@@ -104,7 +104,9 @@ class YamlBuilder {
     }
     if (source.IsSequence()) {
       node.kind_ = Yaml::Kind::list;
-      for (const auto& item : source) node.items_.push_back(build(item, depth + 1));
+      std::vector<Yaml> items;
+      for (const auto& item : source) items.push_back(build(item, depth + 1));
+      node.adopt({.items = std::move(items)});
     }
     if (source.IsMap()) build_map(node, source, depth);
     return node;
@@ -131,6 +133,7 @@ class YamlBuilder {
     node.kind_ = Yaml::Kind::map;
     std::set<std::string> seen;
     std::vector<Yaml> merged;
+    std::vector<Yaml::Entry> entries;
     for (const auto& pair : source) {
       Yaml::Entry entry{build(pair.first, depth + 1), build(pair.second, depth + 1)};
       if (entry.value.is_null()) entry.value = at(pair.first.Mark());  // yaml-cpp places it at the next key
@@ -138,13 +141,14 @@ class YamlBuilder {
       if (entry.key.text() == "<<") {
         merged = entry.value.items();
       } else {
-        node.entries_.push_back(std::move(entry));
+        entries.push_back(std::move(entry));
       }
     }
     for (const Yaml& other : merged) {
-      std::copy_if(other.entries().begin(), other.entries().end(), std::back_inserter(node.entries_),
+      std::copy_if(other.entries().begin(), other.entries().end(), std::back_inserter(entries),
                    [&seen](const Yaml::Entry& entry) { return seen.insert(entry.key.text()).second; });
     }
+    node.adopt({.entries = std::move(entries)});
   }
 
   std::shared_ptr<const std::string> file_;
@@ -182,6 +186,13 @@ Yaml Yaml::load(const Path& path, Author author) {
   return parse(read_file(path, author == Author::warpgauge ? max_written_file_bytes : max_file_bytes), path.string(),
                author);
 }
+
+const Yaml::Children& Yaml::children() const {
+  static const Children none;
+  return children_ ? *children_ : none;
+}
+
+void Yaml::adopt(Children children) { children_ = std::make_shared<Children>(std::move(children)); }
 
 std::string Yaml::where() const { return concat(file_ ? *file_ : "", ':', line_, ':', column_); }
 
@@ -222,7 +233,7 @@ std::size_t Yaml::choice(const Strings& choices) const {
   fail(concat("'", text_.substr(0, 80), "' is not one of ", join(choices, ", ")));
 }
 
-std::vector<Yaml> Yaml::items() const { return is_list() || is_null() ? items_ : std::vector{*this}; }
+std::vector<Yaml> Yaml::items() const { return is_list() || is_null() ? children().items : std::vector{*this}; }
 
 Strings Yaml::texts() const {
   Strings all;
@@ -232,7 +243,7 @@ Strings Yaml::texts() const {
 
 const std::vector<Yaml::Entry>& Yaml::entries() const {
   if (!is_map() && !is_null()) fail("expected 'key: value' pairs");
-  return entries_;
+  return children().entries;
 }
 
 void Yaml::allow_keys(const Strings& keys) const {
@@ -276,15 +287,17 @@ std::string Yaml::text_or(std::string_view key, const std::string& otherwise) co
 }
 
 Yaml Yaml::without(std::string_view key) const {
+  Children rest = children();
+  std::erase_if(rest.entries, [key](const Entry& entry) { return lower(entry.key.text_) == key; });
   Yaml copy = *this;
-  std::erase_if(copy.entries_, [key](const Entry& entry) { return lower(entry.key.text_) == key; });
+  copy.adopt(std::move(rest));
   return copy;
 }
 
 std::size_t Yaml::weight() const {
   std::size_t total = sizeof(Yaml) + text_.size();
-  for (const Yaml& item : items_) total += item.weight();
-  for (const Entry& entry : entries_) total += entry.key.weight() + entry.value.weight();
+  for (const Yaml& item : children().items) total += item.weight();
+  for (const Entry& entry : children().entries) total += entry.key.weight() + entry.value.weight();
   return total;
 }
 
@@ -298,8 +311,11 @@ Yaml Yaml::replaced(std::string_view from, std::string_view to) const {
     }
     copy.plain_ = false;
   }
-  for (Yaml& item : copy.items_) item = item.replaced(from, to);
-  for (Entry& entry : copy.entries_) entry.value = entry.value.replaced(from, to);
+  if (!children_) return copy;
+  Children filled = *children_;
+  for (Yaml& item : filled.items) item = item.replaced(from, to);
+  for (Entry& entry : filled.entries) entry.value = entry.value.replaced(from, to);
+  copy.adopt(std::move(filled));
   return copy;
 }
 

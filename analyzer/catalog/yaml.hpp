@@ -12,7 +12,7 @@
 namespace warpgauge {
 
 // A YAML node that knows where it was written. Every accessor throws InputError, as "file:line:column: message".
-// The names of fixed keys and of choices ignore letter case.
+// The names of fixed keys and of choices ignore letter case. Copies share their children.
 class Yaml {
  public:
   struct Entry;
@@ -61,11 +61,17 @@ class Yaml {
  private:
   friend class YamlBuilder;
   enum class Kind { null, scalar, list, map };
+  struct Children {
+    std::vector<Yaml> items;
+    std::vector<Entry> entries;
+  };
+
+  [[nodiscard]] const Children& children() const;
+  void adopt(Children children);
 
   Kind kind_ = Kind::null;
   std::string text_;
-  std::vector<Yaml> items_;
-  std::vector<Entry> entries_;
+  std::shared_ptr<const Children> children_;
   std::shared_ptr<const std::string> file_;
   int line_ = 0, column_ = 0;
   bool plain_ = false;  // written without quotes, so that columns within it are true

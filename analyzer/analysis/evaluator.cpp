@@ -4,6 +4,14 @@
 #include "base/error.hpp"
 
 namespace warpgauge {
+namespace {
+
+// Of two reasons why a formula has no value, whether the first is easier to remedy.
+bool is_nearer(Absence one, Absence other) {
+  return other != Absence::pending && (one == Absence::pending || one < other);
+}
+
+}  // namespace
 
 const Value& Evaluator::value(MetricId id) {
   if (!values_[id]) {
@@ -30,8 +38,7 @@ Value Evaluator::derive(const Metric& metric) {
     const Value next = evaluate(formula);
     if (next.absence < Absence::not_collected) return next;
     if (next.absence == Absence::pending && !metric.equivalent) return next;
-    if (result.absence == Absence::pending) continue;
-    if (result.present() || next.absence == Absence::pending || next.absence < result.absence) result = next;
+    if (result.present() || is_nearer(next.absence, result.absence)) result = next;
   }
   return result;
 }

@@ -16,6 +16,14 @@ constexpr double least_count_change = 0.02;
 constexpr double least_share_change = 0.08;
 constexpr std::size_t most_metrics = 5;
 
+// As "12% lower"; empty if they are alike or unknown.
+std::string clock_change(const Timing& before, const Timing& after) {
+  const double change = before.clock_hz && after.clock_hz ? *after.clock_hz / *before.clock_hz - 1 : 0;
+  return std::abs(change) > least_time_change
+             ? fmt::format("{:.0f}% {}", 100 * std::abs(change), change > 0 ? "higher" : "lower")
+             : "";
+}
+
 // The durations that are shown are the reports'. The steadier ones only keep a disturbed pass from counting as a
 // change.
 void compare_time(KernelChange& change, const Report& report, const std::optional<Timing>& before,
@@ -29,18 +37,20 @@ void compare_time(KernelChange& change, const Report& report, const std::optiona
   }
   const double ratio = *change.before_ns / *change.after_ns;
   const Timing::Change steady = before->change_to(*after, least_time_change);
-  if (steady != (ratio > 1 ? Timing::Change::faster : Timing::Change::slower)) {
+  const std::string clocks = clock_change(*before, *after);
+  if (steady == (ratio > 1 ? Timing::Change::faster : Timing::Change::slower)) {
+    change.direction = ratio > 1 ? KernelChange::Direction::faster : KernelChange::Direction::slower;
+    change.summary = fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio > 1 ? "faster" : "slower");
+    if (!clocks.empty()) change.summary += ", at a clock " + clocks;
+  } else if (!clocks.empty() && (steady == Timing::Change::more_cycles || before->clocks_are_far_apart(*after))) {
+    change.summary =
+        fmt::format("times not compared: the clock reads {}; another process may have used the GPU", clocks);
+  } else {
     const double noise = before->tolerance(*after, least_time_change) / before->nanoseconds;
     change.direction = KernelChange::Direction::noise;
     change.summary =
         fmt::format("within noise ({})", format_quantity(std::max({noise, ratio - 1, 1 / ratio - 1}), "share"));
-    return;
   }
-  change.direction = ratio > 1 ? KernelChange::Direction::faster : KernelChange::Direction::slower;
-  change.summary = fmt::format("{:.2f}x {}", std::max(ratio, 1 / ratio), ratio > 1 ? "faster" : "slower");
-  const double clocks = after->clock_hz.value_or(0) / before->clock_hz.value_or(0) - 1;
-  if (before->clock_hz && after->clock_hz && std::abs(clocks) > least_time_change)
-    change.summary += fmt::format(", at a clock {:.0f}% {}", 100 * std::abs(clocks), clocks > 0 ? "higher" : "lower");
 }
 
 void compare_accounts(KernelChange& change) {

@@ -48,6 +48,10 @@ std::string Timing::incomparable_with(const Timing& later) const {
   return cache_control != later.cache_control ? "the cache modes differ" : "";
 }
 
+bool Timing::clocks_are_far_apart(const Timing& other) const {
+  return std::max(clock_gap(*this, other), clock_gap(other, *this)) > most_clock_drift;
+}
+
 double Timing::tolerance(const Timing& later, double least_share) const {
   const double noise = std::min(most_noise, spreads_of_noise * std::max(spread.value_or(0), later.spread.value_or(0)));
   return nanoseconds * ((1 + std::max(least_share, noise)) * (1 + clock_gap(*this, later)) - 1) + timer_noise_ns;

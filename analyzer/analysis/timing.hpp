@@ -23,6 +23,8 @@ struct Timing {
 
   // Why the two cannot be compared, or "".
   [[nodiscard]] std::string incomparable_with(const Timing& later) const;
+  // Further than a GPU's own clock drifts, so the time at the lower one probably includes other processes' turns.
+  [[nodiscard]] bool clocks_are_far_apart(const Timing& other) const;
   // The largest rise, in nanoseconds, that noise or a slower clock can explain.
   [[nodiscard]] double tolerance(const Timing& later, double least_share) const;
   [[nodiscard]] Change change_to(const Timing& later, double least_share) const;

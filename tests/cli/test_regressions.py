@@ -125,6 +125,20 @@ class Turns(CliTest):
         self.assertEqual(self.said_of_time("busy-100", "busy-125"), ["fails"])
         self.assertEqual(self.said_of_time("busy-100", "alone-125"), ["unmeasured"])
 
+    def test_diff_calls_no_other_processes_turns_noise(self):
+        def change(before, after):
+            (kernel,) = harness.warpgauge_json("diff", *(RECORDINGS / "turns" / n for n in (before, after))).report[
+                "kernels"
+            ]
+            return kernel["change"], kernel["summary"]
+
+        for before, after in (("busy-100", "alone-125"), ("busy-100", "alone-100"), ("alone-100", "busy-100")):
+            direction, summary = change(before, after)
+            self.assertEqual(direction, "not_comparable")
+            self.assertRegex(summary, r"the clock reads \d+% " + ("higher" if "busy" in before else "lower"))
+        self.assertEqual(change("busy-100", "busy-100")[0], "noise")
+        self.assertEqual(change("alone-100", "alone-125")[0], "slower")
+
 
 class Entries(CliTest):
     def test_a_baseline_that_is_cut_inside_an_entry_is_refused(self):

@@ -294,7 +294,7 @@ void Session::close(const CallGate::Closure& closure, unsigned what, const std::
   if (tracer_) tracer_->finish();
   if (request.find_origins) stop_watching_operators();
   if ((holding & held_launches) != 0 && closure.alone && !failure) {
-    benches_.settle(held_launches);
+    benches_.replay_last_launches();
   } else if ((holding & held_launches) != 0) {
     benches_.abandon_launches(failure.value_or(replay_was_blocked()));
   }

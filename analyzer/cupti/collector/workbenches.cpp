@@ -95,6 +95,11 @@ bool Workbenches::wanted_by_others() const {
   return active_ != nullptr && active_->counters->wanted_by_others();
 }
 
+void Workbenches::replay_last_launches() {
+  if (active_ != nullptr) active_->counters->expect_window(1);
+  settle(held_launches);
+}
+
 void Workbenches::abandon_launches(const Problem& reason) {
   if (active_ != nullptr) {
     const CurrentContext current(active_->device.context());

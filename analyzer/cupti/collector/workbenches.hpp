@@ -38,6 +38,8 @@ class Workbenches {
   Workbench& activate(CUcontext context);
   // Lets go of what the bits of `Held` name.
   void settle(unsigned what);
+  // Replays the deferred launches, knowing that none will follow.
+  void replay_last_launches();
   void abandon_launches(const Problem& reason);
   // Call it after using one.
   void update_held();

@@ -15,7 +15,6 @@ NoSignals::NoSignals() {
 }
 
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
-  constexpr std::size_t most_threads = 8;
   std::vector<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next{0};
   const auto take_turns = [&] {

@@ -18,6 +18,8 @@ class NoSignals {
   sigset_t previous_{};
 };
 
+inline constexpr std::size_t most_threads = 8;
+
 // Calls `work` with every index below `count`, on a few threads. If any throws, the lowest one's exception is rethrown.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
 

@@ -23,6 +23,7 @@ namespace message {
 WARPGAUGE_JSON_FIELDS(Hello, process, name, rank)
 WARPGAUGE_JSON_FIELDS(DeviceReady, device)
 WARPGAUGE_JSON_FIELDS(KernelSeen, mangled)
+WARPGAUGE_JSON_FIELDS(TurnTaken, sequences)
 WARPGAUGE_JSON_FIELDS(RoundDone, sequences)
 WARPGAUGE_JSON_FIELDS(NextRound, counters)
 WARPGAUGE_JSON_FIELDS(LaunchNote, sequence, text)

@@ -37,6 +37,11 @@ struct LaunchBegun {
 struct LaunchDone {
   Launch launch;
 };
+// These launches, all of one device, have its counters now. The launcher looks who else is there, which spares the
+// program the wait.
+struct TurnTaken {
+  std::vector<std::uint64_t> sequences;
+};
 // Answered by a NextRound. The launches have been sent as LaunchBegun again, with what they have so far.
 struct RoundDone {
   std::vector<std::uint64_t> sequences;
@@ -106,10 +111,10 @@ struct OriginsPart {
 
 }  // namespace message
 
-using Message =
-    std::variant<message::Hello, Request, message::DeviceReady, CounterPlan, message::KernelSeen, message::LaunchBegun,
-                 message::LaunchDone, message::LaunchNote, message::Progress, message::Cubin, message::Tally,
-                 message::ImageQuery, message::Image, message::Trouble, message::Notice, message::Finished,
-                 message::Goodbye, message::TracePart, message::OriginsPart, message::RoundDone, message::NextRound>;
+using Message = std::variant<message::Hello, Request, message::DeviceReady, CounterPlan, message::KernelSeen,
+                             message::LaunchBegun, message::LaunchDone, message::LaunchNote, message::Progress,
+                             message::Cubin, message::Tally, message::ImageQuery, message::Image, message::Trouble,
+                             message::Notice, message::Finished, message::Goodbye, message::TracePart,
+                             message::OriginsPart, message::RoundDone, message::NextRound, message::TurnTaken>;
 
 }  // namespace warpgauge

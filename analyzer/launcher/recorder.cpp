@@ -1,6 +1,16 @@
 #include "launcher/recorder.hpp"
 
+#include "launcher/neighbours.hpp"
+
 namespace warpgauge {
+namespace {
+
+void note_neighbours(ProcessRecord& process, const std::vector<std::uint64_t>& sequences) {
+  if (!gpu_is_shared(process.devices.at(process.launches.at(sequences.at(0)).device).uuid)) return;
+  for (const std::uint64_t sequence : sequences) process.late_notes.push_back({sequence, shared_gpu_note});
+}
+
+}  // namespace
 
 std::size_t Recorder::add_process() {
   result_.processes.emplace_back();
@@ -17,6 +27,8 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
   } else if constexpr (std::is_same_v<Body, message::LaunchDone>) {
     process.unfinished.erase(body.launch.sequence);
     process.launches[body.launch.sequence] = std::move(body.launch);
+  } else if constexpr (std::is_same_v<Body, message::TurnTaken>) {
+    note_neighbours(process, body.sequences);
   } else if constexpr (std::is_same_v<Body, message::LaunchNote>) {
     process.late_notes.push_back(std::move(body));
   } else if constexpr (std::is_same_v<Body, message::Cubin>) {

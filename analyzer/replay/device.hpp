@@ -154,8 +154,8 @@ class Counters {
  public:
   virtual ~Counters() = default;
 
-  // Waits for this process's turn at the GPU's counters. Returns remarks that hold for what is measured next.
-  virtual Strings reserve() = 0;
+  // Waits for this process's turn at the GPU's counters.
+  virtual void reserve() = 0;
   // Takes the hardware, as the first pass does, but measures nothing. Throws if it is busy or forbidden.
   virtual void claim() = 0;
   [[nodiscard]] virtual const CounterPlan& plan() const = 0;

@@ -399,11 +399,13 @@ void replay_launches(const Hardware& hardware, ChunkStore& store, const Request&
     if (!just_closed) await_earlier_work(hardware.device, Seconds(request.timeout_seconds));
     hardware.device.set_replaying(true);
     std::vector<Checkpoint*> checkpoints;
-    const Strings remarks = hardware.counters.reserve();
+    message::TurnTaken turn;
     for (auto& launch : launches) {
       checkpoints.push_back(launch.checkpoint.get());
-      for (const auto& remark : remarks) note(launch.kernel->record, remark);
+      turn.sequences.push_back(launch.kernel->record.sequence);
     }
+    hardware.counters.reserve();
+    reporter.send(turn);
     const auto spending = budget.spend();
     if (!budget.allows(0)) throw Skip(budget.problem("It could not be replayed"));
     reporter.send(message::Progress{"saving the program's results"});

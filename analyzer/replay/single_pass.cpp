@@ -33,7 +33,8 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
   attempt([this] {
     const Seconds bound(request_.timeout_seconds);
     await_earlier_work(hardware_.device, bound);
-    for (auto& remark : hardware_.counters.reserve()) kernel_->record.notes.push_back(std::move(remark));
+    hardware_.counters.reserve();
+    reporter_.send(message::TurnTaken{{kernel_->record.sequence}});
     if (request_.count_instructions) hardware_.counters.claim();
     if (request_.evict_l2) {
       hardware_.device.evict_l2();

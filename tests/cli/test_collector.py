@@ -56,6 +56,17 @@ class Scenarios(StandInTest):
     def test_a_forked_child_replays_nothing(self):
         self.assertEqual(self.seen("forks"), [10, 11, 12])
 
+    def test_launches_while_a_library_is_loaded_and_unloaded(self):
+        self.assertEqual(self.seen("plugin"), list(range(10, 24)))
+
+    def test_another_process_on_the_gpu_earns_a_note(self):
+        for mode in ("kernel", "application"):
+            arguments = (*EVERY_LAUNCH, "--replay-mode", mode, "--", *self.command("scenarios", "launches", "3"))
+            for neighbour in ("", "yes"):
+                launches = harness.warpgauge_json(*arguments, env=OUTSIDE | {"STAND_IN_NEIGHBOUR": neighbour}).launches
+                noted = [sum("Other processes" in note for note in launch["notes"]) for launch in launches]
+                self.assertEqual(noted, [bool(neighbour)] * 3)
+
     def test_an_exit_beside_a_busy_thread(self):
         self.assertEqual(self.seen("ends beside-a-thread"), [10, 11, 12])
 

@@ -16,10 +16,7 @@ class FakeCounters final : public Counters {
  public:
   explicit FakeCounters(FakeDevice& device) : device_(device) {}
 
-  Strings reserve() override {
-    device_.step("reserve");
-    return remarks;
-  }
+  void reserve() override { device_.step("reserve"); }
   void claim() override {
     device_.step("claim");
     if (forbidden) throw Skip({"counters-forbidden", "The counters are forbidden.", ""});
@@ -93,7 +90,6 @@ class FakeCounters final : public Counters {
   static constexpr std::uint32_t pass_count = 3;
   bool forbidden = false, last_lacks_a_pass = false;
   std::size_t stale_sessions = 0;
-  Strings remarks;
   std::vector<std::size_t> sessions;  // the ranges of each
 
  private:

@@ -27,6 +27,15 @@ class Collector(GpuTest):
         first, second, third, fourth = (int(line[2]) for line in lines if line[1] == "increment")
         self.assertTrue(first < second < third < fourth)
 
+    def test_launches_while_a_library_is_loaded_and_unloaded(self):
+        plugin = (harness.BUILD / "tests" / "stand_in" / "scenarios", "plugin")
+        for options in (FULL, ()):
+            empty_cache = {"XDG_CACHE_HOME": str(self.temporary_folder())}
+            profiled = self.profile(plugin, "--all-launches", *options, env=empty_cache)
+            # Each launch loops once more than the last.
+            counts = [launch["metrics"]["smsp__inst_executed.sum"] for launch in profiled.launches]
+            self.assertEqual((len(counts), counts), (14, sorted(set(counts))))
+
     @smoke
     def test_the_other_release_of_cupti_measures_too(self):
         library = other_cupti()

@@ -10,7 +10,6 @@ TEST_CASE_METHOD(Rig, "An in-place kernel sees its own input in every pass, and 
   const Word start = GENERATE(0, 41);  // zeros are restored without a copy
   request.evict_l2 = GENERATE(true, false);
   request.sample = request.count_instructions = true;
-  counters.remarks = {"Another process uses this GPU."};
   const Address x = gpu.add_region({start});
   launch(increment(x));
 
@@ -21,7 +20,7 @@ TEST_CASE_METHOD(Rig, "An in-place kernel sees its own input in every pass, and 
   CHECK(result().counts->module == concat(start));
   CHECK(result().passes == FakeCounters::pass_count);
   CHECK(result().timings == std::vector<double>(5, gpu.kernel_nanoseconds));
-  CHECK(result().notes == counters.remarks);
+  CHECK(result().notes.empty());
   CHECK((gpu.evictions > 0) == request.evict_l2);
   CHECK(gpu.buffers.empty());
 }

@@ -5,6 +5,8 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <atomic>
+
 #include "base/toolkit.hpp"
 
 namespace warpgauge {
@@ -70,8 +72,24 @@ const Cupti& cupti() {
   return found;
 }
 
-void* symbol_in(void* library, const char* name, const char* owner) {
-  void* address = dlsym(library, name);
+// These are never destroyed, since CUDA calls come until the process ends.
+using Symbols = std::map<std::string_view, void*>;
+
+Symbols& listed_symbols() {
+  static auto& all = *new Symbols;
+  return all;
+}
+
+const Symbols& look_up_all(void* library, bool of_cupti) {
+  auto& found = *new Symbols;
+  for (const auto& [name, ignored] : listed_symbols()) {
+    if (name.starts_with("cupti") == of_cupti) found[name] = dlsym(library, std::string(name).c_str());
+  }
+  return found;
+}
+
+void* symbol_in(const Symbols& symbols, const char* name, const char* owner) {
+  void* address = symbols.at(name);
   if (address == nullptr) throw DeviceError(concat(owner, " is too old: it lacks ", name));
   return address;
 }
@@ -111,13 +129,22 @@ std::uint32_t cupti_version_number() {
 
 }  // namespace
 
+const char* list_symbol(const char* name) noexcept {
+  listed_symbols().try_emplace(name);
+  return name;
+}
+
 void* driver_symbol(const char* name) {
   static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
   if (library == nullptr) throw DeviceError("libcuda.so.1 was not found");
-  return symbol_in(library, name, "the NVIDIA driver");
+  static const Symbols& symbols = look_up_all(library, false);
+  return symbol_in(symbols, name, "the NVIDIA driver");
 }
 
-void* cupti_symbol(const char* name) { return symbol_in(cupti().library, name, "CUPTI"); }
+void* cupti_symbol(const char* name) {
+  static const Symbols& symbols = look_up_all(cupti().library, true);
+  return symbol_in(symbols, name, "CUPTI");
+}
 
 bool cupti_is_shared() { return cupti().shared; }
 
@@ -128,8 +155,12 @@ std::string cupti_path() {
 
 // CUPTI opens these by bare name, and would accept another release's copy from the search path.
 void load_counter_libraries() {
+  // No guarded static: a thread that waits for the loader's lock must not keep its holder waiting.
+  static std::atomic<bool> loaded{false};
+  if (loaded) return;
   const Path folder = Path(cupti_path()).parent_path();
   for (const char* name : {"libnvperf_host.so", "libnvperf_target.so"}) dlopen((folder / name).c_str(), RTLD_LAZY);
+  loaded = true;
 }
 
 // Until release 13, the number counts changes of the interface.

@@ -15,7 +15,13 @@
 
 namespace warpgauge {
 
-// These throw DeviceError if the library or the symbol is missing.
+// Every name that the code uses is listed when we are loaded, and all are looked up when their library is opened. A
+// later dlsym would wait for the dynamic loader's lock, whose holder may be launching a kernel and waiting for us.
+const char* list_symbol(const char* name) noexcept;
+template <class Name>
+inline const char* const listed_symbol = list_symbol(Name::text());
+
+// They take a listed name, and throw DeviceError if the library or the symbol is missing.
 void* driver_symbol(const char* name);
 void* cupti_symbol(const char* name);
 
@@ -79,10 +85,14 @@ class CurrentContext {
 
 // `function` is expanded before it is quoted, so the symbol is the version that the header chose (cuMemAlloc_v2).
 #define WARPGAUGE_QUOTE(text) #text
-#define WARPGAUGE_LOOK_UP(find, function)                                                                      \
-  ([] {                                                                                                        \
-    static auto* const entry_point = reinterpret_cast<decltype(&(function))>(find(WARPGAUGE_QUOTE(function))); \
-    return entry_point;                                                                                        \
+#define WARPGAUGE_LOOK_UP(find, function) WARPGAUGE_LOOK_UP_AS(find, function, WARPGAUGE_QUOTE(function))
+#define WARPGAUGE_LOOK_UP_AS(find, function, symbol)                                                     \
+  ([] {                                                                                                  \
+    struct Name {                                                                                        \
+      static const char* text() noexcept { return symbol; }                                              \
+    };                                                                                                   \
+    static auto* const entry_point = reinterpret_cast<decltype(&(function))>(find(listed_symbol<Name>)); \
+    return entry_point;                                                                                  \
   }())
 
 #define CU_TRY(function, ...) CallLog{#function}.of(WARPGAUGE_LOOK_UP(driver_symbol, function)(__VA_ARGS__))

@@ -2,7 +2,6 @@
 
 #include <cupti_profiler_target.h>
 #include <cupti_target.h>
-#include <dlfcn.h>
 
 #include <array>
 
@@ -42,14 +41,6 @@ std::string uuid_text(const CUuuid& uuid) {
     text += hex_text(0x100U | static_cast<unsigned char>(uuid.bytes[i])).substr(1);
   }
   return text;
-}
-
-// NVML comes with the driver, but its header does not come with every toolkit. Its calls return 0 for success.
-template <class... Arguments>
-int call_nvml(const char* name, Arguments... arguments) {
-  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
-  void* address = library != nullptr ? dlsym(library, name) : nullptr;
-  return address != nullptr ? reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) : -1;
 }
 
 }  // namespace
@@ -96,20 +87,6 @@ DeviceInfo read_device_info(int ordinal) {
     info.chip = chip.pChipName;
   });
   return info;
-}
-
-bool start_nvml() {
-  static const bool started = call_nvml("nvmlInit_v2") == 0;
-  return started;
-}
-
-std::optional<unsigned> count_gpu_processes(const std::string& uuid) {
-  constexpr int needs_more_room = 7;
-  void* device = nullptr;
-  if (!start_nvml() || call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device) != 0) return std::nullopt;
-  unsigned count = 0;
-  const int result = call_nvml("nvmlDeviceGetComputeRunningProcesses_v3", device, &count, static_cast<void*>(nullptr));
-  return result == 0 || result == needs_more_room ? std::optional(count) : std::nullopt;
 }
 
 }  // namespace warpgauge

@@ -13,18 +13,15 @@ std::atomic<bool> forked{false};
 thread_local bool in_collector = false;
 
 // Loading takes a quarter of a second, and so does the driver's own start. A program must not exit in the middle of it,
-// and exit() destroys the thread's own objects before it runs any library's handlers.
+// and exit() destroys the thread's own objects before it runs any library's handlers. Loading them again there waits
+// for the other thread, unless that is itself waiting for this one to leave the loader.
 void load_libraries_in_background() {
-  static std::atomic<bool> loaded{false};
-  if (loaded) return;
-  thread_local const ScopeExit wait([] {
-    while (!loaded && !forked) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  static std::atomic<bool> begun{false};
+  if (begun.exchange(true)) return;
+  thread_local const ScopeExit finish([] {
+    if (!forked) log_failure(load_counter_libraries);
   });
-  run_in_background([] {
-    log_failure(load_counter_libraries);
-    start_nvml();
-    loaded = true;
-  });
+  run_in_background([] { log_failure(load_counter_libraries); });
 }
 
 }  // namespace

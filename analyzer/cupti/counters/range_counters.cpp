@@ -31,21 +31,18 @@ CounterConfig make_counter_config(const std::string& chip, Strings counters, con
   return config;
 }
 
-RangeCounters::RangeCounters(CudaDevice& device, std::string uuid, std::shared_future<CounterConfig> config,
+RangeCounters::RangeCounters(CudaDevice& device, const std::string& uuid, std::shared_future<CounterConfig> config,
                              CounterPlan plan, std::function<void(const std::string&)> announce)
     : device_(device),
-      uuid_(std::move(uuid)),
       full_config_(std::move(config)),
       plan_(std::move(plan)),
       announce_(std::move(announce)),
-      turn_(turn_file(uuid_)) {}
+      turn_(turn_file(uuid)) {}
 
 bool RangeCounters::ever_started() { return any_pass_started; }
 
-Strings RangeCounters::reserve() {
+void RangeCounters::reserve() {
   turn_.take([this] { announce_(waiting_for_turn); });
-  if (count_gpu_processes(uuid_).value_or(1) <= 1) return {};
-  return {shared_gpu_note};
 }
 
 // CUPTI sizes its buffers once, for the first configuration, and silently drops the ranges of a later and larger one.
@@ -197,13 +194,12 @@ std::vector<Values> RangeCounters::evaluate() {
 
   const CounterConfig& used = config();
   std::vector<Values> values(ranges_);
-  // Each share needs a host object of its own, which costs as much as a few ranges.
-  constexpr std::size_t share = 8;
-  for_each_in_parallel((ranges_ + share - 1) / share, [&](std::size_t index) {
+  // Each thread needs a host object of its own, which costs as much as two ranges.
+  const std::size_t threads = std::min(most_threads, (ranges_ + 1) / 2);
+  for_each_in_parallel(threads, [&](std::size_t first) {
     MetricHost host(used.chip);
-    for (std::size_t range = index * share; range < std::min(ranges_, (index + 1) * share); ++range) {
+    for (std::size_t range = first; range < ranges_; range += threads)
       values[range] = {used.names, host.evaluate(image_, range, *used.names)};
-    }
   });
   return values;
 }

@@ -365,8 +365,9 @@ void CudaDevice::stop_timer() { CU_CALL(cuEventRecord, stop_, stream()); }
 double CudaDevice::read_timer() {
   float milliseconds = 0;
   // Newer headers name a version that drivers before 12.8 lack.
-  static auto* const elapsed = reinterpret_cast<decltype(&cuEventElapsedTime)>(
-      driver_symbol(driver_version() >= 12080 ? "cuEventElapsedTime_v2" : "cuEventElapsedTime"));
+  static auto* const elapsed = driver_version() >= 12080
+                                   ? WARPGAUGE_LOOK_UP_AS(driver_symbol, cuEventElapsedTime, "cuEventElapsedTime_v2")
+                                   : WARPGAUGE_LOOK_UP_AS(driver_symbol, cuEventElapsedTime, "cuEventElapsedTime");
   check(CallLog{"cuEventElapsedTime"}.of(elapsed(&milliseconds, start_, stop_)), "cuEventElapsedTime");
   return std::round(static_cast<double>(milliseconds) * 1e6);
 }

@@ -1,5 +1,6 @@
 // scenarios NAME [ARGUMENT]: one way of using CUDA. It prints its results.
 
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -125,6 +126,13 @@ void changes(const Gpu& gpu, const std::string& marker) {
   std::ofstream(marker) << "ran";
 }
 
+// CUDA starts inside it.
+int load_and_unload_plugin() {
+  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("libplugin.so");
+  void* plugin = dlopen(path.c_str(), RTLD_NOW);
+  return plugin != nullptr ? dlclose(plugin) : 1;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -139,6 +147,7 @@ int main(int argc, char** argv) {
       {"ends", [&](const Gpu& gpu) { ends(gpu, argument); }},
       {"waits", [&](const Gpu& gpu) { waits(gpu, argument); }},
       {"changes", [&](const Gpu& gpu) { changes(gpu, argument); }}};
+  if (argc == 2 && std::string(argv[1]) == "plugin") return load_and_unload_plugin();
   if (argc < 2 || !scenarios.contains(argv[1])) return 2;
   scenarios.at(argv[1])(Gpu());
 }

@@ -42,42 +42,59 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
   }
 }
 
+// What one instruction adds to each sum. `numbers` holds its terms, but for those that have a formula.
+std::vector<Value> parts_of(const std::vector<const Formula*>& summands, const std::vector<InstructionTerm>& terms,
+                            const std::vector<double>& numbers, bool has_samples) {
+  static const Value unsampled = Value::missing(Absence::not_collected, "source__samples was not collected");
+  std::vector<std::optional<Value>> values(terms.size());
+  const Formula::Lookup lookup = [&](std::size_t slot) -> const Value& {
+    const InstructionTerm& term = terms[slot];
+    if (term.kind == Kind::samples && !has_samples) return unsampled;
+    if (!values[slot])
+      values[slot] = term.kind == Kind::formula ? term.formula.evaluate(lookup) : Value::of(numbers[slot]);
+    return *values[slot];
+  };
+  std::vector<Value> parts;
+  parts.reserve(summands.size());
+  for (const Formula* summand : summands) parts.push_back(summand->evaluate(lookup));
+  return parts;
+}
+
 }  // namespace
 
 std::map<std::string, InstructionSum> instruction_sums(const Catalog& catalog, const SourceProfile& source) {
-  std::map<std::string, InstructionSum> sums;
-  std::vector<std::pair<const Formula*, InstructionSum*>> wanted;
+  std::map<std::string, InstructionSum> by_name;
+  std::vector<const Formula*> summands;
+  std::vector<InstructionSum*> sums;
   for (const Metric& metric : catalog.metrics) {
-    if (metric.kind == Metric::Kind::over_instructions) wanted.emplace_back(&metric.summand, &sums[metric.name]);
+    if (metric.kind != Metric::Kind::over_instructions) continue;
+    summands.push_back(&metric.summand);
+    sums.push_back(&by_name[metric.name]);
   }
   const auto& terms = catalog.instruction_terms.all;
-  const Value unsampled = Value::missing(Absence::not_collected, "source__samples was not collected");
-  std::vector<std::optional<Value>> values;
-  for (const auto& entry : source.active_rows) {
-    const std::size_t index = entry.first;
-    const Activity& activity = entry.second;
+  // Unrolled code repeats a few kinds of instruction.
+  constexpr std::size_t most_remembered = 1000;
+  std::map<std::vector<double>, std::vector<Value>> remembered;
+  std::vector<double> numbers(terms.size());
+  for (const auto& [index, activity] : source.active_rows) {
     if (activity.executed == 0) continue;
     const Listing::Row& row = source.code->rows[index];
-    values.assign(terms.size(), std::nullopt);
-    const Formula::Lookup lookup = [&](std::size_t slot) -> const Value& {
-      const InstructionTerm& term = terms[slot];
-      if (term.kind == Kind::samples && !source.has_samples) return unsampled;
-      if (!values[slot]) {
-        values[slot] = term.kind == Kind::formula
-                           ? term.formula.evaluate(lookup)
-                           : Value::of(number_of(term, row, source.code->purpose_of(index), activity));
-      }
-      return *values[slot];
-    };
-    for (const auto& [summand, sum] : wanted) {
-      const Value part = summand->evaluate(lookup);
-      if (part.is_false() || part.does_not_apply() || !sum->total.present()) continue;
-      sum->total = part.present() ? Value::of(sum->total.number + part.number) : part;
-      sum->by_row.emplace_back(index, part.number);
-      if (row.place) sum->by_line[row.line] += part.number;
+    const Purpose& purpose = source.code->purpose_of(index);
+    for (std::size_t slot = 0; slot < terms.size(); ++slot)
+      numbers[slot] = number_of(terms[slot], row, purpose, activity);
+    if (remembered.size() == most_remembered) remembered.clear();
+    const auto [entry, fresh] = remembered.try_emplace(numbers);
+    if (fresh) entry->second = parts_of(summands, terms, numbers, source.has_samples);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const Value& part = entry->second[i];
+      InstructionSum& sum = *sums[i];
+      if (part.is_false() || part.does_not_apply() || !sum.total.present()) continue;
+      sum.total = part.present() ? Value::of(sum.total.number + part.number) : part;
+      sum.by_row.emplace_back(index, part.number);
+      if (row.place) sum.by_line[row.line] += part.number;
     }
   }
-  return sums;
+  return by_name;
 }
 
 }  // namespace warpgauge

@@ -18,7 +18,7 @@ class NoSignals {
   sigset_t previous_{};
 };
 
-inline constexpr std::size_t most_threads = 8;
+inline constexpr std::size_t most_threads = 16;
 
 // Calls `work` with every index below `count`, on a few threads. If any throws, the lowest one's exception is rethrown.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);

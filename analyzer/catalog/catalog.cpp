@@ -31,6 +31,13 @@ std::string unit_of_counter(const std::string& name) {
   return has_text(name, ".per_") || has_text(name, ".peak_") || has_text(name, "_per_") ? "" : base;
 }
 
+void refuse_misspelt(const std::string& name, const std::vector<Rule::Threshold>& thresholds) {
+  Strings names;
+  for (const auto& threshold : thresholds) names.push_back(threshold.name);
+  if (const std::string hint = did_you_mean(name, names); !hint.empty())
+    throw std::invalid_argument(concat("unknown threshold '", name, "'", hint));
+}
+
 }  // namespace
 
 Scale Metric::scale() const {
@@ -118,15 +125,10 @@ void Catalog::note_mention(MetricId id, const Yaml& node) {
 
 Formula Catalog::formula(const Yaml& node, const std::vector<Rule::Threshold>& thresholds) {
   const auto bind = [&](const std::string& name) -> Formula::Binding {
-    Strings names;
     for (const auto& threshold : thresholds) {
       if (threshold.name == name) return {threshold.value};
-      names.push_back(threshold.name);
     }
-    if (const std::string hint = did_you_mean(name, names);
-        !hint.empty() && !find_metric(name) && !has_text(name, ".") && !aliases.contains(name)) {
-      throw std::invalid_argument(concat("unknown threshold '", name, "'", hint));
-    }
+    if (!has_text(name, ".") && !find_metric(name) && !aliases.contains(name)) refuse_misspelt(name, thresholds);
     const MetricId id = metric_id(name);
     note_mention(id, node);
     return {std::nullopt, id, metrics[id].scale(), metrics[id].scale() == Scale::share && !metrics[id].may_exceed_one};

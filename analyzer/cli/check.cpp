@@ -219,7 +219,8 @@ ExitCode run_check(const Strings& arguments) {
     for (const auto& warning : gate.warnings) say("warning: " + warning);
     say(concat("check ", gate.outcome(), ". ", gate.summary()));
   }
-  return std::max({gate.exit_code, saved, written});
+  // Returning would free the report piece by piece, which takes a quarter as long as making it.
+  std::exit(static_cast<int>(std::max({gate.exit_code, saved, written})));
 }
 
 }  // namespace warpgauge

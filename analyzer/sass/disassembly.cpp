@@ -164,14 +164,17 @@ std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& funct
   std::map<std::string, std::set<std::uint32_t>> wanted;
   for (const auto& function : functions) {
     const bool calls_triton = std::any_of(function.files.begin(), function.files.end(), is_tritons_own);
+    std::map<std::pair<std::uint32_t, std::uint32_t>, bool> divides_at;
     for (const auto& instruction : function.instructions) {
-      for (const auto& [file, line] : instruction.places) {
-        const bool lost = calls_triton && !is_tritons_own(function.files[file]);
-        const std::uint32_t below = lost || calls_long_division(instruction.text) ? lines_to_lost_statement : 0;
-        const std::uint32_t last = line + std::max(below, lines_of_context);
-        for (std::uint32_t next = line - std::min(line, lines_of_context); next <= last; ++next)
-          wanted[function.files[file]].insert(next);
-      }
+      for (const auto& [file, line] : instruction.places)
+        divides_at[{file, line}] |= calls_long_division(instruction.text);
+    }
+    for (const auto& [place, divides] : divides_at) {
+      const auto [file, line] = place;
+      const bool lost = divides || (calls_triton && !is_tritons_own(function.files[file]));
+      const std::uint32_t last = line + std::max(lost ? lines_to_lost_statement : 0, lines_of_context);
+      for (std::uint32_t next = line - std::min(line, lines_of_context); next <= last; ++next)
+        wanted[function.files[file]].insert(next);
     }
   }
   std::map<std::string, Lines> sources;

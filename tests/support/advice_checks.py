@@ -122,6 +122,10 @@ class PythonAdviceChecks(AccountChecks):
         self.assertEqual({launch["name"]: warnings_of(launch) for launch in libraries if warnings_of(launch)}, {})
 
     def test_conflicts_in_a_busy_product_promise_nothing(self):
-        conflicts = finding_of(self.case("step", "gemm"), "shared-bank-conflicts")
+        launch = self.case("step", "gemm")
+        conflicts = finding_of(launch, "shared-bank-conflicts")
         self.assertNotIn("estimated_speedup", conflicts)
-        self.assertIn("keeps up all the same", conflicts["message"])
+        self.assertEqual(conflicts["severity"], "info")
+        # They take 15.0% of the time, give or take a run's noise, and below that the first excuse applies.
+        hidden = launch["metrics"]["shared.conflict_time"] < 0.15
+        self.assertIn("hide behind other work" if hidden else "keeps up all the same", conflicts["message"])

@@ -6,22 +6,39 @@ namespace warpgauge {
 namespace {
 
 // NVML comes with the driver, but its header does not come with every toolkit. Its calls return 0 for success.
-template <class... Arguments>
-int call_nvml(const char* name, Arguments... arguments) {
-  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
-  void* address = library != nullptr ? dlsym(library, name) : nullptr;
-  return address != nullptr ? reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) : -1;
+struct Nvml {
+  Nvml() {
+    void* library = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
+    if (library == nullptr) return;
+    const auto find = [library]<class Function>(Function*& function, const char* name) {
+      function = reinterpret_cast<Function*>(dlsym(library, name));
+      return function != nullptr;
+    };
+    int (*init)() = nullptr;
+    started = find(init, "nvmlInit_v2") && find(device_by_uuid, "nvmlDeviceGetHandleByUUID") &&
+              find(processes, "nvmlDeviceGetComputeRunningProcesses_v3") && init() == 0;
+  }
+
+  int (*device_by_uuid)(const char* uuid, void** device) = nullptr;
+  int (*processes)(void* device, unsigned* count, void* list) = nullptr;
+  bool started = false;
+};
+
+const Nvml& nvml() {
+  static const Nvml loaded;
+  return loaded;
 }
 
 }  // namespace
 
+void load_nvml() { nvml(); }
+
 bool gpu_is_shared(const std::string& uuid) {
   constexpr int needs_more_room = 7;
-  static const bool started = call_nvml("nvmlInit_v2") == 0;
   void* device = nullptr;
-  if (!started || call_nvml("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device) != 0) return false;
+  if (!nvml().started || nvml().device_by_uuid(uuid.c_str(), &device) != 0) return false;
   unsigned count = 0;
-  const int result = call_nvml("nvmlDeviceGetComputeRunningProcesses_v3", device, &count, static_cast<void*>(nullptr));
+  const int result = nvml().processes(device, &count, nullptr);
   return (result == 0 || result == needs_more_room) && count > 1;
 }
 

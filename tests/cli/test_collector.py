@@ -302,9 +302,9 @@ class Failures(StandInTest):
 
 
 class Blocks(StandInTest):
-    def blocks(self, *options):
+    def blocks(self, *options, program="blocks"):
         libraries = f"{PROGRAMS}/driver:{PROGRAMS.parents[1]}/lib"
-        return harness.run(*self.command("blocks", *options, injected=False, LD_LIBRARY_PATH=libraries), env=OUTSIDE)
+        return harness.run(*self.command(program, *options, injected=False, LD_LIBRARY_PATH=libraries), env=OUTSIDE)
 
     def test_each_sees_the_value_of_its_launch_and_leaves_the_result(self):
         ran = self.blocks("--metrics", ",".join(COUNTERS))
@@ -312,6 +312,14 @@ class Blocks(StandInTest):
         for counter in COUNTERS:
             self.assertEqual(re.findall(rf'"{counter}":(\d+)', ran.stdout), ["12", "13", "14"])
         self.assertIn("result 15", ran.stdout)
+
+    def test_a_library_is_loaded_while_a_launch_waits_for_its_replay(self):
+        options = ("--all-launches", "--metrics", ",".join(COUNTERS))
+        ran = self.blocks(*options, program="block_around_plugin")
+        self.assertEqual((ran.code, ran.stderr), (0, ""))
+        for counter in COUNTERS:
+            self.assertEqual(re.findall(rf'"{counter}":(\d+)', ran.stdout), ["10", "20"])
+        self.assertEqual(re.findall(r"(?:plugin|result) (\d+)", ran.stdout), ["21", "11"])
 
     def test_a_bad_option_is_an_exception(self):
         self.assertRegex(self.blocks("--set", "most").stdout, "^bad-input: .*most")

@@ -1,5 +1,8 @@
 """What the stand-in checks in CI, on the real driver: sessions, rounds, and the other release of CUPTI."""
 
+import os
+import re
+
 import harness
 from gpu_case import FULL, GpuTest, alone, other_cupti, program, smoke
 
@@ -35,6 +38,16 @@ class Collector(GpuTest):
             # Each launch loops once more than the last.
             counts = [launch["metrics"]["smsp__inst_executed.sum"] for launch in profiled.launches]
             self.assertEqual((len(counts), counts), (14, sorted(set(counts))))
+
+    def test_a_library_is_loaded_while_a_launch_of_a_block_waits_for_its_replay(self):
+        libraries = f"{harness.BUILD / 'lib'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        command = harness.BUILD / "tests" / "stand_in" / "block_around_plugin"
+        for kind in ("profile", "check"):
+            env = {"LD_LIBRARY_PATH": libraries, "XDG_CACHE_HOME": str(self.temporary_folder())}
+            ran = harness.run(command, kind, "--all-launches", env=env)
+            self.assert_exit(ran, 0)
+            self.assertEqual(re.findall(r"(?:plugin|result) (\d+)", ran.stdout), ["21", "11"])
+            self.assertEqual(re.findall(r'"status":"(\w+)"', ran.stdout), ["measured"] * 2)
 
     @smoke
     def test_the_other_release_of_cupti_measures_too(self):

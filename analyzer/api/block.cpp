@@ -7,7 +7,6 @@
 #include "base/parallel.hpp"
 #include "cupti/collector/collector.hpp"
 #include "cupti/host/host.hpp"
-#include "launcher/neighbours.hpp"
 #include "measure/triage.hpp"
 #include "replay/launcher_link.hpp"
 
@@ -62,7 +61,6 @@ Block::Block(const Catalog& catalog, const Contents& contents, const Settings& s
       profile_(make_profile(catalog, contents, settings)),
       wants_samples_(std::exchange(profile_.request.sample, false)) {
   attach();
-  load_nvml();  // the tender asks it, and must not wait for the dynamic loader
   profile_.command = own_command();
   profile_.request.defer_first = true;  // a crash would lose the report in any case
   if (purpose == Purpose::triage) trace_while_measuring(profile_, catalog, contents, traces_);

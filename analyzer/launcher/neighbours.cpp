@@ -24,21 +24,15 @@ struct Nvml {
   bool started = false;
 };
 
-const Nvml& nvml() {
-  static const Nvml loaded;
-  return loaded;
-}
-
 }  // namespace
-
-void load_nvml() { nvml(); }
 
 bool gpu_is_shared(const std::string& uuid) {
   constexpr int needs_more_room = 7;
+  static const Nvml nvml;
   void* device = nullptr;
-  if (!nvml().started || nvml().device_by_uuid(uuid.c_str(), &device) != 0) return false;
+  if (!nvml.started || nvml.device_by_uuid(uuid.c_str(), &device) != 0) return false;
   unsigned count = 0;
-  const int result = nvml().processes(device, &count, nullptr);
+  const int result = nvml.processes(device, &count, nullptr);
   return (result == 0 || result == needs_more_room) && count > 1;
 }
 

@@ -59,6 +59,11 @@ class Scenarios(StandInTest):
     def test_launches_while_a_library_is_loaded_and_unloaded(self):
         self.assertEqual(self.seen("plugin"), list(range(10, 24)))
 
+    def test_a_library_is_loaded_while_the_first_launch_waits_for_its_replay(self):
+        checked = self.run_on("loads-slowly", "check", "--all-launches")
+        self.assertIn("plugin 21", checked.stdout)
+        self.assertEqual([launch["status"] for launch in checked.launches], ["measured"] * 2)
+
     def test_another_process_on_the_gpu_earns_a_note(self):
         for mode in ("kernel", "application"):
             arguments = (*EVERY_LAUNCH, "--replay-mode", mode, "--", *self.command("scenarios", "launches", "3"))

@@ -4,7 +4,7 @@ import os
 import re
 
 import harness
-from gpu_case import FULL, GpuTest, alone, other_cupti, program, smoke
+from gpu_case import FULL, GpuTest, alone, other_cupti, program, run_plain, smoke
 
 KERNELS = harness.BUILD / "lib" / "warpgauge" / "warpgauge-kernels"
 
@@ -38,6 +38,12 @@ class Collector(GpuTest):
             # Each launch loops once more than the last.
             counts = [launch["metrics"]["smsp__inst_executed.sum"] for launch in profiled.launches]
             self.assertEqual((len(counts), counts), (14, sorted(set(counts))))
+
+    def test_a_library_is_loaded_while_the_first_launch_waits_for_its_replay(self):
+        command = (harness.BUILD / "tests" / "stand_in" / "scenarios", "loads-slowly")
+        checked = harness.warpgauge_json("check", "--all-launches", "--", *command)
+        self.assert_same_output(checked, run_plain(command))
+        self.assertEqual([launch["status"] for launch in checked.launches], ["measured"] * 2)
 
     def test_a_library_is_loaded_while_a_launch_of_a_block_waits_for_its_replay(self):
         libraries = f"{harness.BUILD / 'lib'}:{os.environ.get('LD_LIBRARY_PATH', '')}"

@@ -2,6 +2,7 @@
 
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
@@ -191,6 +192,7 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* pa
 }
 
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* /*params*/) {
+  [[maybe_unused]] static void* const opened_by_the_first_pass = dlopen("libcuda.so.1", RTLD_LAZY);
   CUPTI_ENTRY;
   if (const std::string error = setting("STAND_IN_COUNTERS"); !error.empty())
     return static_cast<CUptiResult>(std::stoi(error));

@@ -18,7 +18,7 @@
 //   4. those of Modules, then MemoryMap, and of Contexts, Graphs and StreamCaptures;
 //   5. the Reporter's.
 // A library's constructor or destructor launches kernels with the dynamic loader's lock held, so a thread of ours that
-// is waited for must not call dlopen or dlsym.
+// is waited for must not call dlopen or dlsym. CUPTI does in the first replay, so `tend` lets a loading end before one.
 //
 // Life cycle.
 //   start   The driver loads the injected library in cuInit, which makes a collector and starts one session. Or the

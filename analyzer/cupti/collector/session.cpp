@@ -1,5 +1,7 @@
 #include "cupti/collector/session.hpp"
 
+#include <dlfcn.h>
+
 #include "base/scope_exit.hpp"
 #include "cupti/tracking/earlier_memory.hpp"
 #include "origins/origins.hpp"
@@ -19,6 +21,10 @@ void inherit_cache_policy(KernelCall& call, CUstream stream) {
     call.add_attribute(attribute);
   }
 }
+
+// CUPTI and the driver open libraries in the first replay, which so needs the dynamic loader's lock. A constructor that
+// holds it may yet call CUDA, and must not find the gate closed. Any look-up takes that lock.
+void wait_while_a_library_loads() { dlsym(RTLD_DEFAULT, "malloc"); }
 
 int current_device() {
   int device = 0;
@@ -271,6 +277,7 @@ void Session::tend() {
   send_tally();
   const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
   if (!stale && !benches_.wanted_by_others()) return;
+  if (stale) wait_while_a_library_loads();
   // The program asked for nothing, so a busy moment is passed over, and nothing is lost by it.
   const Seconds moment(0.5);
   const CallGate::Closure closure = gate_.close(moment);

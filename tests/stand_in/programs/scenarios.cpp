@@ -1,6 +1,5 @@
 // scenarios NAME [ARGUMENT]: one way of using CUDA. It prints its results.
 
-#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "gpu.hpp"
+#include "load_plugin.hpp"
 
 namespace {
 
@@ -127,10 +127,11 @@ void changes(const Gpu& gpu, const std::string& marker) {
 }
 
 // CUDA starts inside it.
-int load_and_unload_plugin() {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("libplugin.so");
-  void* plugin = dlopen(path.c_str(), RTLD_NOW);
-  return plugin != nullptr ? dlclose(plugin) : 1;
+int load_and_unload_plugin() { return dlclose(load_plugin("libplugin.so")); }
+
+void loads_slowly(const Gpu& gpu) {
+  count_up(gpu, 1);
+  load_plugin("libslow_plugin.so");
 }
 
 }  // namespace
@@ -144,6 +145,7 @@ int main(int argc, char** argv) {
       {"contexts", contexts},
       {"threads", threads},
       {"forks", forks},
+      {"loads-slowly", loads_slowly},
       {"ends", [&](const Gpu& gpu) { ends(gpu, argument); }},
       {"waits", [&](const Gpu& gpu) { waits(gpu, argument); }},
       {"changes", [&](const Gpu& gpu) { changes(gpu, argument); }}};

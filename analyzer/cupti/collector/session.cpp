@@ -24,7 +24,7 @@ void inherit_cache_policy(KernelCall& call, CUstream stream) {
 
 // CUPTI and the driver open libraries in the first replay, which so needs the dynamic loader's lock. A constructor that
 // holds it may yet call CUDA, and must not find the gate closed. Any look-up takes that lock.
-void wait_while_a_library_loads() { dlsym(RTLD_DEFAULT, "malloc"); }
+void wait_while_a_library_loads() { (void)dlsym(RTLD_DEFAULT, "malloc"); }
 
 int current_device() {
   int device = 0;

@@ -16,6 +16,11 @@ std::string cupti_identity() {
   return concat(cupti_version(), ' ', cupti_path(), ' ', modified);
 }
 
+// The order that saves a pass takes 20 to 80 ms longer to start its passes, which one launch seldom wins back.
+Order order_for(const Request& request) {
+  return request.task == Task::kernel_replay && request.selection.count == 1 ? Order::sorted : Order::fewest_passes;
+}
+
 }  // namespace
 
 void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay) {
@@ -35,8 +40,9 @@ Workbenches::Workbenches(const Request& request, Reporter& reporter, ProcessStat
     : request_(request),
       reporter_(reporter),
       process_(process),
-      cache_(ConfigCache::users_folder(), concat(cupti_identity(), ' ', join(request.candidate_counters, " "),
-                                                 request.in_rounds ? " in rounds" : "")) {}
+      cache_(ConfigCache::users_folder(),
+             concat(cupti_identity(), ' ', join(request.candidate_counters, " "), request.in_rounds ? " in rounds" : "",
+                    order_for(request) == Order::sorted ? " sorted" : "")) {}
 
 bool Workbenches::prepare(int ordinal) {
   const std::lock_guard lock(mutex_);
@@ -44,7 +50,9 @@ bool Workbenches::prepare(int ordinal) {
   const DeviceInfo info = describe_device(ordinal, request_.candidate_counters, MetricHost::Use::ranges);
   const auto plan = std::get<CounterPlan>(reporter_.ask(message::DeviceReady{info}));
   const NoSignals inherited;
-  const auto config = std::async(std::launch::async, make_counter_config, info.chip, plan.counters, &cache_).share();
+  const auto config =
+      std::async(std::launch::async, make_counter_config, info.chip, plan.counters, &cache_, order_for(request_))
+          .share();
   const auto keep = [this, config] {
     const CounterConfig& made = config.get();
     if (!made.image.empty()) cache_.store(made.chip, *made.names, made.image);

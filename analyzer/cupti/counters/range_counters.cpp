@@ -19,13 +19,14 @@ std::atomic<bool> any_ended_early{false};
 
 }  // namespace
 
-CounterConfig make_counter_config(const std::string& chip, Strings counters, const ConfigCache* cache) {
+CounterConfig make_counter_config(const std::string& chip, Strings counters, const ConfigCache* cache, Order order) {
   start_profiler();
   if (chip.empty()) throw DeviceError("CUPTI does not know this GPU; it needs compute capability 7.5 or later");
   std::sort(counters.begin(), counters.end());
   CounterConfig config{chip, std::make_shared<Strings>(counters), {}, 0};
   if (counters.empty()) return config;
   if (cache != nullptr) config.image = cache->load(chip, counters);
+  if (config.image.empty() && order == Order::sorted) config.image = MetricHost(chip).build_config(counters);
   if (config.image.empty()) config.image = MetricHost::shortest_config(chip, counters);
   config.passes = MetricHost::passes_of(config.image);
   return config;

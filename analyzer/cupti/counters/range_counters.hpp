@@ -20,7 +20,11 @@ struct CounterConfig {
   std::uint32_t passes = 0;
 };
 
-CounterConfig make_counter_config(const std::string& chip, Strings counters, const ConfigCache* cache);
+// In which the counters are given to CUPTI, which fills its passes as they come.
+enum class Order { sorted, fewest_passes };
+
+CounterConfig make_counter_config(const std::string& chip, Strings counters, const ConfigCache* cache,
+                                  Order order = Order::fewest_passes);
 
 // CUPTI's Range Profiler, with automatic ranges and our own replay. Enabling it is slow, so it stays enabled, and the
 // GPU's turn stays ours, until `release`.

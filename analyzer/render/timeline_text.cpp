@@ -115,7 +115,7 @@ Strings notes_of(const Lanes& lanes) {
   if (lost > 0)
     notes.push_back(concat("Samples are lost for ", time(static_cast<double>(lost)), ", in ", counted(places, "place"),
                            lanes.losses.size() > 1 ? concat(", summed over ", lanes.losses.size(), " GPUs") : "",
-                           ". Changing the interval loses some, while --interval 100us lasts for 10 s."));
+                           ". Changing the interval loses some, while --interval 250us lasts for 25 s."));
   return notes;
 }
 

@@ -52,10 +52,16 @@ class Timeline(GpuTest):
         report = self.timeline("many", "600000")
         self.assertEqual(report["kernels"][0]["calls"], 300000)
         self.assertEqual(report["kernels"][0]["sampled"]["missing"], "too short for the interval")
+        self.assertEqual(len(report["lost_samples"]), 1, report["lost_samples"])
         ((start, end),) = report["lost_samples"]
         self.assertLess(end - start, 1e9)
         times = [time for time, _ in report["series"]["sm.active"]]
-        self.assertEqual((round(times[3] - times[2], -3), round(times[-3] - times[-4], -4)), (5000, 100000))
+        self.assertEqual((round(times[3] - times[2], -3), round(times[-3] - times[-4], -4)), (5000, 250000))
+
+    def test_a_long_interval_covers_the_last_kernels(self):
+        report = self.timeline("many", "60000", options=("--interval", "20ms"))
+        self.assertGreater(len(report["series"]["sm.active"]), 2)
+        self.assertEqual([span for span in report["lost_samples"] if span[0] > 10e6], [])
 
     def test_an_interval_that_is_too_short_loses_the_rest_and_says_so(self):
         command = program("flaws", "many", "60000")

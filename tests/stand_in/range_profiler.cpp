@@ -10,6 +10,7 @@
 #include <limits>
 #include <span>
 
+#include "counter_image.hpp"
 #include "machine.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -21,16 +22,11 @@ struct CUpti_Profiler_Host_Object {
 namespace stand_in {
 namespace {
 
-auto counters = std::to_array<const char*>({"gpu__time_duration", "smsp__inst_executed", "stand_in__a", "stand_in__b",
-                                            "stand_in__c", "stand_in__d", "stand_in__e"});
 auto suffixes = std::to_array<const char*>({".sum"});
 auto chips = std::to_array<const char*>({"STANDIN"});
 constexpr double duration_ns = 20000;
 constexpr double stale_value = 0x1p40;
 constexpr unsigned safe_passes = 4;
-
-// An image is a count of ranges, and then each range's values by counter.
-using Range = std::array<double, counters.size()>;
 
 struct Profiler {
   bool enabled = false, in_pass = false, pushed = false;
@@ -41,13 +37,6 @@ struct Profiler {
   std::span<std::uint8_t> image;
   std::size_t pass = 0, next_range = 0;
 };
-
-std::uint64_t& count_in(std::uint8_t* image) { return *reinterpret_cast<std::uint64_t*>(image); }
-
-std::span<Range> ranges_in(std::span<std::uint8_t> image) {
-  return {reinterpret_cast<Range*>(image.data() + sizeof(std::uint64_t)),
-          (image.size() - sizeof(std::uint64_t)) / sizeof(Range)};
-}
 
 std::size_t number_of(std::string_view name) {
   return static_cast<std::size_t>(std::find(counters.begin(), counters.end(), name.substr(0, name.find('.'))) -
@@ -167,7 +156,7 @@ CUptiResult cuptiRangeProfilerDisable(CUpti_RangeProfiler_Disable_Params* /*para
 
 CUptiResult cuptiRangeProfilerGetCounterDataSize(CUpti_RangeProfiler_GetCounterDataSize_Params* params) {
   CUPTI_ENTRY;
-  params->counterDataSize = sizeof(std::uint64_t) + params->maxNumOfRanges * sizeof(Range);
+  params->counterDataSize = size_of_image(params->maxNumOfRanges);
   return CUPTI_SUCCESS;
 }
 

@@ -10,16 +10,19 @@
 namespace warpgauge {
 namespace {
 
-// A sample takes about 10 KB of the buffer, 40 KB of an image, and 40 us to read. At an interval that leaves no time
-// for that, samples are only gathered, and read once sampling has stopped.
+// A sample takes about 10 KB of the buffer, 40 KB of an image, and 50 to 120 us to read, depending on the host. At an
+// interval that leaves no time for that, samples are only gathered, and read once sampling has stopped.
+constexpr std::uint64_t shortest_readable_interval_ns = 100000;
 constexpr std::uint64_t first_interval_ns = 5000;
 // Nothing is sampled while these are read, so they are fewer than an interval that the user chose gives.
 constexpr std::uint64_t first_samples = 6000;
 constexpr std::uint64_t most_gathered = 10000;
 constexpr std::size_t gathering_buffer_bytes = std::size_t{256} << 20U;
-constexpr std::uint64_t lasting_interval_ns = 100000;
+constexpr std::uint64_t lasting_interval_ns = 250000;
 constexpr std::uint64_t most_samples_an_interval = 100000;
 constexpr std::size_t lasting_buffer_bytes = std::size_t{96} << 20U;
+// With more unread, the reader will not catch up before the buffer overflows.
+constexpr std::uint64_t most_unread = 2000;
 constexpr std::uint64_t reading_period_ns = 50000000;
 constexpr std::uint64_t growth = 8;
 constexpr std::size_t evaluators = 4;
@@ -56,11 +59,12 @@ void PmSampler::enable() {
     throw DeviceError(concat("the sampled metrics must fit one pass, and take ", passes));
   turn_.take([this] { reporter_.send(message::Notice{waiting_for_turn}); });
   open();
+  size_image(usual_room());
   for (std::size_t i = 0; i < evaluators; ++i)
     evaluators_.push_back(std::make_unique<MetricHost>(chip_, MetricHost::Use::sampling));
 }
 
-bool PmSampler::only_gathers() const { return interval_ns_ < lasting_interval_ns; }
+bool PmSampler::only_gathers() const { return interval_ns_ < shortest_readable_interval_ns; }
 
 std::uint64_t PmSampler::samples_since(std::uint64_t time) const {
   return (std::max(host_time(), time) - time) / interval_ns_;
@@ -84,8 +88,9 @@ void PmSampler::open() {
   params.triggerMode = has_timer_ ? CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL
                                   : CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL;
   CUPTI_CALL(cuptiPmSamplingSetConfig, &params);
-  size_image(only_gathers() ? 1 : 3 * reading_period_ns / interval_ns_);
 }
+
+std::uint64_t PmSampler::usual_room() const { return only_gathers() ? 1 : 3 * reading_period_ns / interval_ns_; }
 
 void PmSampler::size_image(std::uint64_t samples) {
   constexpr std::uint64_t spare = 64;
@@ -98,6 +103,15 @@ void PmSampler::size_image(std::uint64_t samples) {
   CUPTI_CALL(cuptiPmSamplingGetCounterDataSize, &size);
   image_ = std::vector<std::uint8_t>(size.counterDataSize);
   image_samples_ = samples;
+  clear_image();
+}
+
+void PmSampler::clear_image() {
+  CUPTI_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params, init, pCounterData);
+  init.pPmSamplingObject = object_;
+  init.counterDataSize = image_.size();
+  init.pCounterData = image_.data();
+  CUPTI_CALL(cuptiPmSamplingCounterDataImageInitialize, &init);
 }
 
 void PmSampler::set_running(bool on) {
@@ -122,17 +136,11 @@ bool PmSampler::start() {
   return running_;
 }
 
-// What does not fit the image is lost, so it must hold all that has gathered, and what comes while it is prepared: at
-// the lasting interval, a seventh of its room, or two fifths if it is new.
+// What does not fit the image is lost. Clearing it is slow, so that is done after a reading, and not between counting
+// the samples and decoding them. While a new one is made, up to half of its room fills.
 void PmSampler::read() {
   const std::uint64_t unread = samples_since(read_until_);
-  if (unread * (running_ ? 2 : 1) > image_samples_)
-    size_image(std::min(unread * (running_ ? 3 : 1), 2 * most_gathered));
-  CUPTI_PARAMS(CUpti_PmSampling_CounterDataImage_Initialize_Params, init, pCounterData);
-  init.pPmSamplingObject = object_;
-  init.counterDataSize = image_.size();
-  init.pCounterData = image_.data();
-  CUPTI_CALL(cuptiPmSamplingCounterDataImageInitialize, &init);
+  if (unread + unread / 4 > image_samples_) size_image(std::min(unread * (running_ ? 3 : 1), 2 * most_gathered));
   read_until_ = host_time();
   CUPTI_PARAMS(CUpti_PmSampling_DecodeData_Params, decode, overflow);
   decode.pPmSamplingObject = object_;
@@ -173,6 +181,7 @@ void PmSampler::read() {
   if (decode.overflow != 0)
     throw Skip(
         {"lost", "Samples came faster than they could be read, so the rest are lost.", "Give a longer --interval."});
+  if (running_) clear_image();
 }
 
 void PmSampler::read_until_finished() {
@@ -187,7 +196,8 @@ void PmSampler::read_until_finished() {
 void PmSampler::keep_up() {
   const std::uint64_t gathered = grows_ ? first_samples : most_gathered;
   const std::uint64_t most = only_gathers() ? gathered : most_samples_an_interval;
-  if (samples_since(running_since_) < most) {
+  const bool is_behind = grows_ && !only_gathers() && samples_since(read_until_) > most_unread;
+  if (samples_since(running_since_) < most && !is_behind) {
     if (!only_gathers() && host_time() > read_until_ + reading_period_ns) read();
     return;
   }
@@ -201,6 +211,7 @@ void PmSampler::keep_up() {
   interval_ns_ = std::max(interval_ns_ * growth, lasting_interval_ns);
   open();
   set_running(true);
+  size_image(usual_room());
 }
 
 void PmSampler::finish() {
@@ -208,6 +219,8 @@ void PmSampler::finish() {
   const std::lock_guard lock(mutex_);
   attempt([this] {
     if (!running_) return;
+    // Stopping drops the sample that is under way, which may hold the last kernels.
+    std::this_thread::sleep_for(std::chrono::nanoseconds(interval_ns_));
     set_running(false);
     read();
   });

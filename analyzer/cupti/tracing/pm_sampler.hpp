@@ -33,10 +33,12 @@ class PmSampler {
   [[nodiscard]] bool only_gathers() const;
   [[nodiscard]] std::uint64_t samples_since(std::uint64_t time) const;
   void open();
+  [[nodiscard]] std::uint64_t usual_room() const;
   void size_image(std::uint64_t samples);
+  void clear_image();
   void set_running(bool on);
   void read();
-  // Reads the samples, or lengthens the interval, if either is due.
+  // Reads the samples, or lengthens the interval, if either is due. A host that falls behind gets a longer one too.
   void keep_up();
   void close();
   void release();

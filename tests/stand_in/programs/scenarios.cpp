@@ -126,6 +126,12 @@ void changes(const Gpu& gpu, const std::string& marker) {
   std::ofstream(marker) << "ran";
 }
 
+void lasts(const Gpu& gpu, int milliseconds) {
+  count_up(gpu, 1);
+  std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+  count_up(gpu, 1);
+}
+
 // CUDA starts inside it.
 int load_and_unload_plugin() { return dlclose(load_plugin("libplugin.so")); }
 
@@ -145,6 +151,7 @@ int main(int argc, char** argv) {
       {"contexts", contexts},
       {"threads", threads},
       {"forks", forks},
+      {"lasts", [&](const Gpu& gpu) { lasts(gpu, std::stoi(argument)); }},
       {"loads-slowly", loads_slowly},
       {"ends", [&](const Gpu& gpu) { ends(gpu, argument); }},
       {"waits", [&](const Gpu& gpu) { waits(gpu, argument); }},

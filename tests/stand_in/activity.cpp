@@ -1,6 +1,5 @@
 // CUPTI's activity records. Each kernel and copy takes a microsecond, and is followed by an idle one.
 
-#include <chrono>
 #include <cstring>
 #include <set>
 #include <utility>
@@ -20,8 +19,7 @@ struct Tracer {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::set<CUpti_ActivityKind> enabled;
   std::vector<Record> records;
-  std::uint64_t now =
-      static_cast<std::uint64_t>(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  std::uint64_t now = timestamp();
 };
 
 template <class Part>

@@ -48,6 +48,7 @@ State& the() {
 }
 
 std::string setting(const char* name);
+std::uint64_t timestamp();
 // Whether this call is one of the collector's that must fail.
 bool must_fail(const char* name, const void* caller);
 // Ends the process as the real library would, or for a broken contract.

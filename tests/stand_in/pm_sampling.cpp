@@ -21,11 +21,6 @@ struct Sampler {
   bool overflowed = false;
 };
 
-std::uint64_t now() {
-  return static_cast<std::uint64_t>(
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
-}
-
 // Outside the mutex, since the program goes on meanwhile.
 void spend(std::uint64_t samples, double share_of_decoding) {
   const double microseconds = std::atof(setting("STAND_IN_DECODE_US").c_str()) * share_of_decoding;
@@ -58,13 +53,13 @@ CUptiResult cuptiPmSamplingSetConfig(CUpti_PmSampling_SetConfig_Params* params) 
 
 CUptiResult cuptiPmSamplingStart(CUpti_PmSampling_Start_Params* /*params*/) {
   CUPTI_ENTRY;
-  the<Sampler>().started = now();
+  the<Sampler>().started = timestamp();
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiPmSamplingStop(CUpti_PmSampling_Stop_Params* /*params*/) {
   CUPTI_ENTRY;
-  the<Sampler>().stopped = now();
+  the<Sampler>().stopped = timestamp();
   return CUPTI_SUCCESS;
 }
 
@@ -89,7 +84,8 @@ CUptiResult cuptiPmSamplingDecodeData(CUpti_PmSampling_DecodeData_Params* params
     CUPTI_ENTRY;
     if (count != 0) crash("samples were decoded into an image that was not cleared");
     auto& sampler = the<Sampler>();
-    const std::uint64_t ended = ((sampler.stopped != 0 ? sampler.stopped : now()) - sampler.started) / sampler.interval;
+    const std::uint64_t ended =
+        ((sampler.stopped != 0 ? sampler.stopped : timestamp()) - sampler.started) / sampler.interval;
     sampler.overflowed = sampler.overflowed || ended - sampler.decoded > sampler.capacity;
     params->overflow = sampler.overflowed ? 1 : 0;
     if (sampler.overflowed) return CUPTI_ERROR_OUT_OF_MEMORY;

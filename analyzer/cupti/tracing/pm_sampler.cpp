@@ -16,6 +16,8 @@ constexpr std::uint64_t shortest_readable_interval_ns = 100000;
 constexpr std::uint64_t first_interval_ns = 5000;
 // Nothing is sampled while these are read, so they are fewer than an interval that the user chose gives.
 constexpr std::uint64_t first_samples = 6000;
+// Their image takes 0.3 s to make, so it is made before sampling starts, with room for a reader that wakes late.
+constexpr std::uint64_t first_room = 7000;
 constexpr std::uint64_t most_gathered = 10000;
 constexpr std::size_t gathering_buffer_bytes = std::size_t{256} << 20U;
 constexpr std::uint64_t lasting_interval_ns = 250000;
@@ -90,7 +92,10 @@ void PmSampler::open() {
   CUPTI_CALL(cuptiPmSamplingSetConfig, &params);
 }
 
-std::uint64_t PmSampler::usual_room() const { return only_gathers() ? 1 : 3 * reading_period_ns / interval_ns_; }
+std::uint64_t PmSampler::usual_room() const {
+  if (only_gathers()) return grows_ ? first_room : 1;
+  return 3 * reading_period_ns / interval_ns_;
+}
 
 void PmSampler::size_image(std::uint64_t samples) {
   constexpr std::uint64_t spare = 64;
@@ -101,7 +106,8 @@ void PmSampler::size_image(std::uint64_t samples) {
   size.numMetrics = names.size();
   size.maxSamples = static_cast<std::uint32_t>(samples + spare);
   CUPTI_CALL(cuptiPmSamplingGetCounterDataSize, &size);
-  image_ = std::vector<std::uint8_t>(size.counterDataSize);
+  image_ = std::vector<std::uint8_t>();  // never two at once
+  image_.resize(size.counterDataSize);
   image_samples_ = samples;
   clear_image();
 }
@@ -140,7 +146,8 @@ bool PmSampler::start() {
 // the samples and decoding them. While a new one is made, up to half of its room fills.
 void PmSampler::read() {
   const std::uint64_t unread = samples_since(read_until_);
-  if (unread + unread / 4 > image_samples_) size_image(std::min(unread * (running_ ? 3 : 1), 2 * most_gathered));
+  if (unread + (running_ ? unread / 4 : 0) > image_samples_)
+    size_image(std::min(unread * (running_ ? 3 : 1), 2 * most_gathered));
   read_until_ = host_time();
   CUPTI_PARAMS(CUpti_PmSampling_DecodeData_Params, decode, overflow);
   decode.pPmSamplingObject = object_;

@@ -28,14 +28,21 @@ std::pair<std::size_t, std::size_t> SampledSeries::during(std::uint64_t start, s
   return {first, std::max(first, last)};
 }
 
+// CUPTI's times shift a little from one reading to the next. A gap that no sample would fit has lost none.
+bool SampledSeries::follows_on(std::size_t sample) const {
+  if (sample == 0 || sample == samples->starts.size()) return false;
+  const auto gap = static_cast<double>(samples->starts[sample] - samples->ends[sample - 1]);
+  return gap < std::min(length(sample - 1), length(sample)) / 2;
+}
+
 std::vector<std::pair<std::uint64_t, std::uint64_t>> SampledSeries::lost(std::uint64_t start, std::uint64_t end) const {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> holes;
   const auto [first, last] = during(start, end);
   std::uint64_t covered = start;
   for (std::size_t i = first; i < last; covered = samples->ends[i++]) {
-    if (samples->starts[i] > covered) holes.emplace_back(covered, samples->starts[i]);
+    if (samples->starts[i] > covered && !follows_on(i)) holes.emplace_back(covered, samples->starts[i]);
   }
-  if (covered < end) holes.emplace_back(covered, end);
+  if (covered < end && !follows_on(last)) holes.emplace_back(covered, end);
   return holes;
 }
 
@@ -88,9 +95,10 @@ SampledFigures JobSampler::figures_of(const Job& job) const {
     double time = 0;
     for (const Work* work : usable) {
       const auto [first, last] = series->during(work->start, work->event->end);
-      for (std::size_t i = first; i < last; ++i)
+      for (std::size_t i = first; i < last; ++i) {
         sum += values[i] * series->overlap(i, *work) / (is_amount ? series->length(i) : 1);
-      time += work->duration();
+        time += series->overlap(i, *work);
+      }
     }
     metrics.assume(id, figures.values[id] = sum / (is_amount ? static_cast<double>(usable.size()) : time));
   }

@@ -12,7 +12,9 @@ struct SampledSeries {
 
   // The samples that overlap this time.
   [[nodiscard]] std::pair<std::size_t, std::size_t> during(std::uint64_t start, std::uint64_t end) const;
-  // The parts of this time that no sample covers.
+  // Whether no sample is missing between this one and the one before.
+  [[nodiscard]] bool follows_on(std::size_t sample) const;
+  // The parts of this time whose samples are missing.
   [[nodiscard]] std::vector<std::pair<std::uint64_t, std::uint64_t>> lost(std::uint64_t start, std::uint64_t end) const;
   [[nodiscard]] double length(std::size_t sample) const {
     return static_cast<double>(samples->ends[sample] - samples->starts[sample]);

@@ -16,8 +16,11 @@ class Sampler(StandInTest):
     def stretches(self, report):
         """The interval of each unbroken run of samples."""
         series = report["series"]["number"]
-        steps = [b[0] - a[0] if b[1] == a[1] + 1 else None for a, b in itertools.pairwise(series)]
+        steps = [round(b[0] - a[0], -3) if b[1] == a[1] + 1 else None for a, b in itertools.pairwise(series)]
         return [interval for interval, _ in itertools.groupby(steps) if interval is not None]
+
+    def holes(self, report):
+        return [span for span in report["lost_samples"] if span[0] > report["series"]["number"][0][0]]
 
     def assert_reaches_the_end(self, report, interval):
         last_call = max(event["end_ns"] for event in report["events"] if event["kind"] == "call")
@@ -26,7 +29,14 @@ class Sampler(StandInTest):
     def test_a_slow_host_loses_samples_only_while_the_interval_changes(self):
         report = self.timeline(4000, STAND_IN_DECODE_US=85)
         self.assertEqual(self.stretches(report), [5_000, 250_000])
+        self.assertEqual(len(self.holes(report)), 1)
         self.assert_reaches_the_end(report, 250_000)
+
+    def test_the_seams_between_readings_are_not_lost_samples(self):
+        report = self.timeline(1000, "--interval", "1ms")
+        times = [time for time, _ in report["series"]["number"]]
+        self.assertTrue(any(b - a > 1_000_000 for a, b in itertools.pairwise(times)))
+        self.assertEqual(self.holes(report), [])
 
     def test_a_host_that_falls_behind_gets_a_longer_interval(self):
         report = self.timeline(8000, STAND_IN_DECODE_US=240)

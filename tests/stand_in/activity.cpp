@@ -19,7 +19,7 @@ struct Tracer {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::set<CUpti_ActivityKind> enabled;
   std::vector<Record> records;
-  std::uint64_t now = timestamp();
+  std::uint64_t free_from = 0;
 };
 
 template <class Part>
@@ -29,7 +29,8 @@ Part* add(Part Record::*part, CUpti_ActivityKind kind) {
   Part& record = tracer.records.emplace_back().*part = {};
   record.kind = kind;
   record.correlationId = current_call();
-  record.start = std::exchange(tracer.now, tracer.now + 2000);
+  record.start = std::max(tracer.free_from, timestamp());
+  tracer.free_from = record.start + 2000;
   record.end = record.start + 1000;
   return &record;
 }

@@ -17,7 +17,7 @@ constexpr std::size_t buffer_bytes_a_sample = 10U << 10U;
 struct Sampler {
   std::uint64_t interval = 0, capacity = 0;
   std::uint64_t started = 0, stopped = 0;
-  std::uint64_t decoded = 0;
+  std::uint64_t decoded = 0, readings = 0;
   bool overflowed = false;
 };
 
@@ -93,6 +93,7 @@ CUptiResult cuptiPmSamplingDecodeData(CUpti_PmSampling_DecodeData_Params* params
     count = std::min<std::uint64_t>(ended - sampler.decoded, ranges.size());
     for (std::uint64_t i = 0; i < count; ++i) ranges[i].fill(static_cast<double>(sampler.decoded + i));
     sampler.decoded = ended;
+    ++sampler.readings;
   }
   spend(count, 1);
   return CUPTI_SUCCESS;
@@ -108,7 +109,8 @@ CUptiResult cuptiPmSamplingCounterDataGetSampleInfo(CUpti_PmSampling_CounterData
   CUPTI_ENTRY;
   const auto ranges = ranges_in({const_cast<std::uint8_t*>(params->pCounterDataImage), params->counterDataImageSize});
   const auto number = static_cast<std::uint64_t>(ranges[params->sampleIndex][0]);
-  params->endTimestamp = the<Sampler>().started + (number + 1) * the<Sampler>().interval;
+  const std::uint64_t shift = the<Sampler>().readings % 2 * 200;  // as real times do, from one reading to the next
+  params->endTimestamp = the<Sampler>().started + (number + 1) * the<Sampler>().interval + shift;
   params->startTimestamp = number == 0 ? 0 : params->endTimestamp - the<Sampler>().interval;
   return CUPTI_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -82,12 +83,14 @@ def timeline(bench):
         bench.run([bench.warpgauge, "timeline", *options, "--format", "json", "--log-file", log, "--", *command])
         return json.loads(log.read_text())
 
-    bench.run(training("20"))
-    plain = seconds_of_work(bench)
-    launches = sum(
-        kernel["calls"] for kernel in traced([*STEP, *bench.keep("training-timeline")], training("20"))["kernels"]
-    )
-    ours = seconds_of_work(bench)
+    alone, beside = [], []
+    for _ in range(bench.options.repeats):
+        bench.run(training("20"))
+        alone.append(seconds_of_work(bench))
+        report = traced([*STEP, *bench.keep("training-timeline")], training("20"))
+        beside.append(seconds_of_work(bench))
+    plain, ours = statistics.median(alone), statistics.median(beside)
+    launches = sum(kernel["calls"] for kernel in report["kernels"])
     each = (ours - plain) / launches * 1e6
     result = f"{ours / plain - 1:+.1%}, {each:.1f} us a launch"
     met = ours <= 1.05 * plain or each <= 1.5

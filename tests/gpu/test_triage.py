@@ -1,6 +1,7 @@
 """`triage` on whole programs."""
 
 import re
+import statistics
 
 import harness
 from gpu_case import GpuTest, alone, needs, program, run_plain, script, takes_up_to
@@ -16,6 +17,11 @@ def time_of(ran):
     return float(re.findall(r"took (\d+) ns", ran.stderr)[-1])
 
 
+# Copies from pageable memory vary by a sixth from run to run.
+def usual_time_of(command):
+    return statistics.median(time_of(run_plain(command)) for _ in range(3))
+
+
 @alone
 class Cpp(GpuTest):
     def test_the_top_three_rows_gain_what_they_promise(self):
@@ -24,7 +30,7 @@ class Cpp(GpuTest):
         self.assertEqual([row["name"] for row in top], ["copy host to device (pageable)", "rotate", "brighten"])
         self.assertEqual(top[1]["origin"]["function"], "process_frame")
         self.assertIn("a second time", ranked.stderr)
-        gain = time_of(run_plain(program("pipeline"))) - time_of(run_plain(program("pipeline", "fixed")))
+        gain = usual_time_of(program("pipeline")) - usual_time_of(program("pipeline", "fixed"))
         self.assert_close(gain, sum(row["recoverable_ns"] for row in top), 1 / 3, "the gain")
 
     def test_one_shape_with_two_sizes_is_two_jobs(self):

@@ -66,7 +66,7 @@ struct Event {
 struct Samples {
   std::uint32_t device = 0;
   Strings counters;
-  std::vector<std::uint64_t> starts, ends;  // in order; samples were lost where one does not end at the next's start
+  std::vector<std::uint64_t> starts, ends;  // in order; samples were lost where a gap is half a sample or more
   std::vector<float> values;                // for each sample, one a counter
 };
 

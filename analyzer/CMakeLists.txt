@@ -55,6 +55,10 @@ target_compile_definitions(measure PUBLIC "WARPGAUGE_VERSION=\"${PROJECT_VERSION
 add_layer(cli render measure CLI11::CLI11)
 add_executable(warpgauge cli/main.cpp)
 target_link_libraries(warpgauge PRIVATE cli)
+if(WARPGAUGE_PYTHON)
+  # A wheel runs where the C++ library is older.
+  target_link_options(warpgauge PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 # Like the injected library, it carries its own C++ library, and exports only its C functions.
 add_library(warpgauge_library SHARED api/block.cpp api/library.cpp api/static_yaml.cpp)

@@ -22,7 +22,7 @@ install(FILES cmake/WarpgaugeConfig.cmake DESTINATION lib/cmake/Warpgauge)
 install(FILES "${PROJECT_BINARY_DIR}/warpgauge.1" DESTINATION share/man/man1)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME warpgauge)
 install(FILES packaging/completion.zsh DESTINATION share/zsh/site-functions RENAME _warpgauge)
-install(FILES README.md LICENSE DESTINATION share/doc/warpgauge)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/warpgauge)
 install(DIRECTORY docs DESTINATION share/doc/warpgauge)
 
 set(CPACK_GENERATOR TGZ DEB)

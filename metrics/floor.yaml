@@ -36,7 +36,8 @@ metrics:
     unit: ns
     first_supported:
       - if(needed.tensor_cores, 0, needed.arithmetic_time / if(product.on_fma_pipe, 0.75, 0.9))
-      - duration * sol.compute_pipes * lanes.working_efficiency / 0.9
+      # Without the code: what a library does on the FMA pipe is taken for a product.
+      - duration * max(sol.compute_pipes / 0.9, launch__from_library * pipe.fma * min(sm.active, 1) / 0.75) * lanes.working_efficiency
       - duration * sol.compute_pipes / 0.9
   needed.time.tensor:
     title: its matrix products on the tensor cores
@@ -50,7 +51,7 @@ metrics:
              + pipe.tensor * if(work.tf32_mma > 0 and product.of_halves, 0.5, 1)
                            * if(launch__from_triton and device__attribute_compute_capability_major == 9 and work.warp_mma > 0, 0.75, 1)),
            if(needed.tensor_cores, product.tensor_time, 0))
-      - needed.busy_time / 0.8 * pipe.tensor
+      - needed.busy_time / 0.8 * (pipe.tensor + if(launch__from_library and pipe.tensor > 0.1, pipe.fma, 0))
   needed.time.look_ups:
     title: its look-ups in shared memory
     doc: One wavefront an SM and cycle, at 90% of that peak.

@@ -113,11 +113,8 @@ function rooflineChart(launch) {
 
 /** @param {Launch} launch */
 export function rooflineView(launch) {
-  if (launch.roofline.length === 0) {
-    const why =
-      launch.dram_roof > 0 ? "The kernel does no floating-point or tensor work to speak of." : "Not measured.";
-    return [el("p", { class: "dim" }, why)];
-  }
+  const notes = launch.roofline_note ? [el("p", { class: "dim" }, launch.roofline_note)] : [];
+  if (launch.roofline.length === 0) return notes;
   const rows = launch.roofline.map((point, index) => {
     const cell = (/** @type {string} */ part, /** @type {string} */ text) =>
       withMetric(el("span", {}, text), launch, `roofline.${point.precision}.${part}`);
@@ -132,6 +129,7 @@ export function rooflineView(launch) {
   });
   const legend = memoryLevels.map(({ sign, title }) => `${sign} ${title}`).join("  ");
   return [
+    ...notes,
     rooflineChart(launch),
     el(
       "p",

@@ -233,6 +233,7 @@ interface Launch {
   remarks: string[][];
   roofline: RooflinePoint[];
   dram_roof: number;
+  roofline_note: string;
   curves: number | null;
   profile: number | null;
   /** One for each metric: a number, or the index of a gap. */

@@ -2,8 +2,9 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <array>
 #include <cmath>
+
+#include "analysis/identity.hpp"
 
 namespace warpgauge {
 namespace {
@@ -16,15 +17,15 @@ constexpr std::string_view rules_of_first_release =
     "small-grid tail-effect tiny-kernel uncoalesced-global-access unfused-multiply-add warp-divergence "
     "wide-but-shallow";
 
-// A key ends with the launch's shape.
-std::string name_in(const std::string& key) { return key.substr(0, key.rfind(" (")); }
-
 void write_time(YAML::Emitter& out, const Timing& timing, const std::string& usual_device) {
   out << YAML::Flow << YAML::BeginMap << "ns" << number_text(std::round(timing.nanoseconds));
   if (timing.spread) out << "spread" << number_text(std::round(*timing.spread * 1e3) / 1e3);
   if (timing.clock_hz) out << "clock_mhz" << number_text(std::round(*timing.clock_hz / 1e6));
   out << "cache_control" << YAML::SingleQuoted << printable(timing.cache_control);
   if (timing.device != usual_device) out << "device" << YAML::SingleQuoted << printable(timing.device);
+  if (timing.shared_gpu)
+    out << "gpu"
+        << "shared";
   out << YAML::EndMap;
 }
 
@@ -34,14 +35,6 @@ std::optional<double> amount_at(const Yaml* node) {
 }
 
 }  // namespace
-
-std::string baseline_key(const LaunchReport& launch) {
-  constexpr std::size_t longest = 400;
-  const std::string identity = kernel_identity(launch);
-  return printable(identity.size() <= longest ? identity
-                                              : concat(launch.name->brief, " #", hex_text(hash_bytes(identity)), ' ',
-                                                       format_shape(*launch.launch)));
-}
 
 Baseline Baseline::of(const Report& report, Severity fail_on) {
   Baseline baseline;
@@ -53,13 +46,14 @@ Baseline Baseline::of(const Report& report, Severity fail_on) {
   for (const auto& function : report.capture.functions) compilers.insert(function.compiler);
   compilers.erase("");
   baseline.compiler = compilers.empty() ? "unknown" : join({compilers.begin(), compilers.end()}, "; ");
-  for (const KernelSummary& summary : report.kernels()) {
+  for (const KernelSummary& summary : report.gated_kernels()) {
     for (const LaunchReport* launch : summary.launches) {
       if (launch->launch->status == Status::skipped) continue;
       baseline.device = launch->device->name;
       baseline.driver = launch->device->driver;
       Kernel& kernel = baseline.kernels[baseline_key(*launch)];
       kernel.chip = launch->device->chip;
+      if (kernel.arguments.empty()) kernel.arguments = launch->launch->scalars;
       if (!kernel.timing) kernel.timing = Timing::of(report, summary);
       for (const Finding& finding : launch->findings) {
         if (finding.severity >= std::min(fail_on, Severity::warning)) kernel.findings.insert(finding.rule->id);
@@ -80,42 +74,19 @@ bool Baseline::knows(const Rule& rule) const {
   return rules ? rules->contains(rule.id) : !rule.built_in || has_word(rules_of_first_release, rule.id, ' ');
 }
 
-void Baseline::keep_steady(const Baseline& earlier, double count_tolerance, double time_tolerance) {
-  for (auto& [identity, kernel] : kernels) {
-    const auto old = earlier.kernels.find(identity);
-    if (old == earlier.kernels.end()) continue;
-    for (const auto& [name, before] : old->second.counts) {
-      const auto now = kernel.counts.find(name);
-      if (now != kernel.counts.end() && std::abs(now->second - before) <= before * count_tolerance / 4)
-        now->second = before;
-    }
-    const auto& timing = old->second.timing;
-    if (timing && kernel.timing && timing->incomparable_with(*kernel.timing).empty() &&
-        timing->change_to(*kernel.timing, time_tolerance) == Timing::Change::none &&
-        std::abs(timing->nanoseconds - kernel.timing->nanoseconds) <=
-            timing->tolerance(*kernel.timing, time_tolerance) / 2) {
-      kernel.timing = timing;
-    }
+void Baseline::Kernel::keep_steady(const Kernel& earlier, double count_tolerance, double time_tolerance) {
+  for (const auto& [name, before] : earlier.counts) {
+    const auto now = counts.find(name);
+    if (now != counts.end() && std::abs(now->second - before) <= before * count_tolerance / 4) now->second = before;
   }
-}
-
-std::map<std::string, std::string> Baseline::counterparts(const Strings& keys) const {
-  std::map<std::string, std::string> found;
-  std::map<std::string, std::array<Strings, 2>> left;  // by name: now, and in the baseline
-  for (const auto& key : keys) {
-    if (kernels.contains(key)) {
-      found[key] = key;
-    } else {
-      left[name_in(key)][0].push_back(key);
-    }
-  }
-  for (const auto& entry : kernels) {
-    if (!found.contains(entry.first)) left[name_in(entry.first)][1].push_back(entry.first);
-  }
-  for (const auto& [name, sides] : left) {
-    if (sides[0].size() == 1 && sides[1].size() == 1) found[sides[0][0]] = sides[1][0];
-  }
-  return found;
+  const auto& old = earlier.timing;
+  if (!old || !timing || old->shared_gpu != timing->shared_gpu || !old->incomparable_with(*timing).empty() ||
+      old->change_to(*timing, time_tolerance) != Timing::Change::none ||
+      std::abs(old->nanoseconds - timing->nanoseconds) > old->tolerance(*timing, time_tolerance) / 2)
+    return;
+  timing = old;
+  if (counts == earlier.counts && arguments.size() == earlier.arguments.size())
+    arguments = earlier.arguments;  // a seed
 }
 
 std::string Baseline::text() const {
@@ -134,6 +105,9 @@ std::string Baseline::text() const {
   for (const auto& [identity, kernel] : kernels) {
     quoted(identity) << YAML::BeginMap << "chip";
     quoted(kernel.chip) << "findings" << YAML::Flow << Strings(kernel.findings.begin(), kernel.findings.end());
+    // Pointers, which read -1, tell nothing.
+    if (std::any_of(kernel.arguments.begin(), kernel.arguments.end(), [](std::int64_t value) { return value >= 0; }))
+      out << "arguments" << YAML::Flow << kernel.arguments;
     std::map<std::string, std::string> counts;
     for (const auto& [name, count] : kernel.counts) counts[name] = number_text(count);
     if (!counts.empty()) out << "counts" << counts;
@@ -164,16 +138,19 @@ Baseline Baseline::read(const Yaml& file) {
       identity.fail(
           "this entry is incomplete: it has no 'time'. Restore the file; to leave a time unjudged, write 'time: none'");
     }
-    body.allow_keys({"chip", "findings", "counts", "time"});
+    body.allow_keys({"chip", "findings", "arguments", "counts", "time"});
     Kernel& kernel = baseline.kernels[identity.text()];
     kernel.chip = body.at("chip").text();
     for (const auto& rule : body.at("findings").texts()) kernel.findings.insert(lower(rule));
+    for (const Yaml& argument : body["arguments"].items())
+      kernel.arguments.push_back(static_cast<std::int64_t>(std::clamp(argument.number(), -0x1p53, 0x1p53)));
     for (const auto& [name, count] : body["counts"].entries()) kernel.counts[lower(name.text())] = *amount_at(&count);
     const Yaml* time = body.find("time");
     if (!time->is_map() && time->choice({"none"}) == 0) continue;
-    time->allow_keys({"ns", "spread", "clock_mhz", "cache_control", "device"});
+    time->allow_keys({"ns", "spread", "clock_mhz", "cache_control", "device", "gpu"});
     kernel.timing = {*amount_at(&time->at("ns")), amount_at(time->find("spread")), amount_at(time->find("clock_mhz")),
                      time->text_or("device", baseline.device), lower(time->at("cache_control").text())};
+    if (const Yaml* gpu = time->find("gpu")) kernel.timing->shared_gpu = gpu->choice({"own", "shared"}) == 1;
     if (kernel.timing->clock_hz) *kernel.timing->clock_hz *= 1e6;
   }
   return baseline;

@@ -16,6 +16,10 @@ struct Baseline {
     std::set<std::string> findings;
     std::map<std::string, double> counts;
     std::optional<Timing> timing;
+    Scalars arguments;  // they only help to pair it
+
+    // Keeps the earlier figures where the new ones differ only by noise, so that the file changes only with the code.
+    void keep_steady(const Kernel& earlier, double count_tolerance, double time_tolerance);
   };
 
   // `fail_on` says which findings are worth recording.
@@ -23,22 +27,12 @@ struct Baseline {
   static Baseline read(const Yaml& file);
   [[nodiscard]] std::string text() const;
 
-  // Keeps the earlier figures where the new ones differ only by noise, so that the file changes only with the code.
-  void keep_steady(const Baseline& earlier, double count_tolerance, double time_tolerance);
-
-  // For each of the keys that has an entry, that entry's key: the same, or else the only one left of that kernel in
-  // another shape.
-  [[nodiscard]] std::map<std::string, std::string> counterparts(const Strings& keys) const;
-
   // Whether the rule existed when this was written. The findings of a later one do not fail the gate.
   [[nodiscard]] bool knows(const Rule& rule) const;
 
   std::string device, driver, compiler;
-  std::map<std::string, Kernel> kernels;       // by identity
+  std::map<std::string, Kernel> kernels;       // by `baseline_key`
   std::optional<std::set<std::string>> rules;  // the first release did not record them
 };
-
-// The identity as a baseline holds it: printable, and cut to a length that YAML allows in a key.
-std::string baseline_key(const LaunchReport& launch);
 
 }  // namespace warpgauge

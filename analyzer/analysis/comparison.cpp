@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/identity.hpp"
 #include "analysis/units.hpp"
 
 namespace warpgauge {
@@ -114,13 +115,23 @@ std::vector<const Finding*> warnings_only_in(const LaunchReport& one, const Laun
   return findings;
 }
 
+// A warm-up and the real work are compared each with its like.
+Kernels by_argument_set(const KernelSummary& kernel) {
+  Kernels sets;
+  for (const LaunchReport* launch : kernel.launches) {
+    sets.resize(std::max(sets.size(), launch->argument_set + 1));
+    sets[launch->argument_set].launches.push_back(launch);
+  }
+  return sets;
+}
+
 const KernelSummary& the_one_named(const Kernels& kernels, const Pattern& pattern, const char* side) {
   std::vector<const KernelSummary*> exact;
   std::vector<const KernelSummary*> found;
   Strings names;
   for (const KernelSummary& kernel : kernels) {
     const LaunchReport& launch = *kernel.launches.front();
-    names.push_back(concat(launch.name->brief, ' ', format_shape(*launch.launch)));
+    names.push_back(concat(launch.name->brief, ' ', format_shape(*launch.launch), code_label(launch)));
     if (launch.name->brief == pattern.source() || names.back() == pattern.source()) exact.push_back(&kernel);
     if (pattern.found_in(launch.name->function) || pattern.found_in(names.back())) found.push_back(&kernel);
   }
@@ -136,13 +147,26 @@ RunComparison::RunComparison(const Report& before_report, const Report& after_re
     : before(before_report), after(after_report) {
   Kernels old_kernels = before.kernels();
   Kernels new_kernels = after.kernels();
-  const auto add = [this](const KernelSummary& from, const KernelSummary& to) {
+  const auto compare = [this](const KernelSummary& from, const KernelSummary& to) {
     KernelChange& change = changes.emplace_back(KernelChange{shown_launch(before, from), shown_launch(after, to)});
     compare_time(change, after, Timing::of(before, from), Timing::of(after, to));
     compare_accounts(change);
     compare_metrics(change, after);
     change.fixed = warnings_only_in(*change.before, *change.after);
     change.introduced = warnings_only_in(*change.after, *change.before);
+  };
+  const auto add = [&](const KernelSummary& from, const KernelSummary& to) {
+    const Kernels old_sets = by_argument_set(from);
+    const Kernels new_sets = by_argument_set(to);
+    for (std::size_t i = 0; i < std::max(old_sets.size(), new_sets.size()); ++i) {
+      if (i >= new_sets.size()) {
+        only_before.push_back(old_sets[i].launches.front());
+      } else if (i >= old_sets.size()) {
+        only_after.push_back(new_sets[i].launches.front());
+      } else {
+        compare(old_sets[i], new_sets[i]);
+      }
+    }
   };
   for (const auto& [from, to] : pairs)
     add(the_one_named(old_kernels, from, "BEFORE"), the_one_named(new_kernels, to, "AFTER"));

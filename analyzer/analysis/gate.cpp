@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/identity.hpp"
+#include "analysis/pairing.hpp"
 #include "analysis/regressions.hpp"
 #include "analysis/units.hpp"
 
@@ -10,16 +12,13 @@ namespace {
 
 using State = GateItem::State;
 
-bool names(const KernelPattern& pattern, const LaunchReport& launch) {
-  const KernelName& name = *launch.name;
-  return pattern.matches({name.function, name.brief},
-                         {name.brief, name.demangled, name.identity, name.mangled, kernel_identity(launch),
-                          baseline_key(launch), concat(name.brief, ' ', format_shape(*launch.launch))});
+std::string waiver_for(const std::string& rule, const std::string& kernel) {
+  return fmt::format("- {{rule: {}, kernel: '{}', reason: Accepted for now.}}", rule, replace_all(kernel, "'", "''"));
 }
 
-std::string waiver_for(const std::string& rule, const KernelName& name) {
-  const std::string kernel = replace_all(Pattern::literal(name.brief), "'", "''");
-  return fmt::format("- {{rule: {}, kernel: '{}', reason: Accepted for now.}}", rule, kernel);
+std::string listed(const Strings& items, const char* noun) {
+  constexpr std::size_t most_named = 3;
+  return items.size() <= most_named ? join(items, "; ") : counted(items.size(), noun);
 }
 
 bool any_item(const std::vector<GateItem>& items, State state) {
@@ -33,34 +32,31 @@ class Judge {
         report_(gate.report),
         config_(config),
         options_(options),
-        now_(Baseline::of(report_, Severity::warning)) {
-    Strings keys;
-    for (const KernelSummary& kernel : report_.kernels()) keys.push_back(baseline_key(*kernel.launches.front()));
-    if (options.baseline != nullptr) entries_ = options.baseline->counterparts(keys);
+        now_(Baseline::of(report_, Severity::warning)),
+        is_filtered_(report_.capture.filtered.value_or(false)) {
+    if (options.baseline != nullptr) pairing_.emplace(*options.baseline, report_);
+    for (const KernelGate& kernel : gate.kernels) {
+      const Strings spellings = spellings_of(*kernel.launches.front());
+      for (const auto& spelling : std::set(spellings.begin(), spellings.end())) ++uses_of_spelling_[spelling];
+      spellings_[&kernel] = spellings;
+    }
     gate.anchor = in_repository(std::filesystem::absolute(options.anchor.empty() ? "." : options.anchor));
   }
 
   void judge(KernelGate& kernel) {
     const LaunchReport& first = *kernel.launches.front();
-    const Baseline::Kernel* before = nullptr;
-    if (options_.baseline != nullptr) {
-      const auto entry = entries_.find(baseline_key(first));
-      kernel.added = entry == entries_.end();
-      if (!kernel.added) before = &options_.baseline->kernels.at(entry->second);
-      if (!kernel.added && entry->first != entry->second) {
-        kernel.paired_with = entry->second;
-        gate_.notes.push_back(
-            fmt::format("{} has changed its shape, and was paired by name with {}.", entry->first, entry->second));
-      }
-      if (before != nullptr && before->counts.empty()) without_counts_.push_back(first.name->brief);
-    }
+    const std::optional<Baseline::Kernel> entry = entry_for(kernel);
+    const Baseline::Kernel* before = entry ? &*entry : nullptr;
+    std::uint64_t unjudged = 0;
+    for (const LaunchReport* launch : kernel.launches) unjudged += launch->launch->unlike_repeats;
+    if (unjudged > 0) unjudged_[first.name->brief] += unjudged;
     for (const LaunchReport* launch : kernel.launches) {
       if (launch->launch->status != Status::measured)
         add(kernel, *launch, {"unmeasured", State::unmeasured, Severity::error, launch->launch->problem()});
       add_findings(kernel, *launch, before);
     }
     for (const auto& budget : config_.budgets) {
-      if (names(budget.kernel, first)) add_budget(kernel, budget);
+      if (names(budget.kernel, kernel)) add_budget(kernel, budget);
     }
     if (before != nullptr && now_.kernels.contains(baseline_key(first))) {
       for (auto& [item, place] : regressions_of(report_, config_, first, *before, now_.kernels.at(baseline_key(first))))
@@ -78,7 +74,9 @@ class Judge {
       const Strings place = split(budget.where, ':');
       const std::string which =
           fmt::format("The budget on {} for '{}'", report_.catalog.metrics[budget.metric].name, budget.kernel.source());
-      if (options_.filtered) {
+      if (is_filtered_) {
+        if (config_.programs.empty())
+          gate_.unmatched_budgets.push_back(concat(budget.where, ": ", which, " matches no kernel."));
         gate_.notes.push_back(which + " is out of scope: it matches none of the chosen kernels.");
         continue;
       }
@@ -92,23 +90,87 @@ class Judge {
       gate_.general.push_back({"unmeasured", State::unmeasured, Severity::error, problem.text()});
     for (const auto& waiver : config_.waivers) {
       const bool in_scope =
-          !options_.filtered || std::any_of(gate_.kernels.begin(), gate_.kernels.end(), [&](const KernelGate& kernel) {
-            return names(waiver.kernel, *kernel.launches.front());
-          });
+          !is_filtered_ || std::any_of(gate_.kernels.begin(), gate_.kernels.end(),
+                                       [&](const KernelGate& kernel) { return names(waiver.kernel, kernel); });
       if (in_scope && !used_waivers_.contains(&waiver))
         gate_.unused_waivers.push_back(concat(waiver.where, ": the waiver of ", waiver.rule, " for '",
                                               waiver.kernel.source(), "' was not needed"));
     }
-    if (options_.baseline != nullptr) {
-      finish_baseline();
+    for (const auto& [name, launches] : unjudged_) {
+      gate_.warnings.push_back(fmt::format(
+          "Not judged: {} of {} with other scalar arguments. An argument that takes more than {} values counts as a "
+          "step counter or a seed, and at most {} sets of arguments are judged; --all-launches judges every launch.",
+          counted(launches, "launch"), name, ArgumentSets::most_values, ArgumentSets::most_sets));
+    }
+    if (pairing_) {
+      finish_baseline(*pairing_);
     } else if (config_.has_tolerances) {
       gate_.warnings.emplace_back("'tolerance' has no effect without a baseline.");
     }
   }
 
  private:
-  void finish_baseline() {
-    if (entries_.empty() && !gate_.kernels.empty())
+  [[nodiscard]] bool names(const KernelPattern& pattern, const KernelGate& kernel) const {
+    const KernelName& name = *kernel.launches.front()->name;
+    return pattern.matches({name.function, name.brief}, spellings_.at(&kernel));
+  }
+
+  // The shortest that matches no other kernel of the run.
+  [[nodiscard]] std::string exact_name(const KernelGate& kernel) const {
+    const Strings candidates = exact_spellings_of(*kernel.launches.front());
+    const KernelName& name = *kernel.launches.front()->name;
+    // The first may be a regex, which would also find an overload, or a template of that name.
+    const bool has_namesake = std::any_of(gate_.kernels.begin(), gate_.kernels.end(), [&](const KernelGate& other) {
+      const KernelName& others = *other.launches.front()->name;
+      return &other != &kernel && (others.function == name.brief || others.brief == name.brief);
+    });
+    return *std::find_if(candidates.begin() + (has_namesake ? 1 : 0), candidates.end() - 1,
+                         [this](const std::string& candidate) { return uses_of_spelling_.at(candidate) == 1; });
+  }
+
+  // As much of its entry as holds for it.
+  std::optional<Baseline::Kernel> entry_for(KernelGate& kernel) {
+    using Kind = Pairing::Kind;
+    if (!pairing_) return std::nullopt;
+    const LaunchReport& first = *kernel.launches.front();
+    const auto found = pairing_->counterparts.find(baseline_key(first));
+    kernel.added = found == pairing_->counterparts.end() || found->second.kind == Kind::sibling;
+    if (found == pairing_->counterparts.end()) return std::nullopt;
+    const auto& [key, kind] = found->second;
+    Baseline::Kernel entry = options_.baseline->kernels.at(key);
+    if (kind >= Kind::other_code) entry.timing.reset();
+    if (kind == Kind::sibling) {
+      new_argument_sets_.push_back(kernel.label());
+      entry.counts.clear();
+      return entry;
+    }
+    if (entry.counts.empty() && !first.launch->is_closed()) without_counts_.push_back(first.name->brief);
+    if (kind == Kind::same) return entry;
+    kernel.paired_with = key;
+    const std::map<Kind, const char*> how{
+        {Kind::other_shape, "has changed its shape, and was paired by name with"},
+        {Kind::other_name, "has changed its name or its template arguments, and was paired with"},
+        {Kind::other_test, "has no entry for its test, and was paired with"},
+        {Kind::other_code, "has no entry for its code, so only its counts were compared with"}};
+    gate_.notes.push_back(fmt::format("{} {} {}.", found->first, how.at(kind), key));
+    return entry;
+  }
+
+  void finish_baseline(const Pairing& pairing) {
+    if (!pairing.doubtful_kernels.empty()) {
+      gate_.general.push_back(
+          {"unmeasured", State::unmeasured, Severity::error,
+           fmt::format("Kernels have left the baseline ({}) while others have appeared ({}), and they cannot be "
+                       "paired, so a regression could hide among them.",
+                       listed(pairing.doubtful_entries, "kernel"), listed(pairing.doubtful_kernels, "kernel")),
+           "Compare them with 'warpgauge diff --pair', and run --update-baseline."});
+    }
+    if (!new_argument_sets_.empty()) {
+      gate_.warnings.push_back(fmt::format(
+          "The baseline lacks these arguments, so no regression was looked for until the next --update-baseline: {}.",
+          listed(new_argument_sets_, "kernel")));
+    }
+    if (pairing.counterparts.empty() && !gate_.kernels.empty())
       gate_.warnings.emplace_back("None of this run's kernels is in the baseline, so no regression was looked for.");
     if (!later_rules_.empty()) {
       gate_.notes.push_back(
@@ -116,11 +178,7 @@ class Judge {
                  "--update-baseline: ",
                  join({later_rules_.begin(), later_rules_.end()}, ", "), "."));
     }
-    std::set<std::string> present;
-    for (const auto& entry : entries_) present.insert(entry.second);
-    for (const auto& entry : options_.baseline->kernels) {
-      if (!options_.filtered && !present.contains(entry.first)) gate_.vanished.push_back(entry.first);
-    }
+    gate_.vanished = pairing.vanished;
     for (const auto& [what, before, after] : {std::tuple{"compiler", options_.baseline->compiler, now_.compiler},
                                               std::tuple{"driver", options_.baseline->driver, now_.driver}}) {
       if (before != after && !now_.kernels.empty())
@@ -155,14 +213,14 @@ class Judge {
       item.line = place->line;
     }
     for (const auto& waiver : config_.waivers) {
-      if (item.state == State::minor || waiver.rule != item.rule || !names(waiver.kernel, launch)) continue;
+      if (item.state == State::minor || waiver.rule != item.rule || !names(waiver.kernel, kernel)) continue;
       used_waivers_.insert(&waiver);
       item.state = State::waived;
       item.waiver_reason = waiver.reason;
     }
-    if (item.state == State::fails) item.waiver = waiver_for(item.rule, *launch.name);
+    if (item.state == State::fails) item.waiver = waiver_for(item.rule, exact_name(kernel));
     if (item.state == State::fails && item.rule != "budget" && options_.accept_command)
-      item.accept = options_.accept_command(*launch.name);
+      item.accept = options_.accept_command(*launch.name, exact_name(kernel));
     if (same != kernel.items.end()) kernel.items.erase(same);
     kernel.items.push_back(std::move(item));
   }
@@ -228,22 +286,29 @@ class Judge {
   const GateConfig& config_;
   const GateOptions& options_;
   Baseline now_;
+  bool is_filtered_;
+  std::optional<Pairing> pairing_;
   std::set<const GateConfig::Budget*> matched_budgets_;
   std::set<const GateConfig::Waiver*> used_waivers_;
-  std::map<std::string, std::string> entries_;  // the baseline's key, by the key of each kernel that has one
-  Strings without_counts_;
+  std::map<const KernelGate*, Strings> spellings_;
+  std::map<std::string, std::size_t> uses_of_spelling_;
+  std::map<std::string, std::uint64_t> unjudged_;  // launches, by their kernel's short name
+  Strings without_counts_, new_argument_sets_;
   std::set<std::string> later_rules_;
 };
 
 }  // namespace
 
+std::string KernelGate::label() const { return launches.front()->name->brief + variant_label(*launches.front()); }
+
 MergeGate::MergeGate(const Report& judged, const GateConfig& config, const GateOptions& options) : report(judged) {
+  for (const KernelSummary& summary : report.gated_kernels())
+    kernels.push_back({gate_identity(*summary.launches.front()), summary.launches});
   Judge judge(*this, config, options);
   bool unmeasured = false;
-  for (KernelSummary& summary : report.kernels()) {
-    judge.judge(
-        kernels.emplace_back(KernelGate{kernel_identity(*summary.launches.front()), std::move(summary.launches)}));
-    unmeasured = unmeasured || any_item(kernels.back().items, State::unmeasured);
+  for (KernelGate& kernel : kernels) {
+    judge.judge(kernel);
+    unmeasured = unmeasured || any_item(kernel.items, State::unmeasured);
   }
   judge.finish();
   if (count(GateStatus::fail) > 0 || any_item(general, State::fails)) exit_code = ExitCode::violation;
@@ -266,7 +331,7 @@ std::size_t MergeGate::count(GateStatus status) const {
 
 std::string MergeGate::outcome() const {
   if (exit_code == ExitCode::done) return "passed";
-  return exit_code == ExitCode::violation ? "failed" : "incomplete";
+  return count(GateStatus::fail) > 0 || any_item(general, State::fails) ? "failed" : "incomplete";
 }
 
 std::string MergeGate::summary() const {

@@ -30,21 +30,24 @@ enum class GateStatus { pass, fail, unmeasured };
 inline const Strings gate_status_names{"pass", "fail", "unmeasured"};
 
 struct KernelGate {
+  // Its short name, with what tells it from others of that name and shape.
+  [[nodiscard]] std::string label() const;
+
   std::string identity;
   std::vector<const LaunchReport*> launches;  // at least one
   GateStatus status = GateStatus::pass;
   bool added = false;       // not in the baseline
-  std::string paired_with;  // its entry there, if that has another shape
+  std::string paired_with;  // its entry there, if that has another name, shape or test
   std::vector<GateItem> items;
 };
 
 struct GateOptions {
   const Baseline* baseline = nullptr;
-  bool filtered = false;  // only some kernels were looked at, so the others have not vanished
   bool allow_unmeasured = false;
   Path repository;
   Path anchor;  // a file that stands for what has no line of its own
-  std::function<std::string(const KernelName&)> accept_command;
+  // Given a kernel, and the name that matches it alone.
+  std::function<std::string(const KernelName&, const std::string&)> accept_command;
 };
 
 // A report, judged. It refers to the report.
@@ -52,7 +55,7 @@ struct MergeGate {
   MergeGate(const Report& judged, const GateConfig& config, const GateOptions& options);
 
   [[nodiscard]] std::size_t count(GateStatus status) const;
-  // "passed", "failed" or "incomplete".
+  // "passed", "failed" or "incomplete". A failure is sure, whatever else could not be measured.
   [[nodiscard]] std::string outcome() const;
   // "16 kernels: 14 passed, 2 failed."
   [[nodiscard]] std::string summary() const;
@@ -61,6 +64,8 @@ struct MergeGate {
   std::vector<KernelGate> kernels;
   std::vector<GateItem> general;  // about no one kernel
   Strings vanished, unused_waivers, notes;
+  // Those that no chosen kernel matched, and that no program of the configuration is there to check.
+  Strings unmatched_budgets;
   Strings warnings;  // what may make a pass mean less than it seems to
   std::string anchor;
   bool judged_any = false;

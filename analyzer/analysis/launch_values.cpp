@@ -11,18 +11,25 @@ Value measured(const Metric& metric, std::optional<double> number) {
   return Value::missing(Absence::undefined, concat("the GPU returned no value for ", metric.name));
 }
 
+Value closed_code() {
+  return Value::missing(
+      Absence::not_on_chip,
+      "it needs the kernel's code, and that of NVIDIA's closed libraries is neither read nor patched");
+}
+
 std::optional<double> fact_of(const Facts& facts, const Metric& metric) {
   const auto found = facts.find(metric.name);
   return found != facts.end() ? std::optional(found->second) : std::nullopt;
 }
 
-Author author_of(const Catalog& catalog, const KernelName& name, const SourceProfile* source) {
+Author author_of(const Catalog& catalog, const Launch& launch, const KernelName& name, const SourceProfile* source) {
   const bool has_code = source != nullptr && !source->code->functions.empty();
   const Strings& files = has_code ? source->code->functions.front()->files : Strings();
   // Numba's kernels come from Python too, but their names are mangled.
   const bool triton = name.mangled == name.demangled &&
                       std::any_of(files.begin(), files.end(), [](const auto& file) { return file.ends_with(".py"); });
-  const bool listed = std::any_of(catalog.library_kernels.begin(), catalog.library_kernels.end(),
+  const bool listed = is_library_kernel(launch.library, name) ||
+                      std::any_of(catalog.library_kernels.begin(), catalog.library_kernels.end(),
                                   [&name](const auto& part) { return has_text(name.demangled, part); });
   // Who has built a library's CUDA code with its lines can change it.
   if (listed && (triton || files.empty())) return Author::library;
@@ -51,7 +58,8 @@ std::optional<double> reachable_bytes(const std::vector<ArgumentSet>& accesses, 
 LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const DeviceInfo& device,
                            const KernelName& name, const SourceProfile* source,
                            std::shared_ptr<const Strings> obtainable)
-    : author(author_of(catalog, name, source)),
+    : author(author_of(catalog, launch, name, source)),
+      is_closed_(launch.is_closed()),
       catalog_(catalog),
       launch_(launch),
       device_(device),
@@ -71,6 +79,7 @@ LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const D
 Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) const {
   if (metric.kind == Metric::Kind::counter) {
     const auto number = launch_.counters.find(metric.name);
+    if (!number && is_closed_ && patches_the_kernel(metric.name)) return closed_code();
     if (!number && obtainable_ && std::binary_search(obtainable_->begin(), obtainable_->end(), metric.name))
       return Value::missing(Absence::pending, metric.name + " was not collected; 'check -o' collects all");
     if (number || !contains(device_.absent_counters, metric.name)) return measured(metric, number);
@@ -88,6 +97,7 @@ Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) co
 }
 
 Value LaunchValues::of_code(const Metric& metric, std::optional<std::size_t> line) const {
+  if (is_closed_ && (source_ == nullptr || !source_->has_counts)) return closed_code();
   if (source_ == nullptr) return measured(metric, std::nullopt);
   if (const auto number = fact_of(source_->facts, metric)) return measured(metric, number);
   if (!source_->has_counts || metric.kind == Metric::Kind::instruction) return measured(metric, std::nullopt);

@@ -30,6 +30,7 @@ class LaunchValues {
  private:
   [[nodiscard]] Value of_code(const Metric& metric, std::optional<std::size_t> line) const;
 
+  bool is_closed_;
   const Catalog& catalog_;
   const Launch& launch_;
   const DeviceInfo& device_;

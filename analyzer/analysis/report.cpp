@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analysis/findings.hpp"
+#include "analysis/identity.hpp"
 #include "analysis/outlook.hpp"
 #include "base/parallel.hpp"
 #include "base/pattern.hpp"
@@ -56,6 +57,12 @@ void add_roofline(const Catalog& catalog, const Section::Group& group, LaunchRep
         point.rate / std::min(point.roof, point.dram_intensity ? *point.dram_intensity * report.dram_roof : point.roof);
     report.roofline.push_back(point);
   }
+  if (report.dram_roof > 0 && !report.source && report.launch->is_closed()) {
+    report.roofline_note = "Only tensor work is known of a closed library's kernel: counting the rest would patch it.";
+  } else if (report.roofline.empty()) {
+    report.roofline_note =
+        report.dram_roof > 0 ? "The kernel does no floating-point or tensor work to speak of." : "Not measured.";
+  }
 }
 
 const Strings tested_chips{"GH100"};
@@ -73,6 +80,11 @@ void point_to_timeline(const Capture& capture, LaunchReport& report) {
 void add_notes(const Report& whole, LaunchReport& report) {
   report.notes = report.launch->notes;
   point_to_timeline(whole.capture, report);
+  if (!report.source && report.launch->is_closed()) {
+    report.notes.emplace_back(
+        "A kernel of a closed library of NVIDIA's: its code is neither read nor patched, so there is no listing, and "
+        "figures and rules that need the code do not apply.");
+  }
   for (auto& note : report.metrics->remarks(whole.catalog.quality_notes)) report.notes.push_back(std::move(note));
   Strings impossible;
   for (const MetricId id : whole.listed) {
@@ -188,6 +200,7 @@ Report::Report(const Catalog& definitions, const Capture& measurements, Contents
     entry->second.push_back(
         &launches.emplace_back(LaunchReport{launches.size(), &launch, &capture.devices[launch.device], name}));
   }
+  number_variants(launches);
   for_each_in_parallel(groups.size(), [&](std::size_t i) { analyse(*this, index, obtainable, *groups[i]); });
   for (const LaunchReport& report : launches) {
     if (report.launch->status != Status::measured) continue;
@@ -217,16 +230,13 @@ std::vector<Strings> Report::next_round() const {
   return wanted;
 }
 
-std::string kernel_identity(const LaunchReport& launch) {
-  const std::uint64_t shared = launch.launch->dynamic_shared;
-  return concat(launch.name->identity, ' ', format_shape(*launch.launch), shared > 0 ? concat('+', shared) : "");
-}
+namespace {
 
-std::vector<KernelSummary> Report::kernels() const {
+std::vector<KernelSummary> summarise(const Report& report, std::string (*identity)(const LaunchReport&)) {
   std::vector<KernelSummary> all;
   std::map<std::string, std::size_t> index_of;
-  for (const LaunchReport& launch : launches) {
-    const auto [entry, fresh] = index_of.try_emplace(kernel_identity(launch), all.size());
+  for (const LaunchReport& launch : report.launches) {
+    const auto [entry, fresh] = index_of.try_emplace(identity(launch), all.size());
     if (fresh) all.emplace_back();
     all[entry->second].launches.push_back(&launch);
   }
@@ -235,7 +245,7 @@ std::vector<KernelSummary> Report::kernels() const {
     std::vector<double> durations;
     for (const LaunchReport* launch : kernel.launches) {
       processes.emplace(launch->launch->host, launch->launch->process);
-      const Value& duration = launch->metrics->value(role("duration"));
+      const Value& duration = launch->metrics->value(report.role("duration"));
       if (!duration.present() || launch->launch->status == Status::skipped) continue;
       durations.push_back(duration.number);
       kernel.shortest = std::min(kernel.shortest.value_or(duration.number), duration.number);
@@ -247,5 +257,11 @@ std::vector<KernelSummary> Report::kernels() const {
   }
   return all;
 }
+
+}  // namespace
+
+std::vector<KernelSummary> Report::kernels() const { return summarise(*this, kernel_identity); }
+
+std::vector<KernelSummary> Report::gated_kernels() const { return summarise(*this, gate_identity); }
 
 }  // namespace warpgauge

@@ -54,6 +54,7 @@ struct LaunchReport {
   std::shared_ptr<const KernelName> name;
   std::shared_ptr<const SourceProfile> source;  // null without counts, samples and code
   std::unique_ptr<Evaluator> metrics;
+  std::size_t code = 0, argument_set = 0;  // see identity.hpp
 
   std::string verdict = "unknown", summary;
   std::vector<Finding> findings;  // the weightiest first
@@ -62,6 +63,7 @@ struct LaunchReport {
   Strings floor_notes;
   std::vector<RooflinePoint> roofline;
   double dram_roof = 0;
+  std::string roofline_note;  // on what the roofline lacks
   Strings notes;
 };
 
@@ -78,7 +80,9 @@ struct Report {
   Report(const Catalog& definitions, const Capture& measurements, Contents chosen);
 
   [[nodiscard]] MetricId role(const char* name) const { return catalog.roles.at(name); }
+  // By `kernel_identity`, and by `gate_identity`.
   [[nodiscard]] std::vector<KernelSummary> kernels() const;
+  [[nodiscard]] std::vector<KernelSummary> gated_kernels() const;
   [[nodiscard]] ExitCode exit_code() const;
   // In rounds: for each launch, the counters that would decide what is still open.
   [[nodiscard]] std::vector<Strings> next_round() const;
@@ -92,8 +96,5 @@ struct Report {
   Problems problems;
   Strings notes;  // on the whole run
 };
-
-// Across runs, this identifies a kernel: its name without build hashes, and its launch shape.
-std::string kernel_identity(const LaunchReport& launch);
 
 }  // namespace warpgauge

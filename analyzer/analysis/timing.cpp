@@ -66,7 +66,7 @@ Timing::Change Timing::change_to(const Timing& later, double least_share) const 
   if (rise + doubt > tolerance(later, least_share)) return Change::scattered;
   // An earlier time that includes other processes' turns would hide any rise.
   const double gain = clock_gap(later, *this);
-  if (gain > (later.shared_gpu ? 0 : most_clock_drift) &&
+  if (gain > (shared_gpu || later.shared_gpu ? 0 : most_clock_drift) &&
       rise + later.nanoseconds * gain > tolerance(later, least_share))
     return Change::more_cycles;
   return -rise - doubt > later.tolerance(*this, least_share) ? Change::faster : Change::none;

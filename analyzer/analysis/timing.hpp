@@ -32,7 +32,7 @@ struct Timing {
   double nanoseconds = 0;
   std::optional<double> spread, clock_hz;
   std::string device, cache_control;
-  bool shared_gpu = false;  // a baseline does not say
+  bool shared_gpu = false;
 };
 
 }  // namespace warpgauge

@@ -15,7 +15,6 @@ namespace {
 
 // These are never destroyed, since CUDA calls come until the process ends.
 Collector* collector = nullptr;
-pid_t owner = 0;
 
 NvtxRanges& nvtx_ranges() {
   static auto& ranges = *new NvtxRanges;
@@ -40,18 +39,59 @@ void ask_for_nvtx() {
     setenv("NVTX_INJECTION64_PATH", own.dli_fname, 0);
 }
 
+void require_gpu(GpuProbe probe) {
+  if (const auto why = why_no_gpu(probe)) throw Skip({"no-gpu", concat("Cannot measure: ", *why, '.'), ""});
+}
+
+// The process ends next, so no report will say it. A notebook forwards stderr from a thread, which needs a moment.
+void say_last_words(const Problem& problem) {
+  write_all(STDERR_FILENO, concat("warpgauge: ", printable(problem.detail),
+                                  " Leave that kernel out of the block, or run the program under 'warpgauge "
+                                  "--replay-mode application'.\n"));
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+}
+
 }  // namespace
 
 int attach_to_nvtx(void* get_export_table) { return connect_nvtx(get_export_table, nvtx_ranges()); }
 
+// The collector's way to a block. It outlives the block, and then drops what it is told.
+class Block::Link final : public Reporter {
+ public:
+  explicit Link(const RunHooks& hooks)
+      : recorder_(std::make_unique<Recorder>(hooks)), process_(recorder_->add_process()) {}
+
+  void send(const Message& message) override {
+    if (const auto* trouble = std::get_if<message::Trouble>(&message); trouble != nullptr && trouble->stopped_program)
+      say_last_words(trouble->problem);
+    const std::lock_guard lock(mutex_);
+    if (recorder_) recorder_->take(process_, message);
+  }
+
+  Message ask(const Message& question) override {
+    const std::lock_guard lock(mutex_);
+    if (!recorder_) throw DeviceError("the block has ended");
+    return recorder_->take(process_, question).value_or(Message());
+  }
+
+  RunResult close() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(recorder_, nullptr)->finish();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<Recorder> recorder_;
+  std::size_t process_;
+};
+
 void attach() {
-  if (collector != nullptr && owner != getpid())
+  if (is_forked_child())
     throw Skip(
         {"no-gpu", "CUDA cannot be used in a process that was forked after it had started.", "Spawn it instead."});
   if (collector != nullptr) return;
-  if (const auto why = why_no_gpu(false)) throw Skip({"no-gpu", concat("Cannot measure: ", *why, '.'), ""});
+  require_gpu(GpuProbe::without_starting_cuda);
   ask_for_nvtx();
-  owner = getpid();
   const auto finish_at_exit = [] { std::atexit([] { collector->finish(); }); };
   collector = make_launch_collector(nvtx_ranges(), {.finish_at_exit = finish_at_exit, .may_be_late = true}).release();
 }
@@ -61,6 +101,7 @@ Block::Block(const Catalog& catalog, const Contents& contents, const Settings& s
       profile_(make_profile(catalog, contents, settings)),
       wants_samples_(std::exchange(profile_.request.sample, false)) {
   attach();
+  require_gpu(GpuProbe::starting_cuda_if_unlikely);
   profile_.command = own_command();
   profile_.request.defer_first = true;  // a crash would lose the report in any case
   if (purpose == Purpose::triage) trace_while_measuring(profile_, catalog, contents, traces_);
@@ -72,7 +113,8 @@ Block::Block(const Catalog& catalog, const Contents& contents, const Settings& s
                 [this](const ProcessRecord& process, const auto& sequences) {
                   return ask_next_round(profile_, code_library(), process, sequences);
                 }};
-  collector->start(std::get<Request>(ask(hello_of_this_process())), *this);
+  link_ = std::make_shared<Link>(hooks_);
+  collector->start(std::get<Request>(link_->ask(hello_of_this_process())), link_);
   const NoSignals inherited;
   tender_ = std::jthread([](const std::stop_token& stop) {
     std::mutex mutex;
@@ -83,27 +125,17 @@ Block::Block(const Catalog& catalog, const Contents& contents, const Settings& s
   });
 }
 
-void Block::send(const Message& message) {
-  const std::lock_guard lock(mutex_);
-  recorder_.take(process_, message);
-}
-
-Message Block::ask(const Message& question) {
-  const std::lock_guard lock(mutex_);
-  return recorder_.take(process_, question).value_or(Message());
-}
-
 Capture Block::end() {
   tender_ = {};
   collector->stop();
   debug_log("the block has ended");
-  const std::lock_guard lock(mutex_);
-  Capture capture = labelled(assemble(profile_, code_library(), recorder_.finish()), profile_, contents_);
+  Capture capture = labelled(assemble(profile_, code_library(), link_->close()), profile_, contents_);
   capture.filtered = true;  // it is a part of a program
+  capture.filters.clear();
   capture.traces = std::move(traces_);
   if (!capture.traces.empty()) capture.traced = profile_.request.selection;
   for (Launch& launch : capture.launches) {
-    if (!wants_samples_ || launch.status == Status::skipped) continue;
+    if (!wants_samples_ || launch.status == Status::skipped || launch.is_closed()) continue;
     launch.fail(Status::partial,
                 {"no-samples", "No PC samples: CUPTI takes them only in a process that has read no counters.",
                  "Run the program under 'warpgauge --set full' for them."});

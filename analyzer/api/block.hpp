@@ -17,7 +17,7 @@ int attach_to_nvtx(void* get_export_table);
 
 // Measures the launches of all threads until `end`. There may be one at a time, and it must not be destroyed before it
 // has ended. It refers to the catalog and the contents.
-class Block final : private Reporter {
+class Block {
  public:
   enum class Purpose { profile, triage };
   Block(const Catalog& catalog, const Contents& contents, const Settings& settings, Purpose purpose);
@@ -26,17 +26,14 @@ class Block final : private Reporter {
   Capture end();
 
  private:
-  void send(const Message& message) override;
-  Message ask(const Message& question) override;
+  class Link;
 
   const Contents& contents_;
   Profile profile_;
   bool wants_samples_;
   std::vector<Trace> traces_;
   RunHooks hooks_;
-  std::mutex mutex_;  // guards the recorder
-  Recorder recorder_{hooks_};
-  std::size_t process_ = recorder_.add_process();
+  std::shared_ptr<Link> link_;
   std::jthread tender_;
 };
 

@@ -22,6 +22,7 @@ struct OpenBlock {
   std::unique_ptr<warpgauge_report> report = std::make_unique<warpgauge_report>();
   MeasureOptions options;
   Strings requested_metrics;
+  std::string test;
   std::optional<Block> block;
   bool end_failed = false;
 };
@@ -93,6 +94,7 @@ void begin(Strings words) {
   if (command == "profile") content.add(parser);
   if (command == "triage") parser.list("--rules", "DIR", content.rule_folders, false, "");
   if (command == "check") parser.text("--config", "FILE", config_file, "");
+  if (command == "check") parser.text("--test", "NAME", fresh->test, "");
   parse_options(parser, words);
   const MeasureOptions& options = fresh->options;
   if (options.chosen.kill || options.selection.chosen.only_final || options.replay_mode != "kernel")
@@ -118,6 +120,7 @@ std::unique_ptr<warpgauge_report> end() {
   Capture capture = open_block->block->end();
   const std::unique_ptr<OpenBlock> ended(std::exchange(open_block, nullptr));
   capture.requested_metrics = ended->requested_metrics;
+  for (Launch& launch : capture.launches) launch.test = ended->test;
   attempt([&] { ended->options.save(capture); });
   ended->block.reset();
   ended->report->capture = std::move(capture);

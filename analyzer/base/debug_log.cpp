@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "base/files.hpp"
+#include "base/parallel.hpp"
 
 namespace warpgauge {
 namespace {
@@ -27,7 +28,7 @@ bool debug_log_is_open() { return log_descriptor() >= 0; }
 void write_debug_line(const std::string& text) {
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   std::array<char, 64> start{};
-  std::snprintf(start.data(), start.size(), "%.4f %d/%d ", now.count(), getpid(), gettid());
+  std::snprintf(start.data(), start.size(), "%.4f %d/%u ", now.count(), getpid(), this_thread_number());
   write_all(log_descriptor(), concat(start.data(), printable(text), '\n'));
 }
 

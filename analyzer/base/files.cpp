@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace warpgauge {
@@ -19,13 +21,6 @@ namespace {
   throw InputError(concat("cannot ", verb, " '", path.string(), "': ", system_error_text()));
 }
 
-bool is_stream(const Path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return false;
-  const bool own_descriptor = path.string().starts_with("/dev/std") || path.string().starts_with("/dev/fd/");
-  return own_descriptor || (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
-}
-
 // Renaming onto a symbolic link would replace the link and leave its target stale.
 Path behind_links(const Path& path) {
   std::error_code error;
@@ -33,7 +28,23 @@ Path behind_links(const Path& path) {
   return error ? path : target;
 }
 
+Path folder_holding(const Path& path) { return absolute(behind_links(path)).parent_path(); }
+
+// Renaming asks only for the folder's permission, and root has every permission.
+void refuse_read_only(const Path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && ((status.st_mode & 0222U) == 0 || access(path.c_str(), W_OK) != 0))
+    throw InputError(concat("cannot write '", path.string(), "': it is read-only"));
+}
+
 }  // namespace
+
+bool is_stream(const Path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return false;
+  const bool own_descriptor = path.string().starts_with("/dev/std") || path.string().starts_with("/dev/fd/");
+  return own_descriptor || (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -79,10 +90,19 @@ void write_file(const Path& path, std::string_view bytes) {
     if (!stream || !write_all(stream.get(), bytes)) fail("write", path);
     return;
   }
+  refuse_read_only(path);
   const Path target = behind_links(path);
+  struct stat old {};
+  const bool replaces = stat(target.c_str(), &old) == 0;
+  const NoSignals until_renamed;  // or Ctrl-C would leave the partial file
   const Path partial = concat(target.string(), ".partial-", getpid());
-  const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
   if (!file) fail("write", path);
+  if (replaces) {
+    // Only root may give a file away.
+    [[maybe_unused]] const int failed = fchown(file.get(), geteuid() == 0 ? old.st_uid : geteuid(), old.st_gid);
+    fchmod(file.get(), old.st_mode & 0777U);
+  }
   if (!write_all(file.get(), bytes) || fsync(file.get()) != 0 || rename(partial.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(partial.c_str());
@@ -97,8 +117,14 @@ void require_writable(const Path& path) {
   if (std::filesystem::is_directory(path, ignored)) {
     throw InputError(concat("cannot write '", path.string(), "': it is a folder"));
   }
-  const Path folder = behind_links(path).parent_path();
-  if (access(folder.empty() ? "." : (folder / "").c_str(), W_OK) != 0) fail("write", path);
+  if (access((folder_holding(path) / "").c_str(), W_OK) != 0) fail("write", path);
+  refuse_read_only(path);
+}
+
+Descriptor lock_for_change(const Path& path) {
+  Descriptor folder(open(folder_holding(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder || TEMP_FAILURE_RETRY(flock(folder.get(), LOCK_EX)) != 0) fail("lock the folder of", path);
+  return folder;
 }
 
 std::string read_file_start(const Path& path, std::size_t size) {

@@ -1,5 +1,8 @@
 #include "base/parallel.hpp"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -7,6 +10,11 @@
 #include <vector>
 
 namespace warpgauge {
+
+std::uint32_t this_thread_number() {
+  thread_local const auto number = static_cast<std::uint32_t>(syscall(SYS_gettid));
+  return number;
+}
 
 NoSignals::NoSignals() {
   sigset_t all;

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 namespace warpgauge {
@@ -17,6 +18,9 @@ class NoSignals {
  private:
   sigset_t previous_{};
 };
+
+// The number by which the system knows this thread.
+std::uint32_t this_thread_number();
 
 inline constexpr std::size_t most_threads = 16;
 

@@ -9,6 +9,7 @@
 #include <csignal>
 
 #include "base/error.hpp"
+#include "base/scope_exit.hpp"
 
 namespace warpgauge {
 namespace {
@@ -23,6 +24,12 @@ std::vector<char*> c_array(Strings& strings) {
 }  // namespace
 
 pid_t spawn(const Strings& command, const SpawnOptions& options) {
+  // glibc 2.28 has no way to give a child a folder of its own, so ours is lent to it for the moment.
+  const Descriptor own_folder(options.folder.empty() ? -1 : open(".", O_PATH | O_CLOEXEC));
+  if (own_folder && chdir(options.folder.c_str()) != 0)
+    throw InputError(concat("cannot run '", command[0], "' in '", options.folder.string(), "': ", system_error_text()));
+  const ScopeExit come_back(
+      [&own_folder] { [[maybe_unused]] const bool failed = own_folder && fchdir(own_folder.get()) != 0; });
   Strings variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
@@ -35,7 +42,6 @@ pid_t spawn(const Strings& command, const SpawnOptions& options) {
   if (options.input >= 0) posix_spawn_file_actions_adddup2(&actions, options.input, STDIN_FILENO);
   if (options.output >= 0) posix_spawn_file_actions_adddup2(&actions, options.output, STDOUT_FILENO);
   if (options.errors >= 0) posix_spawn_file_actions_adddup2(&actions, options.errors, STDERR_FILENO);
-  if (!options.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
   Strings words = command;
   pid_t child = 0;
   errno = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, c_array(words).data(), c_array(variables).data());

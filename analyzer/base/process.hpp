@@ -16,7 +16,7 @@ struct SpawnOptions {
   int input = -1;                                  // descriptors; -1 inherits ours
   int output = -1;
   int errors = -1;
-  Path folder;
+  Path folder;  // changes our own for a moment, so it is not for code that runs inside the program
 };
 
 // Throws InputError if the program cannot be started.

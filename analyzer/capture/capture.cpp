@@ -61,8 +61,16 @@ SourcePlace FunctionCode::place(const std::string& path, std::uint32_t line) {
   return {index, line};
 }
 
+void Capture::note_filter(const Selection& selection) {
+  if (!selection.leaves_kernels_out()) return;
+  if (filtered != true || !filters.empty()) filters.push_back(selection);
+  filtered = true;
+}
+
 void Capture::append(Capture other) {
   const bool first = launches.empty() && devices.empty();
+  if (first) filters = other.filters;
+  if (filters != other.filters) filters.clear();
   if (first || other.filtered == true || (filtered == false && !other.filtered)) filtered = other.filtered;
   if (first || other.has_ranges == false || (has_ranges == true && !other.has_ranges)) has_ranges = other.has_ranges;
   if (tool_version.empty()) tool_version = other.tool_version;

@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "capture/argument_sets.hpp"
 #include "capture/problem.hpp"
+#include "capture/provenance.hpp"
 #include "capture/request.hpp"
 #include "capture/trace.hpp"
 
@@ -66,14 +68,20 @@ inline const std::string shared_gpu_note =
     "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work.";
 
 struct Launch {
-  std::uint64_t sequence = 0;    // among the launches selected in its process
-  std::uint64_t occurrence = 0;  // among the matching launches of this kernel name
-  std::uint64_t repeats = 0;     // later launches of the same kernel and shape that were not measured
+  std::uint64_t sequence = 0;        // among the launches selected in its process
+  std::uint64_t occurrence = 0;      // among the matching launches of this kernel name
+  std::uint64_t repeats = 0;         // later launches of the same kernel and shape that were not measured
+  std::uint64_t unlike_repeats = 0;  // those of them that had other scalar arguments, beyond the bound of ArgumentSets
   std::int64_t process = 0;
   std::string process_name, host, rank;
   std::uint32_t device = 0;  // index into Capture::devices
   std::uint64_t context = 0, stream = 0;
   std::string mangled;
+  Library library;         // that launched it
+  std::uint32_t code = 0;  // numbers the kernels of this name and shape that its process launched on this device
+  std::string settings;    // what Triton compiled it with
+  std::string test;        // the pytest test or fixture that launched it
+  Scalars scalars;
   Dim3 grid{1, 1, 1}, block{1, 1, 1};
   std::uint64_t dynamic_shared = 0;
   Strings nvtx_ranges;
@@ -96,6 +104,7 @@ struct Launch {
   // Lowers the status to at most `worst`.
   void fail(Status worst, const Problem& why);
   [[nodiscard]] KernelShape shape() const { return {mangled, grid, block, dynamic_shared}; }
+  [[nodiscard]] bool is_closed() const { return is_closed_kernel(library, mangled); }
   // All that went wrong, and what to do.
   [[nodiscard]] std::string problem() const { return join(texts_of(problems), " "); }
 };
@@ -151,11 +160,14 @@ struct Capture {
   // Whether options left some of the program's kernels out, and whether NVTX ranges were looked for. The first release
   // saved neither.
   std::optional<bool> filtered, has_ranges;
+  std::vector<Selection> filters;  // all that left kernels out, if they are known
   // They are whole: the names, devices and ranges that were chosen apply when they are read.
   std::vector<Trace> traces;
   Selection traced;
 
   void append(Capture other);
+  // Records that these options were applied too.
+  void note_filter(const Selection& selection);
 };
 
 }  // namespace warpgauge

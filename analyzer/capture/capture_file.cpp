@@ -1,6 +1,9 @@
 #include "capture/capture_file.hpp"
 
+#include <set>
+
 #include "base/error.hpp"
+#include "base/secrets.hpp"
 #include "capture/container.hpp"
 #include "capture/trace_json.hpp"
 
@@ -25,7 +28,7 @@ inline void from_json(const Json& json, Instruction& i) {
 WARPGAUGE_JSON_FIELDS(FunctionCode, module, name, arch, compiler, debug_build, registers, stack_bytes, shared_bytes,
                       files, instructions, ptx)
 WARPGAUGE_JSON_FIELDS(Capture, tool_version, command, folder, sections, requested_metrics, notes, program_failure,
-                      filtered, has_ranges)
+                      filtered, has_ranges, filters)
 
 namespace {
 
@@ -41,15 +44,23 @@ class Writer {
     if (!capture.traces.empty()) run["traced"] = capture.traced;
     record("run", run);
     for (const auto& device : capture.devices) record("device", device);
-    for (const auto& function : capture.functions) record("function", function);
+    // A capture of release 0.1.0 can hold the code of closed libraries, which must not be copied.
+    std::set<std::string> closed;
+    for (const auto& launch : capture.launches) {
+      if (launch.counts && launch.is_closed()) closed.insert(launch.counts->module);
+    }
+    for (const auto& function : capture.functions) {
+      if (!closed.contains(function.module)) record("function", function);
+    }
     for (const auto& [path, lines] : capture.sources) record("source", {{"path", path}, {"lines", lines}});
     for (const auto& launch : capture.launches) {
       Json json = launch;
       json["problem"] = launch.problem();
       json["facts"] = shared_values(launch.facts);
       json["counters"] = shared_values(launch.counters);
-      if (launch.counts) json["counts"] = shared("table", *launch.counts);
-      if (launch.samples) json["samples"] = shared("table", *launch.samples);
+      for (const auto& [key, table] : {std::pair{"counts", launch.counts}, std::pair{"samples", launch.samples}}) {
+        if (table && !closed.contains(table->module)) json[key] = shared("table", *table);
+      }
       record("launch", json);
     }
     for (const Trace& trace : capture.traces) write_trace(trace);
@@ -121,6 +132,7 @@ class Reader {
 
   void read_run(const Json& body) {
     body.get_to(capture_);
+    capture_.command = mask_secrets(std::move(capture_.command));  // release 0.1.0 saved them
     json_fields::read(body, "traced", capture_.traced);
     json_fields::read(body, "problem_details", capture_.problems);
     if (!capture_.problems.empty()) return;

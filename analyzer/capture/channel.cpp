@@ -17,7 +17,7 @@ WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instruct
                       instruction_counters, pass, evict_l2, defer, defer_first, kill, timeout_seconds, first_sequence,
                       last_sequence, in_rounds, timed_repeats, budget_seconds, picks, find_origins, trace,
                       sampling_interval_ns)
-WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, if_pressed)
+WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, if_pressed, is_taken)
 
 namespace message {
 WARPGAUGE_JSON_FIELDS(Hello, process, name, rank)
@@ -30,7 +30,7 @@ WARPGAUGE_JSON_FIELDS(LaunchNote, sequence, text)
 WARPGAUGE_JSON_FIELDS(Progress, activity, seconds_left)
 WARPGAUGE_JSON_FIELDS(Cubin, module, functions)
 WARPGAUGE_JSON_FIELDS(KernelTally, launches, last)
-WARPGAUGE_JSON_FIELDS(Tally, matching, repeats, passed_over, nvtx_ranges)
+WARPGAUGE_JSON_FIELDS(Tally, matching, repeats, unlike_repeats, passed_over, nvtx_ranges)
 WARPGAUGE_JSON_FIELDS(Image, sequence)
 WARPGAUGE_JSON_FIELDS(Trouble, problem, stopped_program)
 WARPGAUGE_JSON_FIELDS(Notice, text)

@@ -89,7 +89,8 @@ WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes)
 // Values and tables are left to the caller: the file shares them among launches, and the channel does not.
 WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,
                       mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, pointers, status, problems, notes,
-                      passes, replay_mode, cache_control, timings, module, like_before, traced_ns)
+                      passes, replay_mode, cache_control, timings, module, like_before, traced_ns, unlike_repeats,
+                      library, code, settings, test, scalars)
 WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
                       nvtx_exclude, from_start, only_final, final_launches)

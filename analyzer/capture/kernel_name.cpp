@@ -94,21 +94,26 @@ std::string simplified(std::string_view arguments, int max_depth) {
   return result;
 }
 
+// The function's own name, and its template arguments.
+std::pair<std::string_view, std::string_view> split_signature(std::string_view name) {
+  std::string_view arguments;
+  if (name.ends_with(')')) name = name.substr(0, group_start(name));
+  if (name.ends_with('>')) {
+    arguments = name.substr(group_start(name));
+    name.remove_suffix(arguments.size());
+  }
+  while (name.ends_with(']')) name = name.substr(0, std::min(group_start(name), name.size() - 1));  // [abi:tag]
+  return {name.substr(name.find_last_of(": ") + 1), arguments};
+}
+
 }  // namespace
+
+std::string function_in(std::string_view demangled) { return std::string(split_signature(demangled).first); }
 
 KernelName::KernelName(const std::string& mangled_name)
     : mangled(mangled_name), demangled(demangle(mangled_name)), identity(without_build_hashes(demangled)) {
-  std::string_view name = identity;
-  std::string_view arguments;
-  if (demangled != mangled) {
-    if (name.ends_with(')')) name = name.substr(0, group_start(name));
-    if (name.ends_with('>')) {
-      arguments = name.substr(group_start(name));
-      name.remove_suffix(arguments.size());
-    }
-    while (name.ends_with(']')) name = name.substr(0, std::min(group_start(name), name.size() - 1));  // [abi:tag]
-    name = name.substr(name.find_last_of(": ") + 1);
-  }
+  const auto [name, arguments] =
+      demangled != mangled ? split_signature(identity) : std::pair<std::string_view, std::string_view>(identity, "");
   function = name;
   for (int depth = 3; depth >= 1; --depth) {
     brief = function + simplified(arguments, depth);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace warpgauge {
 
@@ -17,5 +18,8 @@ struct KernelName {
 
   [[nodiscard]] const std::string& in(NameBase base) const;
 };
+
+// "transpose", of a KernelName's demangled name or identity.
+std::string function_in(std::string_view demangled);
 
 }  // namespace warpgauge

@@ -12,6 +12,9 @@
 namespace warpgauge {
 
 inline constexpr const char* socket_variable = "WARPGAUGE_SOCKET";
+// Beside the socket: a file with one 64-bit number, which the collector keeps mapped. It counts the kernels, graphs,
+// copies and memsets that the process has started and whose records are not sent yet, so it outlasts any ending.
+inline std::string unsent_count_file(std::int64_t process) { return concat("unsent-", process); }
 
 namespace message {
 
@@ -71,9 +74,10 @@ struct KernelTally {
   Position last;
 };
 struct Tally {
-  std::map<std::string, KernelTally> matching;       // by mangled name
-  std::map<std::string, std::uint64_t> repeats;      // by the sequence of the measured launch
-  std::map<std::string, std::uint64_t> passed_over;  // by reason
+  std::map<std::string, KernelTally> matching;          // by mangled name
+  std::map<std::string, std::uint64_t> repeats;         // by the sequence of the measured launch
+  std::map<std::string, std::uint64_t> unlike_repeats;  // likewise
+  std::map<std::string, std::uint64_t> passed_over;     // by reason
   Strings nvtx_ranges;
 };
 

@@ -40,10 +40,13 @@ struct Selection {
   [[nodiscard]] bool admits(const Scope& scope) const {
     return (from_start || scope.profiling) && admits(scope.ranges);
   }
-  [[nodiscard]] bool leaves_kernels_out() const {
-    return !include.empty() || !exclude.empty() || skip > 0 || count > 0 || !devices.empty() || uses_ranges() ||
-           !from_start || only_final;
+  [[nodiscard]] bool chooses_by_more_than_names() const {
+    return skip > 0 || count > 0 || !devices.empty() || uses_ranges() || !from_start || only_final;
   }
+  [[nodiscard]] bool leaves_kernels_out() const {
+    return !include.empty() || !exclude.empty() || chooses_by_more_than_names();
+  }
+  bool operator==(const Selection&) const = default;
 };
 
 // Launches of one kind, by their `like_before`.
@@ -93,6 +96,7 @@ struct CounterPlan {
   Strings counters;
   Strings first_round;              // the few of them to start with, where rounds pay
   std::vector<Strings> if_pressed;  // ever larger parts of them, for when the time budget is too small for all
+  bool is_taken = false;            // another process of the program is sampling this GPU
 };
 
 // The interface "which counters has this chip".

@@ -199,7 +199,7 @@ class Catalog {
   std::vector<Remark> quality_notes;
   std::vector<Remark> hints;        // what a launch's shape and code suggest, where it has no counters
   std::vector<Remark> floor_notes;  // what the floor assumes, and what being near it means
-  Strings library_kernels;          // parts of their names
+  Strings library_kernels;          // parts of names, by which a user's definitions add libraries
   InstructionTerms instruction_terms;
   std::vector<Family> families;
   std::map<std::string, std::string> instruction_counters;  // role -> SASS metric

@@ -24,6 +24,7 @@ const Item* find_named(const std::vector<Item>& items, const std::string& name) 
 
 void add_file(Course& course, const Path& path, Catalog& catalog) {
   std::string name = path.stem().string();
+  course.files.push_back(path);
   const auto forget_earlier = [&] {
     const auto named = [&name](const auto& item) { return lower(item.name) == lower(name); };
     std::erase_if(course.lessons, named);
@@ -39,7 +40,9 @@ void add_file(Course& course, const Path& path, Catalog& catalog) {
     if (file.find("lab") != nullptr) {
       course.labs.push_back(read_lab(file));
     } else {
-      course.lessons.push_back(Lesson::read(file, path.parent_path(), catalog));
+      const Lesson& lesson = course.lessons.emplace_back(Lesson::read(file, path.parent_path(), catalog));
+      append(course.files, lesson.sources);
+      course.files.push_back(lesson.folder / lesson.program);
     }
   } catch (const InputError& error) {
     forget_earlier();

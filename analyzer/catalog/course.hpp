@@ -26,6 +26,7 @@ struct Course {
   std::vector<Lesson> lessons;
   std::vector<Lab> labs;
   std::vector<Broken> broken;
+  std::vector<Path> files;  // the YAML files, and the lessons' sources and programs
 };
 
 }  // namespace warpgauge

@@ -71,7 +71,7 @@ class LessonLoader {
     lesson_.recording = lesson_.folder / root_.text_or("recording", concat("recordings/", lesson_.name, ".wgcap"));
     for (const Yaml& source : root_.at("source").items()) {
       try {
-        source_ += read_file(lesson_.folder / source.text(), max_source_bytes) + "\n\n";
+        source_ += read_file(lesson_.sources.emplace_back(lesson_.folder / source.text()), max_source_bytes) + "\n\n";
       } catch (const InputError& error) {
         source.fail(error.what());
       }

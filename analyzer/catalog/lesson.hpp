@@ -83,6 +83,7 @@ struct Lesson {
   double order = 0;
   bool listed = true, needs_rules = false, traced = false;
   Path folder, recording;
+  std::vector<Path> sources;
   Parameter parameter;
   std::vector<Step> steps;
   std::vector<Symbol> symbols;

@@ -1,12 +1,11 @@
-#include "render/check.hpp"
-
 #include <unistd.h>
 
+#include "analysis/baseline_update.hpp"
+#include "base/secrets.hpp"
 #include "capture/capture_file.hpp"
+#include "cli/check_outcome.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
-#include "render/html.hpp"
-#include "render/markdown.hpp"
 
 namespace warpgauge {
 namespace {
@@ -51,59 +50,64 @@ Capture run_programs(const Catalog& catalog, const Contents& contents, const Set
     const bool failed = !capture.program_failure.empty();
     if (failed && programs.size() > 1)
       capture.program_failure = concat(program.command[0], ' ', capture.program_failure);
-    capture.filtered = settings.selection.leaves_kernels_out();  // the configuration's own choice is the whole
+    capture.filtered = false;  // the configuration's own choice is the whole
+    capture.filters.clear();
+    capture.note_filter(settings.selection);
     all.append(std::move(capture));
     if (failed) break;
   }
   return all;
 }
 
-// Only a whole run may replace a baseline: kernels that it missed would be forgotten.
+// The baseline as it is on disk. Other runs may be updating it too.
+struct BaselineFile {
+  BaselineFile(const Path& path, bool may_be_missing) {
+    if (path.empty()) return;
+    if (!exists(path) && !may_be_missing)
+      throw InputError(concat("the baseline '", path.string(), "' does not exist; --update-baseline makes it"));
+    if (!exists(path) || (may_be_missing && std::filesystem::is_empty(path))) return;
+    written = last_write_time(path);
+    content = Baseline::read(Yaml::load(path, Yaml::Author::warpgauge));
+  }
+
+  std::optional<Baseline> content;
+  std::filesystem::file_time_type written{};
+};
+
 void update_baseline(const Report& report, const GateConfig& config, const GateOptions& options,
-                     std::optional<Baseline>& baseline) {
+                     const KernelPattern* only, BaselineFile& baseline) {
   if (const ExitCode code = MergeGate(report, config, options).exit_code; code >= ExitCode::unmeasured) {
     say("the baseline was not updated, because not everything was measured");
     return;
   }
-  Baseline fresh = Baseline::of(report, config.fail_on.value_or(Severity::warning));
-  if (baseline) fresh.keep_steady(*baseline, config.count_tolerance, config.time_tolerance);
-  const std::size_t judged = fresh.kernels.size();
-  if (baseline && (report.capture.filtered.value_or(true) || report.exit_code() != ExitCode::done)) {
-    for (const auto& entry : baseline->counterparts(keys_of(fresh.kernels))) baseline->kernels.erase(entry.second);
-    fresh.kernels.merge(baseline->kernels);
-    if (fresh.kernels.size() > judged && !report.capture.filtered)
-      say(concat("kept ", counted(fresh.kernels.size() - judged, "other kernel"),
-                 ", because the capture does not say whether it is of all"));
-  }
-  // Later rules have not seen the kernels that are carried over.
-  if (baseline && fresh.kernels.size() > judged) fresh.rules = baseline->rules;
-  baseline = Baseline::read(Yaml::parse(fresh.text(), config.baseline.string(), Yaml::Author::warpgauge));
-  write_file(config.baseline, fresh.text());
+  const Descriptor lock = lock_for_change(config.baseline);
+  const BaselineFile current(config.baseline, true);
+  const Baseline fresh = updated(current.content ? &*current.content : nullptr, report, config,
+                                 {only, report.exit_code() == ExitCode::done, current.written != baseline.written});
+  if (const std::size_t judged = report.gated_kernels().size();
+      fresh.kernels.size() > judged && !report.capture.filtered)
+    say(concat("kept ", counted(fresh.kernels.size() - judged, "other kernel"),
+               ", because the capture does not say whether it is of all"));
+  const std::string text = fresh.text();
+  baseline.content = Baseline::read(Yaml::parse(text, config.baseline.string(), Yaml::Author::warpgauge));
+  write_file(config.baseline, text);
   say(concat("wrote ", config.baseline.string(), " with ", counted(fresh.kernels.size(), "kernel")));
 }
 
 // This command again, narrowed to the kernel where that does not change which of its launches is chosen.
 std::string accept_command(const OptionParser& parser, const GateConfig& config, const KernelName& kernel,
-                           const Strings& captures, const Strings& program) {
+                           const std::string& exact_name, const Strings& captures, const Strings& program) {
   const bool narrow = !parser.given("-s") && !parser.given("-c") && !parser.given("--kernel-name-base");
   Strings words{"warpgauge", "check"};
-  append(words, parser.words_but({"--format", "--log-file", "-o", "-f", "--update-baseline", narrow ? "-k" : ""}));
+  append(words,
+         parser.words_but({"--format", "--log-file", "-o", "-f", "--update-baseline", "--only", narrow ? "-k" : ""}));
   if (config.baseline.empty()) append(words, {"--baseline", "warpgauge-baseline.yaml"});
-  words.emplace_back("--update-baseline");
+  append(words, {"--update-baseline", "--only", exact_name});
   if (narrow) append(words, {"-k", Pattern::literal(kernel.function)});
   append(words, captures);
   if (!program.empty()) words.emplace_back("--");
-  append(words, program);
+  append(words, mask_secrets(program));
   return shell_line(words);
-}
-
-std::string render_gate(const MergeGate& gate, const OutputOptions& output) {
-  if (output.format == "json") return render_check_json(gate);
-  if (output.format == "sarif") return render_check_sarif(gate, WARPGAUGE_VERSION);
-  if (output.format == "junit") return render_check_junit(gate);
-  if (output.format == "markdown") return render_check_markdown(gate);
-  if (output.format == "html") return render_check_html(gate);
-  return render_check_text(gate, output.style());
 }
 
 struct GateFiles {
@@ -132,7 +136,9 @@ Catalog load_gate_catalog(const std::string& config_file, Contents& contents) {
   return std::move(files.catalog);
 }
 
-ExitCode run_check(const Strings& arguments) {
+namespace {
+
+ExitCode check(const Strings& arguments, OutcomeReport& outcome) {
   OptionParser parser("check [OPTIONS] [CAPTURE... | -- PROGRAM [ARGS]]",
                       "The merge gate: judges every distinct kernel by the rules, and by the budgets, waivers and "
                       "baseline of warpgauge.yaml. With "
@@ -143,6 +149,7 @@ ExitCode run_check(const Strings& arguments) {
   std::string config_file;
   std::string baseline_file;
   std::string fail_on;
+  std::string only;
   Strings folders;
   bool update = false;
   parser.text("--config", "FILE", config_file,
@@ -153,9 +160,10 @@ ExitCode run_check(const Strings& arguments) {
   parser.text("--baseline", "FILE", baseline_file,
               "Pass the findings that this file knows, and fail regressions against it");
   parser.flag("--update-baseline", update, "Write that file from this run");
+  parser.text("--only", "KERNEL", only, "With --update-baseline: write the entry of this kernel alone");
   parser.flag("--allow-unmeasured", options.allow_unmeasured, "Do not exit with 3 for what could not be evaluated");
   measuring.add(parser);
-  output.add(parser, {"text", "json", "sarif", "junit", "markdown", "html"});
+  output.add(parser, check_formats);
   const auto [captures, command] = parser.parse(arguments);
   if (!captures.empty() && !command.empty()) throw InputError("give either captures or '-- PROGRAM', not both");
   if (!captures.empty() && !is_capture_file(captures[0]) && find_on_path(captures[0]) &&
@@ -171,6 +179,9 @@ ExitCode run_check(const Strings& arguments) {
     config.fail_on = fail_on_named(static_cast<std::size_t>(
         std::find(fail_on_names.begin(), fail_on_names.end(), fail_on) - fail_on_names.begin()));
   if (!baseline_file.empty()) config.baseline = baseline_file;
+  outcome.protect(config.baseline);
+  if (!update) parser.warn_of({"--only"}, "without --update-baseline");
+  const std::optional<KernelPattern> only_kernel = only.empty() ? std::nullopt : std::optional(KernelPattern(only));
   if (!command.empty()) config.programs = {{command}};
   if (captures.empty() && config.programs.empty())
     throw InputError("name captures, or '-- PROGRAM', or 'programs' in a warpgauge.yaml");
@@ -185,13 +196,8 @@ ExitCode run_check(const Strings& arguments) {
   files.emplace_back(measuring.output);
   output.check(parser, files);
 
-  std::optional<Baseline> baseline;
-  if (!config.baseline.empty() && !exists(config.baseline) && !update) {
-    throw InputError(
-        concat("the baseline '", config.baseline.string(), "' does not exist; --update-baseline makes it"));
-  }
-  if (!config.baseline.empty() && exists(config.baseline) && !(update && std::filesystem::is_empty(config.baseline)))
-    baseline = Baseline::read(Yaml::load(config.baseline, Yaml::Author::warpgauge));
+  BaselineFile baseline(config.baseline, update);
+  outcome.write_unfinished(catalog, output);
 
   Contents contents{.all_rules = true, .also_measure = gate_needs(catalog, config)};
   // A capture or a page is read for more than the verdict, and notes can fail only if all rules are decided.
@@ -205,14 +211,14 @@ ExitCode run_check(const Strings& arguments) {
                               : load_captures(captures, measuring.selection);
   const ExitCode saved = attempt([&] { measuring.save(capture); });
   const Report report(catalog, capture, contents);
-  options.filtered = capture.filtered.value_or(false);
   options.anchor =
       config_path.empty() ? Path(captures.empty() ? config.programs[0].command[0] : captures[0]) : config_path;
-  options.accept_command = [&, inputs = captures, program = command](const KernelName& kernel) {
-    return accept_command(parser, config, kernel, inputs, program);
+  options.accept_command = [&, inputs = captures, program = command](const KernelName& kernel,
+                                                                     const std::string& name) {
+    return accept_command(parser, config, kernel, name, inputs, program);
   };
-  if (update) update_baseline(report, config, options, baseline);
-  options.baseline = baseline ? &*baseline : nullptr;
+  if (update) update_baseline(report, config, options, only_kernel ? &*only_kernel : nullptr, baseline);
+  options.baseline = baseline.content ? &*baseline.content : nullptr;
   const MergeGate gate(report, config, options);
   const ExitCode written = attempt([&] { output.write(render_gate(gate, output)); });
   if (output.format != "text" || !output.log_file.empty()) {
@@ -221,6 +227,18 @@ ExitCode run_check(const Strings& arguments) {
   }
   // Returning would free the report piece by piece, which takes a quarter as long as making it.
   std::exit(static_cast<int>(std::max({gate.exit_code, saved, written})));
+}
+
+}  // namespace
+
+ExitCode run_check(const Strings& arguments) {
+  OutcomeReport outcome(arguments);
+  try {
+    return check(arguments, outcome);
+  } catch (const std::exception& error) {
+    outcome.write_failure(error);
+    throw;
+  }
 }
 
 }  // namespace warpgauge

@@ -74,7 +74,7 @@ ExitCode run_doctor(const Strings& arguments) {
   if (built_with_cuda()) examine("collector", [] { return private_file("libwarpgauge_inject.so").string(); });
   std::vector<DeviceInfo> devices;
   examine("driver", [&] {
-    if (const auto why = why_no_gpu(true)) throw MeasureError(*why);
+    if (const auto why = why_no_gpu(GpuProbe::starting_cuda)) throw MeasureError(*why);
     if (has_cupti) devices = list_devices();
     return devices.empty() ? "found" : concat("supports ", devices.front().driver);
   });

@@ -43,7 +43,7 @@ ExitCode run_launches(const Strings& arguments) {
                               .capture;
   const TimelineSummary timeline(chosen_work(capture.traces, capture.traced));
 
-  const std::string suggestion = suggestion_for(timeline, place_options(capture.traced), command);
+  const std::string suggestion = suggestion_for(timeline, place_options(capture.traced), capture.command);
   if (output.format == "json") output.write(render_launches_json(timeline, suggestion));
   if (output.format == "csv") output.write(render_launches_csv(timeline));
   if (output.format == "text" && timeline.span > 0)

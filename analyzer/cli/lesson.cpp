@@ -57,6 +57,16 @@ struct LessonOptions {
     if (saves || answers.empty()) measuring.check(parser, true, {answers});
   }
 
+  // Only -o may replace a recording.
+  void protect(const Course& course) const {
+    std::vector<Path> files = files_of({}, rule_folders);
+    append(files, course.files);
+    if (!measuring.output.empty()) require_distinct("-o", measuring.output, files);
+    for (const Lesson& lesson : course.lessons) files.push_back(lesson.recording);
+    if (!output.log_file.empty()) require_distinct("--log-file", output.log_file, files);
+    if (!answers.empty()) require_distinct("--answers", answers, files);
+  }
+
   [[nodiscard]] std::vector<int> values_for(const Lesson& lesson) const {
     try {
       return values.empty() ? lesson.parameter.values : lesson.parameter.parse(values);
@@ -137,6 +147,7 @@ ExitCode run_lesson(const Strings& arguments) {
 
   Catalog catalog = load_catalog(options.rule_folders);
   const Course course = load_course(options.folders, catalog);
+  options.protect(course);
   for (const auto& [name, error] : course.broken) {
     if (names.empty() || lower(name) != lower(names.front())) say("warning: left out " + error);
   }

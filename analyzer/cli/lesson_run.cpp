@@ -30,7 +30,7 @@ Contents contents_of(Catalog& catalog, const Lesson& lesson, bool every_section)
 Capture measure_lesson(const Catalog& catalog, const Lesson& lesson, const Contents& contents,
                        const std::vector<int>& values, const MeasureOptions& options) {
   if (lesson.program.empty()) throw MeasureError("the lesson has no program.");
-  if (const auto why = why_no_gpu(false)) throw MeasureError(*why + ".");
+  if (const auto why = why_no_gpu()) throw MeasureError(*why + ".");
   Strings command = lesson_arguments(lesson, values);
   command.insert(command.begin(), program_of(lesson).string());
   const SpawnOptions spawn{.output = STDERR_FILENO};

@@ -8,7 +8,7 @@ using Rows = std::vector<Terminal::Row>;
 
 Rows counter_rows(std::string chips) {
   if (chips.empty()) {
-    if (why_no_gpu(true))
+    if (why_no_gpu(GpuProbe::starting_cuda))
       throw InputError("there is no GPU to ask; name a chip, as in --chips gh100 ('warpgauge list chips' lists them)");
     chips = list_devices().at(0).chip;
   }

@@ -8,6 +8,8 @@
 namespace warpgauge {
 namespace {
 
+constexpr std::string_view csv_start = R"("student","lab","seed",)";
+
 struct Sheet {
   std::string student, lab, seed, file;
   Score score;
@@ -35,17 +37,31 @@ Sheet read_sheet(const Path& file) {
 
 ExitCode write_marks(const Path& folder, const OutputOptions& output) {
   if (!is_directory(folder)) throw InputError(concat("--mark: '", folder.string(), "' is not a folder"));
+  // Browsers, mail and course platforms rename files, so the content decides and not the name.
+  const bool has_log = !output.log_file.empty();
   std::set<Path> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    const std::string name = lower(entry.path().filename().string());
-    if (name.ends_with(".json") && !name.starts_with('.')) files.insert(entry.path());
+  for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    const std::string name = entry->path().filename().string();
+    std::error_code ignored;
+    const bool is_earlier_result = has_log && equivalent(entry->path(), output.log_file, ignored) &&
+                                   read_file_start(entry->path(), csv_start.size()) == csv_start;
+    if (name.starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_directory() && !is_earlier_result) {
+      files.insert(entry->path());
+    }
   }
-  if (files.empty()) throw InputError(concat("--mark: '", folder.string(), "' holds no .json file"));
-  if (!output.log_file.empty()) require_distinct("--log-file", output.log_file, {files.begin(), files.end()});
+  if (has_log) require_distinct("--log-file", output.log_file, {files.begin(), files.end()});
 
   ExitCode code = ExitCode::done;
   std::vector<Sheet> sheets;
-  for (const Path& file : files) code = std::max(code, attempt([&] { sheets.push_back(read_sheet(file)); }));
+  for (const Path& file : files) {
+    const ExitCode read = attempt([&] { sheets.push_back(read_sheet(file)); });
+    // A roster or a README beside the answers is named too, but is no error.
+    if (has_text(lower(file.filename().string()), "json")) code = std::max(code, read);
+  }
+  if (sheets.empty() && code == ExitCode::done)
+    throw InputError(concat("--mark: '", folder.string(), "' holds no file of answers"));
   Strings questions;
   for (const Sheet& sheet : sheets) {
     for (const auto& mark : sheet.marks) add_once(questions, mark.first);

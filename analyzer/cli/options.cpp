@@ -44,7 +44,8 @@ void SelectionOptions::add_places(OptionParser& parser) {
 void SelectionOptions::add_all(OptionParser& parser) {
   add_names(parser);
   parser.count("-s,--launch-skip", chosen.skip, 0, "Pass over this many matching launches");
-  parser.count("-c,--launch-count", chosen.count, 1, "Measure this many (default: the first of each kernel and shape)");
+  parser.count("-c,--launch-count", chosen.count, 1,
+               "Measure this many (default: the first of each kernel, shape and arguments)");
   parser.flag("--all-launches", chosen.all_launches, "Measure every matching launch");
   parser.flag("--last", chosen.only_final, "Measure each kernel's final launch; runs the program once more to find it");
   add_places(parser);

@@ -13,11 +13,19 @@ namespace warpgauge {
 
 namespace {
 
-Capture load_together(const Strings& paths) {
+Capture load_together(const Strings& paths, bool for_their_traces = false) {
   if (paths.empty()) throw InputError("name a capture; 'warpgauge -o FILE PROGRAM' saves one");
   Capture capture;
   std::vector<Capture> loaded(paths.size());
   for_each_in_parallel(paths.size(), [&](std::size_t i) { loaded[i] = load_capture(paths[i]); });
+  const auto is_traced = [](const Capture& one) { return !one.traces.empty(); };
+  const auto traced = std::find_if(loaded.begin(), loaded.end(), is_traced);
+  const auto untraced = std::find_if_not(loaded.begin(), loaded.end(), is_traced);
+  if (for_their_traces && traced != loaded.end() && untraced != loaded.end()) {
+    const auto name = [&](auto one) { return paths[static_cast<std::size_t>(one - loaded.begin())]; };
+    throw InputError(concat("'", name(traced), "' holds a timeline and '", name(untraced),
+                            "' does not, so their times cannot be shown together; give them one at a time"));
+  }
   for (Capture& one : loaded) capture.append(std::move(one));
   return capture;
 }
@@ -43,7 +51,7 @@ Capture load_captures(const Strings& paths, const SelectionOptions& selection) {
 
 Capture load_traced(const Strings& paths, const SelectionOptions& selection) {
   const Selection wanted = selection.selection();
-  Capture capture = load_together(paths);
+  Capture capture = load_together(paths, true);
   if (capture.traces.empty()) {
     choose_launches(capture, wanted);
   } else {

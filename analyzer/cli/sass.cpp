@@ -34,6 +34,7 @@ std::vector<EmbeddedFile> files_in(const Path& path, bool ptx, const std::string
 void add_cubin(Capture& capture, const std::string& cubin, const NameFilter& wanted, Strings& seen) {
   Strings names;
   for (const auto& entry : Cubin(cubin).functions) {
+    if (is_closed_kernel(std::nullopt, entry.first)) return;  // linked in statically; a cubin has one owner
     seen.push_back(KernelName(entry.first).function);
     if (wanted.matches(entry.first)) names.push_back(entry.first);
   }
@@ -51,7 +52,8 @@ std::string select_ptx(const std::string& ptx, const NameFilter& wanted) {
   bool inside = false;
   for (const auto& line : lines_of(ptx)) {
     if (const std::size_t at = line.find(marker); at != std::string::npos) {
-      inside = wanted.matches(line.substr(at + marker.size(), line.find('(') - at - marker.size()));
+      const std::string name = line.substr(at + marker.size(), line.find('(') - at - marker.size());
+      inside = wanted.matches(name) && !is_closed_kernel(std::nullopt, name);
     }
     if (inside) text += printable(replace_all(line, "\t", "    ")) + "\n";
     inside = inside && line != "}";
@@ -83,6 +85,10 @@ ExitCode run_sass(const Strings& arguments) {
     arch = "sm_" + replace_all(replace_all(replace_all(lower(arch), "sm_", ""), "compute_", ""), ".", "");
   const Path path = paths[0];
   const NameFilter wanted(selection.selection());
+  if (std::error_code ignored;
+      is_closed_library(path.filename()) || is_closed_library(canonical(path, ignored).filename()))
+    throw InputError(
+        concat("'", path.string(), "' is a closed library of NVIDIA's, whose licence forbids disassembling it"));
 
   Capture capture;
   Strings seen;

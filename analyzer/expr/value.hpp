@@ -11,8 +11,8 @@ enum class Absence {
   nothing_to_measure,  // 0 / 0: a rate of something that never happened
   undefined,           // no finite result
   not_collected,
-  not_on_chip,
-  pending,  // a later round could collect it, so nothing may stand in for it
+  not_on_chip,  // or not to be had of this kernel, as is what needs the code of a closed library
+  pending,      // a later round could collect it, so nothing may stand in for it
 };
 
 // A number, or a reason why there is none. Truth is 1 or 0.

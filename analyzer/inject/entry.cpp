@@ -57,7 +57,8 @@ bool is_forked_worker() {
 }
 
 void start() {
-  launcher = LauncherLink::connect().release();
+  static const auto& link = *new std::shared_ptr<LauncherLink>(LauncherLink::connect());
+  launcher = link.get();
   if (launcher == nullptr) return;
   try {
     Request request = launcher->introduce();
@@ -67,7 +68,7 @@ void start() {
         .one_session = true, .finish_at_exit = finish_at_exit, .has_deferred = [] { delay_signals(is_inside_a_call); }};
     const auto make = request.task == Task::timeline ? make_timeline_collector : make_launch_collector;
     collector = make(nvtx_ranges(), lifetime).release();
-    collector->start(request, *launcher);
+    collector->start(request, link);
     finish_at_exit();
     tend_in_background();
   } catch (const std::exception& error) {

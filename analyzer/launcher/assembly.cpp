@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/debug_log.hpp"
+#include "base/secrets.hpp"
 #include "launcher/profiler.hpp"
 #include "sass/disassembly.hpp"
 
@@ -41,7 +42,7 @@ std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, c
 
 Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
   Capture capture;
-  capture.command = profile.command;
+  capture.command = mask_secrets(profile.command);
   capture.folder = folder_of(profile.spawn);
   capture.problems = run.problems;
   capture.program_failure = run.program_failure;
@@ -54,6 +55,7 @@ Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
     for (auto& [sequence, launch] : process.launches) {
       launch.host = host.data();
       launch.repeats = process.tally.repeats[std::to_string(sequence)];
+      launch.unlike_repeats = process.tally.unlike_repeats[std::to_string(sequence)];
     }
     profile.amend(process);
     for (auto& [sequence, launch] : process.launches) add_launch(capture, process, std::move(launch));

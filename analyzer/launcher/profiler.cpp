@@ -156,7 +156,7 @@ class Profiler {
 
   void sample_again() {
     const auto lacks_samples = [](const Launch& launch) {
-      return launch.status == Status::measured && !launch.samples;
+      return launch.status == Status::measured && !launch.samples && !launch.is_closed();
     };
     std::optional<std::uint64_t> first;
     for (const ProcessRecord& process : main_.processes) {
@@ -202,11 +202,14 @@ class Profiler {
     constexpr int timed_repeats = 3;
     std::vector<Request> rest;
     std::uint32_t passes = 0;
-    std::set<std::uint64_t> sequences;
+    bool any_measured = false;
+    std::set<std::uint64_t> sequences;  // whose instructions may be counted
     for (const ProcessRecord& process : main_.processes) {
       for (const auto& [sequence, launch] : process.launches) {
         passes = std::max(passes, launch.passes);
-        if (launch.status == Status::measured) sequences.insert(sequence);
+        if (launch.status != Status::measured) continue;
+        any_measured = true;
+        if (!launch.is_closed()) sequences.insert(sequence);
       }
     }
     for (std::uint32_t pass = 1; pass < passes; ++pass) rest.push_back(only(&Request::collect_counters, pass));
@@ -215,8 +218,8 @@ class Profiler {
       Request& request = rest.emplace_back(only(&Request::count_instructions, 0));
       request.first_sequence = request.last_sequence = sequence;
     }
-    if (profile_.request.sample) rest.push_back(only(&Request::sample, 0));
-    if (rest.empty() || sequences.empty()) return {};
+    if (profile_.request.sample && !sequences.empty()) rest.push_back(only(&Request::sample, 0));
+    if (rest.empty() || !any_measured) return {};
     // The counter image has one duration for all passes, so the spread takes runs of its own.
     for (int repeat = 0; repeat < timed_repeats && !profile_.duration_counter.empty(); ++repeat)
       rest.emplace_back(only(&Request::collect_counters, 0)).candidate_counters = {profile_.duration_counter};

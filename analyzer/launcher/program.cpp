@@ -86,7 +86,7 @@ void Program::kill() {
 std::string Program::failure() const {
   if (!status_ || *status_ == 0) return "";
   if (WIFEXITED(*status_)) return concat("exited with code ", WEXITSTATUS(*status_));
-  return concat("was ended by signal ", WTERMSIG(*status_), " (", sigdescr_np(WTERMSIG(*status_)), ")");
+  return concat("was ended by signal ", WTERMSIG(*status_), " (", strsignal(WTERMSIG(*status_)), ")");
 }
 
 }  // namespace warpgauge

@@ -50,6 +50,21 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
   }
 }
 
+CounterPlan Recorder::plan_for(const ProcessRecord& process, const DeviceInfo& device) {
+  if (!hooks_.keeps_counters) return hooks_.plan(device);
+  if (const auto known = keepers_.find(device.uuid); known != keepers_.end()) {
+    const ProcessRecord& keeper = result_.processes[known->second];
+    if (keeper.is_connected && !keeper.said_goodbye) {
+      result_.notes.push_back(concat("Process ", process.hello.process,
+                                     " has no sampled counters: one process at a time can sample a GPU, and process ",
+                                     keeper.hello.process, " came first."));
+      return {.is_taken = true};
+    }
+  }
+  keepers_[device.uuid] = static_cast<std::size_t>(&process - result_.processes.data());
+  return hooks_.plan(device);
+}
+
 std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& question) {
   if (const auto* hello = std::get_if<message::Hello>(&question)) {
     process.hello = *hello;
@@ -60,7 +75,7 @@ std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& q
   }
   if (const auto* ready = std::get_if<message::DeviceReady>(&question)) {
     process.devices[static_cast<std::uint32_t>(ready->device.ordinal)] = ready->device;
-    return hooks_.plan(ready->device);
+    return plan_for(process, ready->device);
   }
   if (const auto* query = std::get_if<message::ImageQuery>(&question))
     return message::Image{query->launch.sequence, hooks_.earlier_image(process, query->launch)};

@@ -19,13 +19,14 @@ struct ProcessRecord {
   std::vector<message::LaunchNote> late_notes;
   Trace trace, origins;
   message::Tally tally;
-  bool said_goodbye = false;
+  bool is_connected = true, said_goodbye = false;
 };
 
 struct RunResult {
   std::vector<ProcessRecord> processes;
   std::set<std::string> kernels_seen;
   Problems problems;
+  Strings notes;
   std::string program_failure;  // completes "the program ..."
   bool interrupted = false;
 };
@@ -38,6 +39,8 @@ struct RunHooks {
   std::function<void(const std::string&)> progress;  // an empty text clears it
   std::function<void(const std::string&)> notice;
   std::function<std::vector<Strings>(const ProcessRecord&, const std::vector<std::uint64_t>& sequences)> next_round;
+  // A process keeps a GPU's counters until it ends, so another of the program's, which it may wait for, gets none.
+  bool keeps_counters = false;
 };
 
 // Keeps what the collectors of one run say, and answers their questions.
@@ -47,6 +50,7 @@ class Recorder {
 
   // Returns its number.
   std::size_t add_process();
+  void disconnect(std::size_t process) { result_.processes.at(process).is_connected = false; }
   // Returns the answer, if it is a question.
   std::optional<Message> take(std::size_t process, Message message);
   [[nodiscard]] const std::vector<ProcessRecord>& processes() const { return result_.processes; }
@@ -55,6 +59,7 @@ class Recorder {
 
  private:
   std::optional<Message> answer(ProcessRecord& process, const Message& question);
+  CounterPlan plan_for(const ProcessRecord& process, const DeviceInfo& device);
   template <class Body>
   void keep(ProcessRecord& process, Body& body);
 
@@ -62,6 +67,7 @@ class Recorder {
   RunResult result_;
   std::map<std::string, int> processes_of_kind_;
   std::set<std::string> notices_;
+  std::map<std::string, std::size_t> keepers_;  // the process that has a GPU's counters, by the GPU's UUID
 };
 
 }  // namespace warpgauge

@@ -9,6 +9,7 @@
 #include <list>
 
 #include "base/debug_log.hpp"
+#include "base/secrets.hpp"
 #include "capture/channel.hpp"
 #include "launcher/program.hpp"
 
@@ -105,6 +106,7 @@ class Run {
       follow(connection, *message);
       if (const auto answer = recorder_.take(connection.process, std::move(*message))) connection.channel.send(*answer);
     }
+    if (!open) recorder_.disconnect(connection.process);
     return open;
   }
 
@@ -141,9 +143,20 @@ RunResult run_program(const Strings& command, SpawnOptions options, const Path& 
   options.environment[socket_variable] = socket.string();
   options.environment["CUDA_INJECTION64_PATH"] = collector.string();
   if (nvtx) options.environment["NVTX_INJECTION64_PATH"] = collector.string();
-  debug_log("starting ", shell_line(command));
+  debug_log("starting ", shell_line(mask_secrets(command)));
   RunResult result = Run(command, options, Channel::listen(socket), hooks).serve();
   debug_log("the program has ended");
+  for (const ProcessRecord& process : result.processes) {
+    std::uint64_t unsent = 0;
+    read_file_start(folder.path() / unsent_count_file(process.hello.process), sizeof unsent)
+        .copy(reinterpret_cast<char*>(&unsent), sizeof unsent);
+    if (process.said_goodbye || unsent == 0) continue;
+    result.problems.push_back(
+        {"lost",
+         concat("Process ", process.hello.process, " ended abruptly, and the trace lacks its last ", unsent,
+                unsent == 1 ? " launch or copy." : " launches and copies."),
+         "Let it exit in order, or idle for a moment before it ends."});
+  }
   return result;
 }
 

@@ -38,7 +38,7 @@ void keep_final_launches(Capture& capture) {
 }  // namespace
 
 void keep_selected(Capture& capture, const Selection& selection) {
-  if (selection.leaves_kernels_out()) capture.filtered = true;
+  capture.note_filter(selection);
   if (selection.uses_ranges()) check_ranges_are_known(capture, selection);
   if (!selection.from_start) cannot_tell(capture, "which launches were between cudaProfilerStart and cudaProfilerStop");
 

@@ -84,12 +84,13 @@ Capture run_measurement(const Profile& profile, const Contents& contents) {
 }
 
 Capture labelled(Capture capture, const Profile& profile, const Contents& contents) {
-  capture.filtered = profile.request.selection.leaves_kernels_out();
+  capture.filtered = false;
+  capture.note_filter(profile.request.selection);
   capture.has_ranges = profile.nvtx;
   capture.tool_version = WARPGAUGE_VERSION;
   for (const Section* section : contents.sections) capture.sections.push_back(section->id);
   if (capture.devices.empty()) {
-    if (const auto why = why_no_gpu(true)) throw MeasureError(concat("cannot measure: ", *why, "."));
+    if (const auto why = why_no_gpu(GpuProbe::starting_cuda)) throw MeasureError(concat("cannot measure: ", *why, "."));
   }
   return capture;
 }

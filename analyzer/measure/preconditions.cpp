@@ -27,7 +27,7 @@ void require_runnable(const Strings& command, const Path& folder, const Strings&
     throw InputError(concat("cannot run '", command[0], "': ", cause,
                             has_text(program, "/") ? "" : did_you_mean(program, other_words)));
   }
-  if (const auto why = why_no_gpu(false)) throw MeasureError(concat("cannot measure: ", *why, "."));
+  if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
 }
 
 void require_known_counters(const Catalog& catalog, Strings counters) {

@@ -1,6 +1,7 @@
 #include "measure/tracing.hpp"
 
 #include "base/error.hpp"
+#include "base/secrets.hpp"
 #include "cupti/host/host.hpp"
 #include "measure/capture_filter.hpp"
 
@@ -19,27 +20,26 @@ Traced trace(const Selection& selection, const Sampling& sampling, const Strings
   const RunHooks hooks{.request = [&request](const ProcessRecord&) { return request; },
                        .plan = [&](const DeviceInfo& device) { return CounterPlan{counters(&device.absent_counters)}; },
                        .progress = listener.progress,
-                       .notice = listener.notice};
+                       .notice = listener.notice,
+                       .keeps_counters = true};
   RunResult run = run_program(command, spawn, private_file(collector_file), built_with_nvtx(), hooks);
 
-  Traced traced{{.tool_version = WARPGAUGE_VERSION, .command = command, .folder = folder_of(spawn)}};
+  Traced traced{{.tool_version = WARPGAUGE_VERSION, .command = mask_secrets(command), .folder = folder_of(spawn)}};
   Capture& capture = traced.capture;
   capture.problems = run.problems;
+  capture.notes = run.notes;
   capture.program_failure = run.program_failure;
+  traced.interrupted = run.interrupted;
   capture.has_ranges = built_with_nvtx();
   capture.traced = selection;
   for (ProcessRecord& process : run.processes) {
-    if (!process.said_goodbye) {
-      capture.problems.push_back(
-          {"lost", concat("Process ", process.hello.process, " ended abruptly, so its last launches may be missing."),
-           ""});
-    }
     for (const auto& entry : process.devices) capture.devices.push_back(entry.second);
     capture.traces.push_back(std::move(process.trace));
     traced.keys.push_back(process.key);
+    if (!process.said_goodbye) traced.abrupt.push_back(process.key);
   }
   if (run.processes.empty()) {
-    if (const auto why = why_no_gpu(false)) throw MeasureError(concat("cannot measure: ", *why, "."));
+    if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
   }
   if (capture.problems.empty()) explain_empty_traces(capture);
   return traced;

@@ -12,7 +12,9 @@ struct Sampling {
 
 struct Traced {
   Capture capture;
-  Strings keys;  // for each of its traces, what names that process in another run
+  Strings keys;    // for each of its traces, what names that process in another run
+  Strings abrupt;  // the keys of those that ended by _exit or a signal
+  bool interrupted = false;
 };
 
 // One undisturbed run.

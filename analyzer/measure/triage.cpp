@@ -108,7 +108,10 @@ class SecondRun {
 
   void prepare(Profile& profile, const Catalog& catalog, const Contents& contents) {
     profile.is_rerun = true;
-    profile.adapt = [this](const ProcessRecord& process, Request& request) { request.picks = picks_for(process); };
+    profile.adapt = [this](const ProcessRecord& process, Request& request) {
+      request.picks = picks_for(process);
+      if (contains(traced_.abrupt, process.key)) request.defer = false;  // it would end before their replay
+    };
     profile.amend = [this](ProcessRecord& process) { amend(process); };
     const auto calls_of = [this](const Launch& launch) {
       const Job* job = job_of(traces_[launch.process], launch);
@@ -194,6 +197,12 @@ Capture triage(const Catalog& catalog, const Contents& contents, const Settings&
   Traced traced = trace(settings.selection, {}, command, spawn, settings.listener);
   SecondRun second(catalog, traced);
   if (!second.is_needed() || !traced.capture.program_failure.empty()) return std::move(traced.capture);
+  if (traced.interrupted) {
+    traced.capture.problems.push_back({"interrupted",
+                                       "The program was interrupted, so it was not run a second time for counters.",
+                                       "Give --no-rerun to get them in one run."});
+    return std::move(traced.capture);
+  }
   if (input_start >= 0) lseek(STDIN_FILENO, input_start, SEEK_SET);
   settings.listener.notice(
       "running the program a second time, its output hidden, for counters (--no-rerun forbids this)");

@@ -15,9 +15,11 @@ namespace warpgauge {
 namespace {
 
 // A thread can have one profiler of PyTorch's, so ours makes way for any that the program starts. emit_nvtx itself
-// would wait for the GPU, which may be just starting.
+// would wait for the GPU, which may be just starting. The observer throws on a tensor without plain sizes, such as a
+// nested one, and PyTorch would log a warning for each such operator, so c10's log shows only errors meanwhile.
 constexpr const char* name_operators = R"(
 import atexit
+import ctypes
 import sys
 import torch.autograd.profiler as profiler
 import torch.autograd as autograd
@@ -25,10 +27,17 @@ if not autograd._profiler_enabled():
     config = profiler.ProfilerConfig(profiler.ProfilerState.NVTX, True, False, False, False, False, profiler._ExperimentalConfig())
     profiler._enable_profiler(config, set())
     profiler._run_on_profiler_start()
+    try:
+        log_level = ctypes.c_int.in_dll(ctypes.CDLL("libc10.so"), "FLAGS_caffe2_log_level")
+    except (OSError, ValueError):
+        log_level = ctypes.c_int()
+    usual_level, warnings, errors = log_level.value, 1, 2
+    log_level.value = errors if usual_level == warnings else usual_level
     originals = {name: getattr(profiler, name) for name in ("_prepare_profiler", "_enable_profiler")}
     def make_way():
         del sys._warpgauge_make_way
         atexit.unregister(make_way)
+        log_level.value = usual_level
         vars(profiler).update(originals)
         if autograd._profiler_enabled():
             profiler._disable_profiler()
@@ -91,9 +100,11 @@ void stop_watching_operators() {
   if (watching.exchange(false)) run_in_python_soon(make_way);
 }
 
-bool enter_range(const std::string& name) { return watching && operators().enter(name, python_caller); }
+bool enter_range(const std::string& name, bool by_observer) {
+  return !operators().enter(name, by_observer, watching ? python_caller : TorchRanges::FindCaller());
+}
 
-bool leave_range() { return operators().leave(); }
+bool leave_range(bool by_observer) { return operators().leave(by_observer); }
 
 Origin current_origin() {
   if (auto known = operators().origin(python_caller)) return std::move(*known);

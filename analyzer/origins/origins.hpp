@@ -12,12 +12,12 @@ namespace warpgauge {
 void watch_operators();
 void stop_watching_operators();
 
-// For each range that this thread pushes and pops without a domain. True if it is such an operator's, which then is no
-// range of the program's.
-bool enter_range(const std::string& name);
-bool leave_range();
+// For each range that this thread pushes and pops without a domain, through PyTorch's observer or in any other way.
+// True if it is the program's own: neither such an operator's, nor a pop that the observer had no push for.
+bool enter_range(const std::string& name, bool by_observer);
+bool leave_range(bool by_observer);
 
-// It may wait for Python's lock, so the caller must hold none that another thread's CUDA call needs.
+// It may wait a moment for the GIL.
 Origin current_origin();
 
 }  // namespace warpgauge

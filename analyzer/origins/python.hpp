@@ -1,6 +1,6 @@
 #pragma once
 
-// The interpreter that the program runs in, if it does, through Python's stable interface.
+// What the interpreter that the program runs in, if it does, knows of a launch.
 
 #include <optional>
 
@@ -13,5 +13,8 @@ void run_in_python_soon(const char* script);
 
 // The innermost line of this thread that belongs to no installed package. Nothing if the thread runs no Python.
 std::optional<Origin> python_caller();
+
+// "BLOCK=128, num_warps=4, num_stages=3", if Triton is launching a kernel on this thread.
+std::string triton_settings();
 
 }  // namespace warpgauge

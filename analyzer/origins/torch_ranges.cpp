@@ -61,9 +61,10 @@ void take_line(Origin& origin, const Origin& from) {
 
 }  // namespace
 
-bool TorchRanges::enter(const std::string& range, const FindCaller& find_caller) {
+bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCaller& find_caller) {
   Level level = levels_.empty() ? Level() : levels_.back();
-  level.is_operator = has_text(range, ", op_id = ");
+  level.by_observer = by_observer;
+  level.is_operator = find_caller && has_text(range, ", op_id = ");
   if (level.is_operator) {
     Origin& origin = level.origin;
     const std::string name = range.substr(0, std::min(range.find(", seq = "), range.find(", op_id = ")));
@@ -90,11 +91,11 @@ bool TorchRanges::enter(const std::string& range, const FindCaller& find_caller)
   return levels_.back().is_operator;
 }
 
-bool TorchRanges::leave() {
-  if (levels_.empty()) return false;
+bool TorchRanges::leave(bool by_observer) {
+  if (levels_.empty() || (by_observer && !levels_.back().by_observer)) return false;
   const bool was_operator = levels_.back().is_operator;
   levels_.pop_back();
-  return was_operator;
+  return !was_operator;
 }
 
 std::optional<Origin> TorchRanges::origin(const FindCaller& find_caller) const {

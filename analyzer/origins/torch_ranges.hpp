@@ -13,15 +13,18 @@ class TorchRanges {
  public:
   using FindCaller = std::function<std::optional<Origin>()>;
 
-  // False if it is no operator's.
-  bool enter(const std::string& range, const FindCaller& find_caller);
-  bool leave();
+  // False if it is no operator's. Without `find_caller`, none is.
+  bool enter(const std::string& range, bool by_observer, const FindCaller& find_caller);
+  // True if a range ends that is no operator's. PyTorch's observer also pops where it failed before its push, as on a
+  // nested tensor, and must then not end a range that another has pushed.
+  bool leave(bool by_observer);
   // Nothing if neither the operators nor the caller tell anything.
   [[nodiscard]] std::optional<Origin> origin(const FindCaller& find_caller) const;
 
  private:
   struct Level {
     bool is_operator = false;
+    bool by_observer = false;
     bool has_caller = false;
     Origin origin;
   };

@@ -44,7 +44,7 @@ struct Suite {
 
 std::string render_check_junit(const MergeGate& gate) {
   Suite suite;
-  const bool unmeasured_is_error = gate.exit_code >= ExitCode::unmeasured;
+  const bool unmeasured_is_error = gate.exit_code >= ExitCode::bad_input;
   for (const KernelGate& kernel : gate.kernels) suite.add(kernel.identity, kernel.items, unmeasured_is_error);
   if (!gate.general.empty()) suite.add("the run and its configuration", gate.general, unmeasured_is_error);
   std::string remarks;

@@ -26,7 +26,7 @@ Strings ways_to_pass(const GateItem& item) {
 std::string render_check_text(const MergeGate& gate, Style style) {
   Terminal terminal(style);
   for (const KernelGate& kernel : gate.kernels) {
-    for (const GateItem& item : kernel.items) print_item(terminal, kernel.launches.front()->name->brief, item);
+    for (const GateItem& item : kernel.items) print_item(terminal, kernel.label(), item);
   }
   for (const GateItem& item : gate.general) print_item(terminal, "", item);
   for (const auto& waiver : gate.unused_waivers) terminal.line({{"unused waiver: ", Tone::accent}, waiver});

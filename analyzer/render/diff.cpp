@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/identity.hpp"
 #include "analysis/units.hpp"
 #include "render/json.hpp"
 #include "render/text.hpp"
@@ -11,10 +12,11 @@ namespace warpgauge {
 std::string pair_name(const KernelChange& change) {
   const std::string& before = change.before->name->brief;
   const std::string& after = change.after->name->brief;
-  if (before != after) return concat(before, " -> ", after);
+  const std::string variant = variant_label(*change.after);
+  if (before != after) return concat(before, " -> ", after, variant);
   const std::string old_shape = format_shape(*change.before->launch);
   const std::string new_shape = format_shape(*change.after->launch);
-  return old_shape == new_shape ? before : concat(before, ' ', old_shape, " -> ", new_shape);
+  return (old_shape == new_shape ? before : concat(before, ' ', old_shape, " -> ", new_shape)) + variant;
 }
 
 std::string change_text(std::optional<double> before, std::optional<double> after, std::string_view unit) {
@@ -24,7 +26,7 @@ std::string change_text(std::optional<double> before, std::optional<double> afte
 Strings names_of(const std::vector<const LaunchReport*>& launches) {
   Strings names;
   for (const LaunchReport* launch : launches)
-    names.push_back(concat(launch->name->brief, ' ', format_shape(*launch->launch)));
+    names.push_back(concat(launch->name->brief, ' ', format_shape(*launch->launch), variant_label(*launch)));
   return names;
 }
 

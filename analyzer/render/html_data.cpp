@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "analysis/explain.hpp"
+#include "analysis/identity.hpp"
 #include "analysis/ranking.hpp"
 #include "analysis/units.hpp"
 #include "render/html.hpp"
@@ -247,7 +248,7 @@ class PageData {
     const Launch& raw = *launch.launch;
     Json json{{"id", launch.id},
               {"name", names_.add({{"brief", brief_name(launch)}, {"full", launch.name->demangled}})},
-              {"shape", format_shape(raw)},
+              {"shape", format_shape(raw) + variant_label(launch)},
               {"skipped", raw.status == Status::skipped},
               {"counted", !raw.counters.numbers.empty()},
               {"problem", raw.problem()},
@@ -269,6 +270,7 @@ class PageData {
               {"remarks", Json::array()},
               {"roofline", roofline_json(launch)},
               {"dram_roof", short_number(launch.dram_roof)},
+              {"roofline_note", launch.roofline_note},
               {"curves", curves(launch)},
               {"profile", launch.source ? Json(profile(*launch.source)) : Json()}};
     for (const Finding& finding : launch.findings)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/identity.hpp"
 #include "capture/json_fields.hpp"
 
 namespace warpgauge {
@@ -163,6 +164,10 @@ Json launch_json(const Report& report, const LaunchReport& launch) {
             {"problem_details", raw.problems},
             {"passes", raw.passes},
             {"repeats", raw.repeats},
+            {"unlike_repeats", raw.unlike_repeats},
+            {"argument_set", launch.argument_set + 1},
+            {"settings", text_or_null(raw.settings)},
+            {"library", text_or_null(raw.library.value_or(""))},
             {"replay_mode", raw.replay_mode},
             {"cache_control", raw.cache_control},
             {"graph_node", raw.graph_node},

@@ -1,5 +1,6 @@
 #include "render/markdown.hpp"
 
+#include "analysis/identity.hpp"
 #include "analysis/units.hpp"
 #include "render/diff.hpp"
 #include "render/markdown_parts.hpp"
@@ -25,7 +26,7 @@ std::string render_markdown(const Report& report) {
     const std::string& name = launch.name->brief;
     const bool skipped = launch.launch->status == Status::skipped;
     const auto text = [&](const char* role) { return skipped ? "n/a" : launch.metrics->text(report.role(role)); };
-    launches.push_back({concat(launch.id), name, format_shape(*launch.launch), text("duration"),
+    launches.push_back({concat(launch.id), name, format_shape(*launch.launch) + variant_label(launch), text("duration"),
                         skipped ? "skipped" : launch.verdict, text("compute"), text("memory"), text("headroom")});
     for (const Finding& finding : launch.findings) {
       findings.push_back({name, severity_names[static_cast<std::size_t>(finding.severity)], finding.rule->id,
@@ -65,7 +66,7 @@ std::string render_check_markdown(const MergeGate& gate) {
   };
   for (const GateItem& item : gate.general) add("", item);
   for (const KernelGate& kernel : gate.kernels) {
-    for (const GateItem& item : kernel.items) add(kernel.launches.front()->name->brief, item);
+    for (const GateItem& item : kernel.items) add(kernel.label(), item);
     if (kernel.added) added.push_back(kernel.identity);
   }
   const Strings header{"State", "Kernel", "Rule", "Line", "Finding"};

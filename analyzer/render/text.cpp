@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "analysis/identity.hpp"
 #include "analysis/units.hpp"
 #include "render/ranking.hpp"
 
@@ -20,7 +21,7 @@ std::string title_of(const LaunchReport& launch) { return concat('[', launch.id,
 std::string conditions_of(const Report& report, const LaunchReport& launch) {
   const Launch& raw = *launch.launch;
   Evaluator& metrics = *launch.metrics;
-  Strings parts{format_shape(raw)};
+  Strings parts{format_shape(raw) + variant_label(launch)};
   if (raw.status != Status::skipped) {
     const bool by_events = raw.counters.numbers.empty();
     if (metrics.value(report.role("spread")).present())
@@ -36,6 +37,7 @@ std::string conditions_of(const Report& report, const LaunchReport& launch) {
   if (!raw.nvtx_ranges.empty()) parts.push_back("in " + join(raw.nvtx_ranges, "/"));
   if (raw.repeats > 0)
     parts.push_back(concat("launched ", counted(raw.repeats, "more time"), raw.traced_ns ? "" : " (not measured)"));
+  if (raw.unlike_repeats > 0) parts.push_back(concat(raw.unlike_repeats, " of them with other arguments"));
   return join(parts, ", ");
 }
 
@@ -212,8 +214,9 @@ void print_kernel_spread(Terminal& terminal, const std::vector<KernelSummary>& k
     const auto time = [](const std::optional<double>& ns) { return ns ? format_quantity(*ns, "ns") : "n/a"; };
     const Launch* slowest = kernel.slowest != nullptr ? kernel.slowest->launch : nullptr;
     rows.push_back(
-        {kernel.launches.front()->name->brief, std::to_string(kernel.launches.size()), std::to_string(kernel.ranks),
-         time(kernel.shortest), time(kernel.typical), time(kernel.longest),
+        {kernel.launches.front()->name->brief + code_label(*kernel.launches.front()),
+         std::to_string(kernel.launches.size()), std::to_string(kernel.ranks), time(kernel.shortest),
+         time(kernel.typical), time(kernel.longest),
          kernel.typical > 0 ? format_quantity((*kernel.longest - *kernel.shortest) / *kernel.typical, "share") : "n/a",
          slowest == nullptr ? ""
                             : (slowest->rank.empty() ? concat('#', kernel.slowest->id) : "rank " + slowest->rank)});

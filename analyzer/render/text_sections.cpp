@@ -8,11 +8,8 @@ namespace warpgauge {
 namespace {
 
 void print_roofline(Terminal& terminal, const Report& report, const LaunchReport& launch) {
-  if (launch.roofline.empty()) {
-    terminal.paragraph(
-        4, launch.dram_roof > 0 ? "The kernel does no floating-point or tensor work to speak of." : "Not measured.");
-    return;
-  }
+  if (!launch.roofline_note.empty()) terminal.paragraph(4, launch.roofline_note);
+  if (launch.roofline.empty()) return;
   constexpr std::size_t height = 9;
   Plot::Axis x{0.1, 1000, true, "FLOP per byte of DRAM traffic"};
   Plot::Axis y{1e300, 0, true, "FLOP/s"};

@@ -168,7 +168,7 @@ class Counters {
   // After `begin`: whether the next passes can be wrong if instructions have been counted. Running passes ends it.
   [[nodiscard]] virtual bool may_be_stale() const = 0;
   // For application replay: continues an earlier run's image (empty in the first run) with one range.
-  virtual void resume(const std::string& image, std::uint32_t pass) = 0;
+  virtual void resume(const std::string& image, std::uint32_t pass, const Strings& counters) = 0;
   virtual void start_pass() = 0;
   virtual void open_range() = 0;
   virtual void close_range() = 0;

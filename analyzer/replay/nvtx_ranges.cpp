@@ -5,18 +5,35 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <ctime>
 
 namespace warpgauge {
 
-std::uint64_t host_time() {
-  return static_cast<std::uint64_t>(
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+namespace {
+
+std::atomic<clockid_t> host_clock{CLOCK_REALTIME};
+
+std::uint64_t read_clock(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1000000000U + static_cast<std::uint64_t>(now.tv_nsec);
 }
 
-std::uint32_t this_thread_number() {
-  thread_local const auto number = static_cast<std::uint32_t>(gettid());
-  return number;
+}  // namespace
+
+std::uint64_t host_time() { return read_clock(host_clock); }
+
+void NvtxRanges::use_clock_that_reads(std::uint64_t now) {
+  const auto distance = [now](clockid_t clock) { return std::abs(static_cast<std::int64_t>(read_clock(clock) - now)); };
+  const clockid_t nearest =
+      distance(CLOCK_MONOTONIC_RAW) < distance(CLOCK_REALTIME) ? CLOCK_MONOTONIC_RAW : CLOCK_REALTIME;
+  const std::lock_guard lock(mutex_);
+  if (nearest == host_clock) return;
+  const std::uint64_t shift = read_clock(nearest) - read_clock(host_clock.exchange(nearest));
+  for (auto& [thread, stack] : stacks_) {
+    for (Entered& entered : stack) entered.start += shift;
+  }
+  for (auto& [id, alone] : started_) alone.front().start += shift;
 }
 
 NvtxRanges::Entered NvtxRanges::enter(Range range) {
@@ -93,7 +110,7 @@ NvtxRanges::Around NvtxRanges::around_this_thread() const {
     std::array<char, 16> name{};
     pthread_getname_np(pthread_self(), name.data(), name.size());
     if (std::string_view(name.data()).starts_with("pt_autograd")) return Role::autograd;
-    return gettid() == getpid() ? Role::main : Role::worker;
+    return static_cast<pid_t>(this_thread_number()) == getpid() ? Role::main : Role::worker;
   }();
   return around(std::this_thread::get_id(), role);
 }

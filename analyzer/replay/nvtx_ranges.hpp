@@ -8,6 +8,7 @@
 #include <set>
 #include <thread>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "capture/nvtx_filter.hpp"
 
@@ -36,6 +37,9 @@ class NvtxRanges {
   [[nodiscard]] Strings names_seen() const;
   // It changes whenever a range opens or closes.
   [[nodiscard]] std::uint64_t version() const { return version_; }
+
+  // Puts `host_time`, and the ranges that are open, on CUPTI's clock: CLOCK_REALTIME, or on WSL CLOCK_MONOTONIC_RAW.
+  void use_clock_that_reads(std::uint64_t now);
 
   struct Visit {
     Open path;  // the range itself is the last
@@ -66,6 +70,5 @@ class NvtxRanges {
 
 // Nanoseconds on the clock that CUPTI gives the GPU's times in.
 std::uint64_t host_time();
-std::uint32_t this_thread_number();
 
 }  // namespace warpgauge

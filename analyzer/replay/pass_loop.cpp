@@ -50,7 +50,9 @@ class PassLoop {
     timings_ahead_ = 0;
     if (request_.sample && hardware_.sampler.available()) {
       const ScopeExit close([this] { hardware_.sampler.close(); });
-      for_each_live(Status::partial, "PC sampling failed", [this](std::size_t i) { sample(i); });
+      for_each_live(Status::partial, "PC sampling failed", [this](std::size_t i) {
+        if (!record(i).is_closed()) sample(i);
+      });
     }
     std::vector<std::size_t> round = live();
     if (!request_.collect_counters || round.empty()) return;
@@ -251,8 +253,19 @@ class PassLoop {
     return gained;
   }
 
-  // False if it failed; the launches say why.
+  // False if it failed for all; the launches say why. Kernels of closed libraries get passes of their own, without the
+  // counters for which CUPTI would patch them.
   bool count(const std::vector<std::size_t>& indices, const Strings& names) {
+    const Strings& asked = names.empty() ? hardware_.counters.plan().counters : names;
+    const Strings unpatched = without_patching(asked);
+    std::vector<std::size_t> open;
+    std::vector<std::size_t> closed;
+    for (const std::size_t i : indices) (unpatched != asked && record(i).is_closed() ? closed : open).push_back(i);
+    const bool has_closed = !closed.empty() && !unpatched.empty() && count_together(closed, unpatched);
+    return (!open.empty() && count_together(open, names)) || has_closed;
+  }
+
+  bool count_together(const std::vector<std::size_t>& indices, const Strings& names) {
     Counters& counters = hardware_.counters;
     const auto fail_all = [&](const Problem& why) {
       counters.abandon();
@@ -273,11 +286,7 @@ class PassLoop {
         set_counters(record(indices[range]), values.at(range));
         record(indices[range]).passes += passes;
       }
-      // A few passes of one launch spare the next round from throwing away all of its own.
-      while (!names.empty() && instruments_ && counters.has_run_too_few()) {
-        counters.begin(1, names);
-        discard_passes({indices.front()});
-      }
+      if (!names.empty() && instruments_) pad_passes(indices.front(), names);
       return true;
     } catch (const DeviceError& error) {
       fail_all(problem_from(error, "No counters"));
@@ -285,6 +294,22 @@ class PassLoop {
       fail_all(skip.problem);
     }
     return false;
+  }
+
+  // A few passes of one launch spare the next round from throwing away all of its own. If they fail, as when the time
+  // budget ends, what has been collected still holds.
+  void pad_passes(std::size_t i, const Strings& names) {
+    try {
+      while (hardware_.counters.has_run_too_few()) {
+        hardware_.counters.begin(1, names);
+        discard_passes({i});
+      }
+    } catch (const Unrecoverable&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      debug_log("the padding passes ended: ", error.what());
+      hardware_.counters.abandon();
+    }
   }
 
   // Passes without kernels would be quicker, but CUPTI can then count 0 for the next launch.
@@ -334,6 +359,7 @@ class PassLoop {
     const ScopeExit close([this] { hardware_.instruction_counter.close(); });
     double left = cost_of(live()).of_instruction_counts();
     for_each_live(Status::partial, "Counting instructions failed", [&](std::size_t i) {
+      if (record(i).is_closed()) return;
       if (budget_.is_far_exceeded()) throw Skip(budget_.problem("Its instructions were not counted"));
       announce({i}, "counting instructions", left);
       left -= cost_of({i}).of_instruction_counts();

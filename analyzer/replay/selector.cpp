@@ -60,9 +60,13 @@ bool Selector::is_wanted(const Candidate& candidate, Kind& kind, const Launch& l
   }
   if (selection_.count != 0 || selection_.all_launches) return true;
   const std::string inputs = candidate.origin != nullptr ? candidate.origin->input_shapes : "";
-  const auto [first, fresh] = kind.first.try_emplace({candidate.code, candidate.device, inputs}, selected_);
-  if (!fresh) ++tally_.repeats[std::to_string(first->second)];
-  return fresh;
+  Firsts& firsts = kind.firsts[{candidate.code, candidate.device, inputs}];
+  const ArgumentSets::Match match = firsts.sets.add(candidate.scalars);
+  const auto [first, fresh] = firsts.sequences.try_emplace(match.set, selected_);
+  if (fresh) return true;
+  ++tally_.repeats[std::to_string(first->second)];
+  if (!match.is_exact) ++tally_.unlike_repeats[std::to_string(first->second)];
+  return false;
 }
 
 std::optional<Launch> Selector::select(const Candidate& candidate) {
@@ -87,6 +91,10 @@ std::optional<Launch> Selector::select(const Candidate& candidate) {
   if (!is_wanted(candidate, kind, launch, kernel.last)) return std::nullopt;
   launch.sequence = selected_++;
   launch.mangled = candidate.mangled;
+  launch.scalars = candidate.scalars;
+  std::vector<std::uint64_t>& codes = kind.codes[candidate.device];
+  add_once(codes, candidate.code);
+  launch.code = static_cast<std::uint32_t>(std::find(codes.begin(), codes.end(), candidate.code) - codes.begin());
   launch.device = static_cast<std::uint32_t>(candidate.device);
   launch.grid = candidate.grid;
   launch.block = candidate.block;
@@ -95,8 +103,10 @@ std::optional<Launch> Selector::select(const Candidate& candidate) {
 }
 
 void Selector::forget(std::uint64_t sequence) {
-  for (auto& [shape, kind] : kinds_)
-    std::erase_if(kind.first, [sequence](const auto& entry) { return entry.second == sequence; });
+  for (auto& [shape, kind] : kinds_) {
+    for (auto& [key, firsts] : kind.firsts)
+      std::erase_if(firsts.sequences, [sequence](const auto& entry) { return entry.second == sequence; });
+  }
 }
 
 std::optional<message::OriginsPart> Selector::take_origins() {

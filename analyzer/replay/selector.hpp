@@ -24,6 +24,7 @@ class Selector {
     std::uint64_t dynamic_shared;
     const NvtxRanges::Open* captured_in = nullptr;  // of a graph's node
     const Origin* origin = nullptr;
+    Scalars scalars{};
   };
 
   Selector(Selection selection, const NvtxRanges& ranges);
@@ -49,11 +50,17 @@ class Selector {
   std::optional<message::OriginsPart> take_origins();
 
  private:
+  // For each set of arguments, the sequence of the launch that stands for the later ones.
+  struct Firsts {
+    ArgumentSets sets;
+    std::map<std::size_t, std::uint64_t> sequences;
+  };
   struct Kind {
     std::uint64_t launches = 0;
     std::vector<std::uint64_t> picked;
-    // By code, device and what an operator was given: the sequence of the launch that stands for the later ones.
-    std::map<std::tuple<std::uint64_t, int, std::string>, std::uint64_t> first;
+    std::map<int, std::vector<std::uint64_t>> codes;  // by device, in order of appearance
+    // By code, device and what an operator was given.
+    std::map<std::tuple<std::uint64_t, int, std::string>, Firsts> firsts;
   };
 
   bool is_wanted(const Candidate& candidate, Kind& kind, const Launch& launch, const Position& position);

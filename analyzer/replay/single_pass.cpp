@@ -31,6 +31,12 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
   kernel_ = std::move(kernel);
   reporter_.send(message::LaunchBegun{kernel_->record});
   attempt([this] {
+    const bool is_closed = kernel_->record.is_closed();
+    const Strings counters = is_closed ? without_patching(hardware_.counters.plan().counters) : Strings();
+    // A closed library's kernel takes no probe and no counter that patches it, so some runs have nothing for it.
+    if (is_closed &&
+        (probe() != nullptr || counters.empty() || request_.pass >= hardware_.counters.passes_for(counters)))
+      return reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
     const Seconds bound(request_.timeout_seconds);
     await_earlier_work(hardware_.device, bound);
     hardware_.counters.reserve();
@@ -44,7 +50,7 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
       probe()->begin(*kernel_);
     } else {
       const Message earlier = reporter_.ask(message::ImageQuery{kernel_->record});
-      hardware_.counters.resume(std::get<message::Image>(earlier).bytes, request_.pass);
+      hardware_.counters.resume(std::get<message::Image>(earlier).bytes, request_.pass, counters);
       hardware_.counters.start_pass();
       hardware_.counters.open_range();
     }

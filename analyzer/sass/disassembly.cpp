@@ -131,9 +131,9 @@ std::vector<FunctionCode> disassemble(std::string_view cubin, const Strings& nam
 
   const TemporaryFolder folder;
   write_file(folder.path() / "module.cubin", cubin);
-  Strings command{nvdisasm->string(), "-c", "-gi", "-gp", "module.cubin"};
+  Strings command{nvdisasm->string(), "-c", "-gi", "-gp", folder.path() / "module.cubin"};
   if (functions.size() < tables.functions.size()) command.insert(command.end(), {"-fun", join(symbols, ",")});
-  read_listing(run_tool(command, folder.path()), functions);
+  read_listing(run_tool(command), functions);
   const Strings ptx = split(tables.ptx, '\0');
   for (auto& function : functions) {
     drop_padding(function);

@@ -57,6 +57,7 @@ CALLS = {
     "conv3x3_fp16": Call(partial(F.conv2d, padding=1), channels_last((64, 256, 56, 56), (256, 256, 3, 3))),
     "conv1x1_fp16": Call(F.conv2d, channels_last((128, 512, 28, 28), (256, 512, 1, 1))),
     "conv3x3_fp32_nchw": Call(partial(F.conv2d, padding=1), normal(FP32, (32, 128, 56, 56), (128, 128, 3, 3))),
+    "conv3x3_fp16_nchw": Call(partial(F.conv2d, padding=1), normal(FP16, (64, 256, 56, 56), (256, 256, 3, 3))),
     "attention_64": attention(64, causal=False),
     "attention_64_causal": attention(64, causal=True),
     "attention_128": attention(128, causal=False),

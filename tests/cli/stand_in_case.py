@@ -7,12 +7,13 @@ from pathlib import Path
 import harness
 from cli_case import FAKE_DRIVER, CliTest, needs_toolkit
 
-# With ThreadSanitizer, the collector and the programs come from a build of their own.
+# With a sanitizer, the collector and the programs come from a build of their own.
 PROGRAMS = Path(os.environ.get("WARPGAUGE_COLLECTOR_BUILD", harness.BUILD)).resolve() / "tests" / "stand_in"
 INSIDE = {
     "LD_LIBRARY_PATH": PROGRAMS / "driver",
     "WARPGAUGE_CUPTI": PROGRAMS / "driver" / "libcuda.so.1",
     "TSAN_OPTIONS": "halt_on_error=1 report_thread_leaks=0 atexit_sleep_ms=0",
+    "ASAN_OPTIONS": "detect_leaks=0",  # the collector is never destroyed
 }
 OUTSIDE = FAKE_DRIVER | {
     "WARPGAUGE_CUPTI": FAKE_DRIVER["LD_LIBRARY_PATH"] + "/libcuda.so.1",

@@ -72,11 +72,6 @@ class Check(CliTest):
         unknown = self.edited_baseline("divergent", r"\[warp-divergence\]", "[]")
         self.assertIn("[warp-divergence]", self.output("check", ZOO, "--baseline", unknown, code=harness.VIOLATION))
 
-    def test_added_and_vanished_kernels(self):
-        renamed = self.edited_baseline("saxpy", "^", "_old")
-        text = self.output("check", ZOO, "--baseline", renamed)
-        self.assertRegex(text, r"added: saxpy\(.*\nvanished: saxpy_old\(")
-
     def test_formats(self):
         def rendered(name):
             return self.check("", "--format", name, code=harness.VIOLATION, kernels="transpose")

@@ -307,9 +307,25 @@ class Failures(StandInTest):
 
 
 class Blocks(StandInTest):
-    def blocks(self, *options, program="blocks"):
-        libraries = f"{PROGRAMS}/driver:{PROGRAMS.parents[1]}/lib"
-        return harness.run(*self.command(program, *options, injected=False, LD_LIBRARY_PATH=libraries), env=OUTSIDE)
+    def blocks(self, *options, program="blocks", **settings):
+        settings["LD_LIBRARY_PATH"] = f"{PROGRAMS}/driver:{PROGRAMS.parents[1]}/lib"
+        return harness.run(*self.command(program, *options, injected=False, **settings), env=OUTSIDE, timeout=200)
+
+    def test_blocks_end_while_other_threads_launch(self):
+        for options in (["--metrics", ",".join([*COUNTERS, INSTRUCTIONS])], ["triage"]):
+            ran = self.blocks(*options, program="racing_blocks")
+            self.assertEqual((ran.code, ran.stdout, ran.stderr), (0, "60 blocks, 0 wrong results\n", ""))
+
+    def test_a_program_that_must_be_stopped_is_told_why(self):
+        options = ("--metrics", ",".join(COUNTERS))
+        self.blocks(*options, STAND_IN_CALLS=self.folder / "calls")
+        # The last launch of a helper kernel puts the program's memory back.
+        last = (self.folder / "calls").read_text().split().count("cuLaunchKernel")
+        runs = [self.blocks(*options, STAND_IN_FAIL=f"cuLaunchKernel:{n}") for n in range(last - 2, last + 1)]
+        stopped = [ran for ran in runs if ran.code == harness.NOT_MEASURED]
+        self.assertTrue(stopped)
+        for ran in stopped:
+            self.assertRegex(ran.stderr, "warpgauge: The program was stopped, because .* out of the block")
 
     def test_each_sees_the_value_of_its_launch_and_leaves_the_result(self):
         ran = self.blocks("--metrics", ",".join(COUNTERS))

@@ -61,6 +61,10 @@ class Times(CliTest):
         baseline = self.baseline(1, clock_mhz=1975 / 1.2)
         self.check(baseline, code=DONE)
         self.assertIn("more cycles", self.check(baseline, code=NOT_MEASURED, capture=self.edited_zoo(share)))
+        # It is the same if the GPU was shared when the baseline was written.
+        self.check(self.baseline(1, clock_mhz=1975 / 1.2, more=", gpu: shared"), code=NOT_MEASURED)
+        self.check(baseline, "--update-baseline", code=DONE, capture=self.edited_zoo(share))
+        self.assertIn("gpu: shared", baseline.read_text())
 
     def test_an_update_replaces_a_clock_that_cannot_be_trusted(self):
         baseline = self.baseline(1, clock_mhz=1000)
@@ -153,7 +157,7 @@ class Entries(CliTest):
     def test_a_baseline_of_other_kernels_is_a_warning(self):
         renamed = self.edited_baseline("saxpy", "^", "_old")
         for name in ("text", "json", "sarif", "junit", "markdown"):
-            ran = harness.warpgauge("check", ZOO, "-k", "saxpy", "--baseline", renamed, "--format", name)
+            ran = harness.warpgauge("check", ZOO, "-k", "saxpy$", "--baseline", renamed, "--format", name)
             self.assertIn("kernels is in the baseline", ran.stdout)
 
     def test_a_kernel_in_a_new_shape_is_paired_by_name(self):
@@ -170,7 +174,7 @@ class Entries(CliTest):
     def test_two_old_shapes_are_not_guessed_between(self):
         entry = r"(?s)^(.*?)\(262144,1,1\)(.*?\}\n)"
         two = self.edited_baseline("saxpy", entry, r"\1(1,1,1)\2  'saxpy\1(2,1,1)\2")
-        self.assertIn("added: saxpy", self.output("check", ZOO, "--baseline", two))
+        self.assertIn("added: saxpy", self.output("check", ZOO, "--baseline", two, code=NOT_MEASURED))
 
     def test_an_update_from_a_filtered_capture_keeps_the_other_kernels(self):
         def only_saxpy(says_so):

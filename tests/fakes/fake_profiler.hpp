@@ -25,15 +25,16 @@ class FakeCounters final : public Counters {
     later_counters_ = counters;
     device_.step("begin");
     if (forbidden) throw Skip({"counters-forbidden", "The counters are forbidden.", ""});
+    if (padding_runs_out_of_time && !sessions.empty()) throw Skip({"time-budget", "The budget has ended.", ""});
     sessions.push_back(ranges);
     seen_.assign(ranges, {});
     pass_ = 0;
   }
   [[nodiscard]] const CounterPlan& plan() const override { return plan_; }
   std::uint32_t passes_for(const Strings& /*counters*/) override { return pass_count; }
-  [[nodiscard]] bool has_run_too_few() const override { return false; }
+  [[nodiscard]] bool has_run_too_few() const override { return padding_runs_out_of_time; }
   [[nodiscard]] bool may_be_stale() const override { return sessions.size() <= stale_sessions; }
-  void resume(const std::string& image, std::uint32_t pass) override {
+  void resume(const std::string& image, std::uint32_t pass, const Strings& /*counters*/) override {
     begin(1, {});
     pass_ = pass;
     for (const auto& line : lines_of(image)) seen_[0].push_back(std::stoull(line));
@@ -88,7 +89,7 @@ class FakeCounters final : public Counters {
   void abandon() noexcept override { device_.in_pass = false; }
 
   static constexpr std::uint32_t pass_count = 3;
-  bool forbidden = false, last_lacks_a_pass = false;
+  bool forbidden = false, last_lacks_a_pass = false, padding_runs_out_of_time = false;
   std::size_t stale_sessions = 0;
   std::vector<std::size_t> sessions;  // the ranges of each
 

@@ -36,7 +36,9 @@ class TorchEager(GpuTest):
         self.assert_close(operations, 2 * 2048 * 4096 * 1024, 0.01, "the count of tensor operations")
 
     def test_all_measured_and_output_unchanged(self):
-        self.assert_exit(self.profiled, harness.DONE)
+        self.assertEqual({launch["status"] for launch in self.profiled.launches}, {"measured"})
+        (problem,) = self.profiled.report["problems"]  # counting FFMAs would patch cuBLAS's kernels
+        self.assertRegex(problem, f"{FFMA}.*closed libraries")
         self.assert_same_output(self.profiled, self.plain)
         self.assertIn("expandable: True", self.profiled.stdout)
 

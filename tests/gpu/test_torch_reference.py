@@ -39,10 +39,10 @@ class TorchReference(GpuTest):
         gemm = self.launch("nvjet")
         self.assertEqual((gemm["verdict"], warnings_of(gemm)), ("compute-bound", []))
 
-    def test_gemm_shows_hot_sass(self):
-        gemm = self.launch("nvjet")
-        self.assertTrue(gemm["samples"])
-        self.assertRegex(gemm["hot_instructions"][0]["text"], "[A-Z]{3}")
+    def test_only_pytorchs_own_kernel_shows_hot_sass(self):
+        self.assertRegex(self.launch("elementwise.*add")["hot_instructions"][0]["text"], "[A-Z]{3}")
+        for closed in ("nvjet", "cudnn.*sdpa"):
+            self.assertFalse(self.launch(closed).get("hot_instructions"))
 
     def test_in_place_addition(self):
         self.assertEqual(self.launch("elementwise.*add")["metrics"][FFMA], 4096**2)

@@ -1,5 +1,6 @@
 // CUPTI's activity records. Each kernel and copy takes a microsecond, and is followed by an idle one.
 
+#include <algorithm>
 #include <cstring>
 #include <set>
 #include <utility>
@@ -19,7 +20,7 @@ struct Tracer {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::set<CUpti_ActivityKind> enabled;
   std::vector<Record> records;
-  std::uint64_t free_from = 0;
+  std::uint64_t free_from = 0, kernels = 0;
 };
 
 template <class Part>
@@ -40,6 +41,7 @@ Part* add(Part Record::*part, CUpti_ActivityKind kind) {
 void trace_kernel(const CUfunc_st& kernel, unsigned blocks, unsigned threads, CUstream stream) {
   auto* record = add(&Record::kernel, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   if (record == nullptr) return;
+  if (std::to_string(++the<Tracer>().kernels) == setting("STAND_IN_UNFINISHED")) record->start = record->end = 0;
   record->name = kernel.name.c_str();
   record->gridX = static_cast<std::int32_t>(blocks);
   record->blockX = static_cast<std::int32_t>(threads);
@@ -83,16 +85,29 @@ CUptiResult cuptiActivityFlushPeriod(uint32_t /*time*/) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityFlushAll(uint32_t /*flag*/) {
+// Unless it is forced, it keeps a buffer back that holds an unfinished record.
+CUptiResult cuptiActivityFlushAll(uint32_t flag) {
   CUPTI_ENTRY;
-  const std::vector<Record> records = std::exchange(the<Tracer>().records, {});
-  if (records.empty()) return CUPTI_SUCCESS;
-  std::uint8_t* buffer = nullptr;
-  std::size_t size = 0;
-  std::size_t most_records = 0;
-  the<Tracer>().request(&buffer, &size, &most_records);
-  std::memcpy(buffer, records.data(), records.size() * sizeof(Record));
-  the<Tracer>().complete(nullptr, 0, buffer, size, records.size() * sizeof(Record));
+  std::vector<Record>& records = the<Tracer>().records;
+  const bool is_whole = std::all_of(records.begin(), records.end(), [](const Record& record) {
+    return record.kernel.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || record.kernel.end != 0;
+  });
+  while (!records.empty() && (is_whole || flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)) {
+    std::uint8_t* buffer = nullptr;
+    std::size_t size = 0;
+    std::size_t most_records = 0;
+    the<Tracer>().request(&buffer, &size, &most_records);
+    const std::size_t count = std::min(records.size(), size / sizeof(Record));
+    std::memcpy(buffer, records.data(), count * sizeof(Record));
+    records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(count));
+    the<Tracer>().complete(nullptr, 0, buffer, size, count * sizeof(Record));
+  }
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetTimestamp(uint64_t* now) {
+  CUPTI_ENTRY;
+  *now = timestamp();
   return CUPTI_SUCCESS;
 }
 

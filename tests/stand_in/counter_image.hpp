@@ -6,8 +6,9 @@
 
 namespace stand_in {
 
-inline auto counters = std::to_array<const char*>({"gpu__time_duration", "smsp__inst_executed", "stand_in__a",
-                                                   "stand_in__b", "stand_in__c", "stand_in__d", "stand_in__e"});
+inline auto counters =
+    std::to_array<const char*>({"gpu__time_duration", "smsp__inst_executed", "stand_in__a", "stand_in__b",
+                                "stand_in__c", "stand_in__d", "stand_in__e", "stand_in__sass_patched"});
 
 // An image is a count of ranges or samples, and then the values of each by counter.
 using Range = std::array<double, counters.size()>;

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -89,6 +90,8 @@ void free_global(CUdeviceptr address, std::size_t size) {
 using namespace stand_in;
 
 CUresult cuInit(unsigned /*flags*/) {
+  static const pid_t starter = getpid();
+  if (getpid() != starter) return CUDA_ERROR_NOT_INITIALIZED;  // forked after CUDA had started
   static std::once_flag once;
   std::call_once(once, [] {
     const std::string injected = setting("CUDA_INJECTION64_PATH");

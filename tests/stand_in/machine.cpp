@@ -2,9 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <map>
 
@@ -18,8 +18,9 @@ std::string setting(const char* name) {
 }
 
 std::uint64_t timestamp() {
-  return static_cast<std::uint64_t>(
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+  timespec now{};
+  clock_gettime(setting("STAND_IN_WSL").empty() ? CLOCK_REALTIME : CLOCK_MONOTONIC_RAW, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1000000000U + static_cast<std::uint64_t>(now.tv_nsec);
 }
 
 bool must_fail(const char* name, const void* caller) {
@@ -27,7 +28,7 @@ bool must_fail(const char* name, const void* caller) {
   static const std::string& log = *new std::string(setting("STAND_IN_CALLS"));
   Dl_info from{};
   if ((failing.empty() && log.empty()) || dladdr(caller, &from) == 0 ||
-      !std::string_view(from.dli_fname).ends_with("libwarpgauge_inject.so"))
+      std::string_view(from.dli_fname).find("/libwarpgauge") == std::string_view::npos)
     return false;
   const std::lock_guard lock(state_mutex());
   if (!log.empty()) std::ofstream(log, std::ios::app) << name << '\n';

@@ -88,6 +88,10 @@ CUmodule make_module() {
     std::this_thread::sleep_for(std::chrono::milliseconds(kernel_milliseconds()));
     return word_at(a[0])++;
   });
+  add("add", {8, 8}, [](const Arguments& a, unsigned) {
+    word_at(a[0]) += a[1];
+    return a[1];
+  });
   add("through_table", {8}, [](const Arguments& a, unsigned) { return word_at(word_at(a[0]))++; });
   add("count_call", {8},
       [module](const Arguments& a, unsigned) { return (word_at(a[0]) = ++word_at(module->calls)) - 1; });

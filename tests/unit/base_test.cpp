@@ -2,6 +2,7 @@
 #include "base/files.hpp"
 #include "base/pattern.hpp"
 #include "base/process.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "unit/catch.hpp"
 
@@ -90,4 +91,21 @@ TEST_CASE("Files") {
 TEST_CASE("A shell splits a command line into the words that it was made from") {
   const std::string line = shell_line({"printf", "%s|", "a b", "it's", "", "$HOME", "*"});
   CHECK(run_tool({"sh", "-c", line}) == "a b|it's||$HOME|*|");
+}
+
+TEST_CASE("Secrets in a command are masked") {
+  const auto masked = [](const char* words) { return join(mask_secrets(split(words, '|')), "|"); };
+  CHECK(masked("app|--token|abc|--apiKey=a b|-password|-x1|--key|1234|in.txt") ==
+        "app|--token|***|--apiKey=***|-password|***|--key|***|in.txt");
+  CHECK(masked("env|HF_TOKEN=abc|AWS_SECRET_ACCESS_KEY=a/b|PGPASSWORD=p|SECRET_KEY_BASE=x|app") ==
+        "env|HF_TOKEN=***|AWS_SECRET_ACCESS_KEY=***|PGPASSWORD=***|SECRET_KEY_BASE=***|app");
+  CHECK(masked("sh|-ec|HF_TOKEN=abc python x.py --secret 'a b' --n 3") ==
+        "sh|-ec|HF_TOKEN=*** python x.py --secret '***' --n 3");
+  CHECK(masked("--db=postgres://me:p/w@host/db|https://abc@host/a@b|https://host:80/a@b?api_key=abc&n=1") ==
+        "--db=postgres://***@host/db|https://***@host/a@b|https://host:80/a@b?api_key=***&n=1");
+  CHECK(masked(R"({"client_secret": "a b", "n": 1}|-H|Authorization: Bearer abc|--env=WANDB_API_KEY=abc)") ==
+        R"({"client_secret": "***", "n": 1}|-H|Authorization: ***|--env=WANDB_API_KEY=***)");
+  const char* harmless =
+      "app|--max-tokens|128|--num-key-value-heads=8|--tokenizer|gpt2|--monkey|a|--use-token|--fast|key||=";
+  CHECK(masked(harmless) == harmless);
 }

@@ -37,6 +37,7 @@ class RandomCapture {
     return {random_(),
             random_(),
             random_(),
+            random_(),
             -1,
             text(),
             text(),
@@ -45,6 +46,11 @@ class RandomCapture {
             random_(),
             random_(),
             text(),
+            coin() ? Library(text()) : std::nullopt,
+            small(),
+            text(),
+            text(),
+            {-1, small()},
             {small(), small(), small()},
             {small(), small(), small()},
             random_(),
@@ -99,7 +105,8 @@ bool same(const Launch& a, const Launch& b) {
   const auto plain = [](const Launch& l) {
     return std::tie(l.sequence, l.occurrence, l.repeats, l.process, l.process_name, l.host, l.rank, l.device, l.context,
                     l.stream, l.mangled, l.grid, l.block, l.dynamic_shared, l.nvtx_ranges, l.graph_node, l.status,
-                    l.problems, l.notes, l.passes, l.replay_mode, l.cache_control, l.timings);
+                    l.problems, l.notes, l.passes, l.replay_mode, l.cache_control, l.timings, l.unlike_repeats,
+                    l.library, l.code, l.settings, l.test, l.scalars);
   };
   const auto same_table = [](const auto& x, const auto& y) { return x && y ? *x == *y : x == y; };
   return plain(a) == plain(b) && same(a.facts, b.facts) && same(a.counters, b.counters) &&

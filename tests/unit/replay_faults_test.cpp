@@ -126,6 +126,14 @@ TEST_CASE_METHOD(Rig, "Later rounds replay only the launches that lack something
   CHECK(gpu.peek(x) == 13);
 }
 
+TEST_CASE_METHOD(Rig, "A budget that ends in the padding passes keeps the counters that were collected") {
+  request.in_rounds = request.count_instructions = counters.padding_runs_out_of_time = true;
+  gpu.kernel_nanoseconds = 1e8;
+  launch(increment(gpu.add_region({10})));
+  CHECK(counter() == 10);
+  CHECK((result().status == Status::measured && result().counts));
+}
+
 TEST_CASE("A failure at any step harms neither host-visible memory nor an array") {
   const bool varies = GENERATE(false, true);
   CAPTURE(varies);

@@ -229,3 +229,16 @@ TEST_CASE("Long names are cut, and stay distinct") {
   CHECK(with_type('a').brief != with_type('b').brief);
   CHECK(with_type('a').identity != with_type('b').identity);
 }
+
+TEST_CASE("Sets of scalar arguments") {
+  ArgumentSets sets;
+  SECTION("a step counter stops counting, and a size beside it still does") {
+    for (std::int64_t step = 0; step < 100; ++step) CHECK(sets.add({step, 64}).is_exact == (step < 4));
+    const ArgumentSets::Match larger = sets.add({100, 4096});
+    CHECK((larger.set == 4 && larger.is_exact));
+    CHECK(sets.add({101, 4096}).set == 4);
+  }
+  SECTION("are bounded in all") {
+    for (std::int64_t i = 0; i < 64; ++i) CHECK(sets.add({i % 4, i / 4 % 4, i / 16}).is_exact == (i < 16));
+  }
+}

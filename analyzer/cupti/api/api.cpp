@@ -28,8 +28,6 @@ std::string name_of_release(int major) { return concat("libcupti.so.", major); }
 
 Cupti find_release(int major) {
   const std::string name = name_of_release(major);
-  // A program that ships this release of CUPTI must share it with us: two copies cannot both reach the driver.
-  if (void* loaded = open_cupti(name, RTLD_NOLOAD)) return {loaded, true};
   // A framework that is imported later will get ours, so ours had better be its own.
   std::vector<Path> roots = wheel_roots();
   append(roots, toolkit_roots());
@@ -51,6 +49,11 @@ Cupti find_cupti() {
   }
   // A driver serves the CUPTI of its own major release and of earlier ones.
   const int newest = driver_version() > 0 ? driver_version() / 1000 : 13;
+  // A program that ships a usable CUPTI must share it with us: two copies cannot both reach the driver.
+  for (const int major : {13, 12}) {
+    if (void* loaded = major <= newest ? open_cupti(name_of_release(major), RTLD_NOLOAD) : nullptr)
+      return {loaded, true};
+  }
   for (const int major : {CUDA_VERSION / 1000, 13, 12}) {
     if (const Cupti found = major <= newest ? find_release(major) : Cupti(); found.library != nullptr) return found;
   }

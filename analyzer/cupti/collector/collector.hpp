@@ -17,6 +17,7 @@
 //   3. the Session's, for its selector; the Workbenches', for its devices;
 //   4. those of Modules, then MemoryMap, and of Contexts, Graphs and StreamCaptures;
 //   5. the Reporter's.
+// The program's threads hold locks of their own around a launch, so none of them may wait for the GIL without a bound.
 // A library's constructor or destructor launches kernels with the dynamic loader's lock held, so a thread of ours that
 // is waited for must not call dlopen or dlsym. CUPTI does in the first replay, so `tend` lets a loading end before one.
 //
@@ -24,7 +25,8 @@
 //   start   The driver loads the injected library in cuInit, which makes a collector and starts one session. Or the
 //           program makes one itself, through api/, at any time, and starts a session for each block.
 //   stop    Deferred launches are replayed, and memory and counters are given back. Another session may start.
-//   fork    CUDA does not work in the child, and our threads are gone from it, so there every entry returns at once.
+//   fork    If CUDA had started, it does not work in the child, and our threads are gone from it, so there every entry
+//           returns at once. Otherwise the child has a collector of its own.
 //   exit    `finish` replays what is deferred and retires the Tracker. It frees nothing, because other threads may
 //           still call CUDA. Its handler is registered again whenever a library may have added one that must follow it.
 //   signal  Our threads block all signals. Once a launch has been deferred, inject/signal_delay.hpp holds Ctrl-C and
@@ -44,12 +46,13 @@ namespace warpgauge {
 class Collector {
  public:
   virtual ~Collector() = default;
-  // The reporter must last until `stop`. Both throw DeviceError.
-  virtual void start(const Request& request, Reporter& reporter) = 0;
+  // Both throw DeviceError. Other threads may still report for a moment after `stop`.
+  virtual void start(const Request& request, std::shared_ptr<Reporter> reporter) = 0;
   virtual void stop() = 0;
   // Called every few dozen milliseconds.
   virtual void tend() = 0;
-  // Finishes the launches that are under way or deferred, and from now on each before the program goes on.
+  // Finishes the launches that are under way or deferred, and from now on each before the program goes on. Sends the
+  // records of a trace.
   virtual void stop_deferring() {}
   // Called when the program exits, perhaps more than once.
   virtual void finish() = 0;
@@ -60,7 +63,7 @@ struct Lifetime {
   bool one_session = false;
   // Has `finish` called before the exit handlers that are registered so far.
   void (*finish_at_exit)() = nullptr;
-  // Called whenever launches are left waiting for their replay.
+  // Called whenever launches are left waiting for their replay, or records for a flush.
   void (*has_deferred)() = [] {};
   // CUDA may have started already, so what the program has made of it so far must be looked for.
   bool may_be_late = false;
@@ -70,6 +73,11 @@ struct Lifetime {
 std::unique_ptr<Collector> make_launch_collector(NvtxRanges& ranges, Lifetime lifetime);
 std::unique_ptr<Collector> make_timeline_collector(NvtxRanges& ranges, Lifetime lifetime);
 
+// True in a process that was forked after CUDA had started.
+bool is_forked_child();
+
+// From the entry to the exit of a call of the program's that is followed.
+inline thread_local bool inside_call = false;
 // Whether this thread is inside the collector, or a driver call that measuring waits for.
 bool is_inside_a_call();
 

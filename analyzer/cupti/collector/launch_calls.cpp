@@ -1,4 +1,5 @@
 #include "cupti/collector/tracker.hpp"
+#include "origins/python.hpp"
 
 namespace warpgauge {
 namespace {
@@ -58,14 +59,15 @@ void Tracker::begin_launch(Underway& underway, LaunchArguments& launch, const CU
                        "Make its stream's context current before the launch."};
   }
   Session* const session = underway.session.get();
-  const KnownFunction known = function(session, context, launch.handle, data.symbolName);
+  const KnownFunction known = function(session, context, launch.handle, data.symbolName, Use::launched);
   if (!known.matches || session == nullptr) return;
   if (process_.captures.takes_in(launch.config.hStream)) {
     // It only adds a node.
     underway.captured = {launch.config.hStream,
-                         {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin())}};
+                         {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin()),
+                          known.name.starts_with("_Z") ? "" : triton_settings()}};
   } else {
-    underway.measurement = session->begin_launch(launch, context, known.name);
+    underway.measurement = session->begin_launch(launch, context, known);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 
+#include "origins/calling_library.hpp"
 #include "origins/origins.hpp"
 
 namespace warpgauge {
@@ -42,14 +43,16 @@ std::string text_of(const nvtxEventAttributes_t* event) {
   return event->messageType == NVTX_MESSAGE_TYPE_REGISTERED ? handle_text(event->message.registered) : "";
 }
 
-template <class Name>
+template <class Name, bool ByObserver = false>
 int push_in(const void* domain, const Name* name) {
   NvtxRange range{handle_text(domain), text_of(name)};
-  if (domain != nullptr || !enter_range(range.name)) open_ranges->push(std::this_thread::get_id(), std::move(range));
+  if (domain != nullptr || enter_range(range.name, ByObserver))
+    open_ranges->push(std::this_thread::get_id(), std::move(range));
   return depth++;
 }
+template <bool ByObserver = false>
 int pop_in(const void* domain) {
-  if (domain != nullptr || !leave_range()) open_ranges->pop(std::this_thread::get_id(), handle_text(domain));
+  if (domain != nullptr || leave_range(ByObserver)) open_ranges->pop(std::this_thread::get_id(), handle_text(domain));
   return depth > 0 ? --depth : -1;
 }
 template <class Name>
@@ -60,11 +63,14 @@ nvtxRangeId_t start_in(const void* domain, const Name* name) {
 }
 void end_in(const void* /*domain*/, nvtxRangeId_t id) { open_ranges->end(id); }
 
-template <class Name>
+template <class Name, bool ByObserver>
 int push(const Name* name) {
-  return push_in(nullptr, name);
+  return push_in<Name, ByObserver>(nullptr, name);
 }
-int pop() { return pop_in(nullptr); }
+template <bool ByObserver>
+int pop() {
+  return pop_in<ByObserver>(nullptr);
+}
 template <class Name>
 nvtxRangeId_t start(const Name* name) {
   return start_in(nullptr, name);
@@ -92,10 +98,15 @@ int connect_nvtx(void* get_export_table, NvtxRanges& ranges) {
     if (id < size && table[id] != nullptr) *table[id] = reinterpret_cast<NvtxFunctionPointer>(function);
   };
   if (callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &table, &size) != 0) {
-    set(NVTX_CBID_CORE_RangePushA, &push<char>);
-    set(NVTX_CBID_CORE_RangePushW, &push<wchar_t>);
-    set(NVTX_CBID_CORE_RangePushEx, &push<nvtxEventAttributes_t>);
-    set(NVTX_CBID_CORE_RangePop, &pop);
+    const auto set_stack = [&]<bool ByObserver>(std::bool_constant<ByObserver>) {
+      set(NVTX_CBID_CORE_RangePushA, &push<char, ByObserver>);
+      set(NVTX_CBID_CORE_RangePushW, &push<wchar_t, ByObserver>);
+      set(NVTX_CBID_CORE_RangePushEx, &push<nvtxEventAttributes_t, ByObserver>);
+      set(NVTX_CBID_CORE_RangePop, &pop<ByObserver>);
+    };
+    // Each library has a table of its own. torch.cuda.nvtx uses that of libtorch_python.
+    const bool holds_observer = library_at(get_export_table).value_or("").starts_with("libtorch_cuda");
+    holds_observer ? set_stack(std::true_type()) : set_stack(std::false_type());
     set(NVTX_CBID_CORE_RangeStartA, &start<char>);
     set(NVTX_CBID_CORE_RangeStartW, &start<wchar_t>);
     set(NVTX_CBID_CORE_RangeStartEx, &start<nvtxEventAttributes_t>);
@@ -103,7 +114,7 @@ int connect_nvtx(void* get_export_table, NvtxRanges& ranges) {
   }
   if (callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE2, &table, &size) != 0) {
     set(NVTX_CBID_CORE2_DomainRangePushEx, &push_in<nvtxEventAttributes_t>);
-    set(NVTX_CBID_CORE2_DomainRangePop, &pop_in);
+    set(NVTX_CBID_CORE2_DomainRangePop, &pop_in<>);
     set(NVTX_CBID_CORE2_DomainRangeStartEx, &start_in<nvtxEventAttributes_t>);
     set(NVTX_CBID_CORE2_DomainRangeEnd, &end_in);
     set(NVTX_CBID_CORE2_DomainCreateA, &create_domain<char>);

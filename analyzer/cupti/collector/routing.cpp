@@ -131,6 +131,7 @@ void Tracker::subscribe() {
 void Tracker::catch_up() {
   CUcontext current = nullptr;
   if (CU_TRY(cuCtxGetCurrent, &current) == CUDA_ERROR_NOT_INITIALIZED) return;
+  note_cuda_has_started();
   process_.attached_late = true;
   CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_PROFILED);
   if (current != nullptr) process_.contexts.add(current);
@@ -140,6 +141,7 @@ void Tracker::catch_up() {
 void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   thread_local bool thread_was_seen = false;
   auto& tracker = *static_cast<Tracker*>(self);
+  note_cuda_has_started();
   if (domain == CUPTI_CB_DOMAIN_RESOURCE && !is_forked_child()) {
     // Our own calls load the program's modules too, so these are never ignored.
     log_failure([&] { tracker.on_resource(id, *static_cast<const CUpti_ResourceData*>(data)); });
@@ -211,7 +213,9 @@ CallGate::Pass Tracker::pass_gate(Session* session, unsigned settles) {
 void Tracker::on_entry(Underway& underway, const Route& route, const CUpti_CallbackData& data) {
   Session* const session = underway.session.get();
   const Call call{data.functionParams, data.context, route.per_thread_stream};
-  const auto find = [&](CUfunction handle, const char* name) { return function(session, data.context, handle, name); };
+  const auto find = [&](CUfunction handle, const char* name) {
+    return function(session, data.context, handle, name, Use::in_graph);
+  };
   if (route.role >= Role::launch && session != nullptr) session->note_launch_call(data.correlationId);
   if (auto launch = launch_of(route, call)) begin_launch(underway, *launch, data);
   if (route.role == Role::launch_graph && session != nullptr && data.context != nullptr) {
@@ -236,6 +240,7 @@ void Tracker::on_entry(Underway& underway, const Route& route, const CUpti_Callb
 void Tracker::on_exit(Underway& underway, const Route& route, const CUpti_CallbackData& data) {
   const Call call{data.functionParams, data.context, route.per_thread_stream};
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
+  if (result != CUDA_SUCCESS && underway.session) underway.session->note_refused_launch(data.correlationId);
   if (underway.measurement) {
     if (end_measurement(underway, result)) return detach(*underway.session);
     underway.pass = gate_.enter();

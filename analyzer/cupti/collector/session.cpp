@@ -3,8 +3,10 @@
 #include <dlfcn.h>
 
 #include "base/scope_exit.hpp"
+#include "cupti/device/scalars.hpp"
 #include "cupti/tracking/earlier_memory.hpp"
 #include "origins/origins.hpp"
+#include "origins/python.hpp"
 
 namespace warpgauge {
 namespace {
@@ -39,16 +41,16 @@ Problem replay_was_blocked() {
 
 }  // namespace
 
-Session::Session(Request asked, Reporter& to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
+Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
     : request(std::move(asked)),
-      reporter(to),
+      reporter(std::move(to)),
       process_(process),
       gate_(gate),
-      benches_(request, reporter, process),
+      benches_(request, *reporter, process),
       selector_(request.selection, ranges) {
   if (request.find_origins && process.attached_late) watch_operators();
   process.is_traced = request.trace;
-  if (request.trace) tracer_ = std::make_unique<Tracer>(ranges, reporter, Tracer::Extent::kernels);
+  if (request.trace) tracer_ = std::make_unique<Tracer>(ranges, *reporter, Tracer::Extent::kernels);
   if (request.trace || request.picks) selector_.follow_trace(request.picks);
 }
 
@@ -65,7 +67,13 @@ std::optional<Origin> Session::find_origin() {
 }
 
 void Session::note_launch_call(std::uint32_t correlation) {
-  if (tracer_) tracer_->add_call(tracer_->name("launch"), host_time(), correlation);
+  if (!tracer_ || over_) return;
+  tracer_->add_call(tracer_->name("launch"), host_time(), correlation);
+  if (!process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
+}
+
+void Session::note_refused_launch(std::uint32_t correlation) {
+  if (tracer_) tracer_->forget(correlation);
 }
 
 bool Session::name_matches(const std::string& name) {
@@ -73,7 +81,7 @@ bool Session::name_matches(const std::string& name) {
   const auto [known, fresh] = name_matches_.try_emplace(name);
   if (fresh) {
     known->second = selector_.name_matches(name);
-    reporter.send(message::KernelSeen{name});
+    reporter->send(message::KernelSeen{name});
   }
   return known->second;
 }
@@ -87,7 +95,8 @@ bool Session::prepare_early(int device) {
 }
 
 // The caller holds the mutex.
-std::optional<Launch> Session::select(const Selector::Candidate& candidate, CUcontext context, CUstream stream) {
+std::optional<Launch> Session::select(const Selector::Candidate& candidate, const KnownFunction& function,
+                                      CUcontext context, CUstream stream) {
   if (over_) return std::nullopt;
   tally_changed_ = true;
   auto record = selector_.select(candidate);
@@ -97,9 +106,27 @@ std::optional<Launch> Session::select(const Selector::Candidate& candidate, CUco
   unsigned long long id = 0;
   if (CU_TRY(cuCtxGetId, context, &id) == CUDA_SUCCESS) record->context = id;
   if (CU_TRY(cuStreamGetId, stream, &id) == CUDA_SUCCESS) record->stream = id;
+  record->library = function.library;
   record->replay_mode = request.task == Task::single_pass ? "application" : "kernel";
   record->cache_control = request.evict_l2 ? "all" : "none";
   return record;
+}
+
+// A triage tells launches apart by their durations and their operators' shapes.
+bool Session::tells_arguments_apart() const {
+  return request.task != Task::listing && !request.trace && !request.picks;
+}
+
+Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& function) {
+  KnownFunction::Details& details = *function.details;
+  std::call_once(details.once, [&] {
+    if (!function.name.starts_with("_Z")) details.settings = triton_settings();
+    if (!tells_arguments_apart() || launch.obstacle) return;
+    const CallGate::Pass pass = gate_.enter();  // it may load the module
+    log_failure([&] { details.parameters = parameters_of(resolve_function(launch.handle)); });
+  });
+  return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.has_telling_structures,
+                    process_);
 }
 
 // Leaves the gate closed in any case. Throws Skip if nothing can be measured now.
@@ -126,22 +153,24 @@ void Session::close_gate(Measurement& measurement) {
 }
 
 std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments& launch, CUcontext context,
-                                                          const std::string& name) {
+                                                          const KnownFunction& function) {
   const CUlaunchConfig& config = launch.config;
   const std::optional<Origin> origin = find_origin();
   std::optional<Launch> record;
   {
-    const Selector::Candidate candidate{name,
+    const Selector::Candidate candidate{function.name,
                                         reinterpret_cast<std::uint64_t>(launch.handle),
                                         current_device(),
                                         {config.gridDimX, config.gridDimY, config.gridDimZ},
                                         {config.blockDimX, config.blockDimY, config.blockDimZ},
                                         config.sharedMemBytes,
                                         nullptr,
-                                        origin ? &*origin : nullptr};
+                                        origin ? &*origin : nullptr,
+                                        examine(launch, function)};
     const std::lock_guard lock(mutex_);
-    record = select(candidate, context, config.hStream);
+    record = select(candidate, function, context, config.hStream);
     if (!record) return std::nullopt;
+    record->settings = function.details->settings;
     ++measurements_underway_;
   }
 
@@ -159,12 +188,12 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
     auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, bench.device, process_);
     if (request.task == Task::kernel_replay) kernel->find_roots(CudaKernel::IfUnseen::learn_from_launch);
     // Early, so that the launcher disassembles while the passes run.
-    if (request.count_instructions || request.sample)
+    if ((request.count_instructions || request.sample) && !record->is_closed())
       kernel->record.module = process_.modules.publish({record->mangled}, std::nullopt);
     bench.measurer->before(std::move(kernel));
     measurement.bench = &bench;
   } catch (const std::runtime_error& error) {
-    report_skipped(reporter, *record, problem_from(error, "It could not be prepared for measuring"));
+    report_skipped(*reporter, *record, problem_from(error, "It could not be prepared for measuring"));
     if (process_.captures.any()) with_selector([&](Selector& selector) { selector.forget(record->sequence); });
   }
   return measurement;
@@ -174,15 +203,17 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
                                                          const FindFunction& find) {
   if (process_.captures.takes_in(stream)) return std::nullopt;
   if (!graph.unreadable.empty()) {
-    reporter.send(message::Trouble{
+    reporter->send(message::Trouble{
         {"call-failed",
          concat("A CUDA graph could not be read, so its kernels were not considered (", graph.unreadable, ")."), ""}});
   }
-  std::vector<const GraphShadow::Node*> matching;
+  std::vector<std::pair<const GraphShadow::Node*, KnownFunction>> matching;
   graph.visit([&](const GraphShadow::Node& node) {
     if (node.type == CU_GRAPH_NODE_TYPE_CONDITIONAL && node.bodies.empty())
       report_unseen("Kernels inside a graph's conditional nodes");
-    if (node.kernel && find(node.kernel->function, node.name.c_str()).matches) matching.push_back(&node);
+    if (!node.kernel) return;
+    if (KnownFunction known = find(node.kernel->function, node.name.c_str()); known.matches)
+      matching.emplace_back(&node, std::move(known));
   });
   // A node that was not captured comes from where its graph is launched.
   const std::optional<Origin> launcher = matching.empty() ? std::nullopt : find_origin();
@@ -190,13 +221,19 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
   {
     const int device = matching.empty() ? 0 : current_device();
     const std::lock_guard lock(mutex_);
-    for (const GraphShadow::Node* node : matching) {
+    for (const auto& [node, function] : matching) {
       const KernelCall& call = *node->kernel;
       const Origin* origin = !launcher ? nullptr : node->captured.kernel.empty() ? &*launcher : &node->captured.origin;
+      const Scalars scalars = tells_arguments_apart() ? scalars_of(call.arguments, call.parameters,
+                                                                   function.has_telling_structures, process_)
+                                                      : Scalars();
       auto record = select({node->name, reinterpret_cast<std::uint64_t>(call.function), device, call.grid, call.block,
-                            call.dynamic_shared, &node->captured.ranges, origin},
-                           context, stream);
-      if (record) (selected[node] = std::move(*record)).graph_node = true;
+                            call.dynamic_shared, &node->captured.ranges, origin, scalars},
+                           function, context, stream);
+      if (!record) continue;
+      record->graph_node = true;
+      record->settings = node->captured.settings;
+      selected[node] = std::move(*record);
     }
     if (selected.empty()) return std::nullopt;
     ++measurements_underway_;
@@ -207,12 +244,12 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
     close_gate(measurement);
     Workbench& bench = benches_.activate(context);
     if (graph.has_memory_nodes) benches_.settle(held_launches);
-    measurement.graph = std::make_unique<GraphReplay>(bench.device, bench.store, reporter, patience(),
+    measurement.graph = std::make_unique<GraphReplay>(bench.device, bench.store, *reporter, patience(),
                                                       make_graph_run(graph, selected, bench.device, process_));
     measurement.bench = &bench;
   } catch (const std::runtime_error& error) {
     const Problem obstacle = problem_from(error, "Its graph could not be prepared for measuring");
-    for (const auto& entry : selected) report_skipped(reporter, entry.second, obstacle);
+    for (const auto& entry : selected) report_skipped(*reporter, entry.second, obstacle);
   }
   return measurement;
 }
@@ -220,7 +257,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
 void Session::report_unseen(const std::string& kernels, const char* remedy) {
   const std::lock_guard lock(mutex_);
   if (over_ || !unseen_.insert(kernels).second) return;
-  reporter.send(
+  reporter->send(
       message::Trouble{{"unseen-launches", kernels + " cannot be seen, so none of them was considered.", remedy}});
 }
 
@@ -228,7 +265,7 @@ bool Session::end(Measurement& measurement, CUresult result) {
   const ScopeExit unmute(unmute_kernel_output);
   const std::string error = result == CUDA_SUCCESS ? "" : describe(result);
   if (measurement.bench != nullptr) {
-    or_stop_the_program(reporter, [&] {
+    or_stop_the_program(*reporter, [&] {
       Measurer& measurer = *measurement.bench->measurer;
       measurement.graph ? std::exchange(measurement.graph, nullptr)->finish(measurer, error) : measurer.after(error);
     });
@@ -260,6 +297,7 @@ void Session::stop_deferring() {
   bool measuring = false;
   with_selector([&](Selector&) { measuring = measurements_underway_ > 0; });
   if (measuring || (held() & held_launches) != 0) settle(held_launches);
+  if (tracer_) flush_trace();
   send_tally();
 }
 
@@ -267,13 +305,20 @@ void Session::send_tally() {
   if (tracer_) tracer_->send();
   if (!tally_changed_.exchange(false)) return;
   with_selector([this](Selector& selector) {
-    reporter.send(selector.tally());
-    if (const auto origins = selector.take_origins()) reporter.send(*origins);
+    reporter->send(selector.tally());
+    if (const auto origins = selector.take_origins()) reporter->send(*origins);
   });
+}
+
+// Not beside a replay, whose passes CUPTI is busy with.
+void Session::flush_trace() {
+  const CallGate::Closure closure = gate_.close(Seconds(0.1));
+  if (closure.alone && !over_ && !process_.captures.any()) tracer_->flush();
 }
 
 void Session::tend() {
   if (over_) return;
+  if (tracer_ && tracer_->is_flush_due()) flush_trace();
   send_tally();
   const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
   if (!stale && !benches_.wanted_by_others()) return;
@@ -298,7 +343,10 @@ void Session::close(const CallGate::Closure& closure, unsigned what, const std::
   // A kernel's record is whole only once it has ended.
   if (tracer_ && closure.alone && !process_.captures.any())
     log_failure([this] { process_.contexts.wait_idle(patience()); });
-  if (tracer_) tracer_->finish();
+  if (tracer_) {
+    tracer_->finish();
+    tracer_->stop();
+  }
   if (request.find_origins) stop_watching_operators();
   if ((holding & held_launches) != 0 && closure.alone && !failure) {
     benches_.replay_last_launches();

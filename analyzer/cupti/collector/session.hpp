@@ -14,6 +14,15 @@ inline constexpr const char* attach_earlier = "Call attach() before it is made."
 struct KnownFunction {
   std::string name;
   bool matches = false;  // the session's filter
+  Library library{};
+  // Found at its first launch that matches.
+  struct Details {
+    std::once_flag once;
+    std::vector<Span> parameters;
+    std::string settings;
+  };
+  std::shared_ptr<Details> details{};
+  bool has_telling_structures = false;  // PyTorch's are mostly padding and unused slots, which hold anything
 };
 
 // Serves one request. Its functions may be called from any thread.
@@ -27,7 +36,7 @@ class Session {
     std::unique_ptr<GraphReplay> graph;
   };
 
-  Session(Request asked, Reporter& to, NvtxRanges& ranges, ProcessState& process, CallGate& gate);
+  Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate);
 
   // Costly the first time for a name.
   bool name_matches(const std::string& name);
@@ -40,12 +49,14 @@ class Session {
   // Of this thread's launch, if origins are asked for.
   std::optional<Origin> find_origin();
   void note_launch_call(std::uint32_t correlation);
+  void note_refused_launch(std::uint32_t correlation);
   // Starts building the device's counter configuration, if that can hide behind the making of its context.
   bool prepare_early(int device);
 
   // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or without a bench at
   // once.
-  std::optional<Measurement> begin_launch(const LaunchArguments& launch, CUcontext context, const std::string& name);
+  std::optional<Measurement> begin_launch(const LaunchArguments& launch, CUcontext context,
+                                          const KnownFunction& function);
   std::optional<Measurement> begin_graph(const GraphShadow& graph, CUcontext context, CUstream stream,
                                          const FindFunction& find);
   // Once for each text, which starts a sentence.
@@ -65,12 +76,17 @@ class Session {
   [[nodiscard]] Seconds patience() const { return Seconds(request.timeout_seconds); }
 
   const Request request;
-  Reporter& reporter;
+  // A thread that is in a driver call keeps its session beyond `Tracker::stop`, and may still report.
+  const std::shared_ptr<Reporter> reporter;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::optional<Launch> select(const Selector::Candidate& candidate, CUcontext context, CUstream stream);
+  std::optional<Launch> select(const Selector::Candidate& candidate, const KnownFunction& function, CUcontext context,
+                               CUstream stream);
+  [[nodiscard]] bool tells_arguments_apart() const;
+  Scalars examine(const LaunchArguments& launch, const KnownFunction& function);
+  void flush_trace();
   void close_gate(Measurement& measurement);
   void send_tally();
 

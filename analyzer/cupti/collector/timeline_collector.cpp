@@ -31,45 +31,74 @@ class TimelineCollector final : public Collector {
     CUPTI_CALL(cuptiSubscribe, &subscriber_, dispatch, this);
   }
 
-  void start(const Request& request, Reporter& reporter) override {
+  void start(const Request& request, std::shared_ptr<Reporter> reporter) override {
     request_ = request;
-    reporter_ = &reporter;
-    tracer_ = std::make_unique<Tracer>(ranges_, reporter, Tracer::Extent::all);
+    reporter_ = std::move(reporter);
+    tracer_ = std::make_unique<Tracer>(ranges_, *reporter_, Tracer::Extent::all);
     const Strings names = driver_call_names();
     calls_.resize(names.size());
     for (CUpti_CallbackId id = 0; id < names.size(); ++id) {
       const std::string name = plain_call_name(names[id]);
-      if (!is_worth_tracing(name)) continue;
-      calls_[id] = {tracer_->name(name.substr(0, name.find("_v"))), role_of(name)};
+      const Role role = role_of(name);
+      const bool is_traced = is_worth_tracing(name);
+      if (!is_traced && role == Role::other) continue;
+      calls_[id] = {is_traced ? tracer_->name(name.substr(0, name.find("_v"))) : 0, role,
+                    has_text(name, "Synchronize") || (name.starts_with("cuMemcpy") && !has_text(name, "Async"))};
       CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
     CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE,
                CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+    lifetime_.has_deferred();  // CUPTI always holds records back
   }
 
   void stop() override { finish(); }
 
-  void tend() override { tracer_->send(); }
+  void tend() override { captures_ == 0 && tracer_->is_flush_due() ? tracer_->flush() : tracer_->send(); }
+
+  // The program starts no more work meanwhile, so that CUPTI's last buffer can become whole.
+  void stop_deferring() override {
+    is_draining_ = true;
+    if (captures_ == 0) tracer_->flush(last_wait);
+    is_draining_ = false;
+  }
 
   void finish() override {
     if (forked) return;
     const bool was_inside = std::exchange(in_collector, true);
+    if (captures_ == 0) tracer_->flush(last_wait);
     for (PmSampler* sampler : samplers()) sampler->finish();
     tracer_->finish();
     in_collector = was_inside;
   }
 
  private:
-  enum class Role { other, launch, starts_profiling, stops_profiling };
+  // For kernels that are still running when the program ends.
+  static constexpr Seconds last_wait{2};
+
+  enum class Role {
+    other,
+    launch,
+    graph_launch,
+    transfer,
+    begins_capture,
+    ends_capture,
+    starts_profiling,
+    stops_profiling
+  };
   struct TracedCall {
     std::uint32_t name = 0;
     Role role = Role::other;
+    bool waits = false;
   };
 
   static Role role_of(const std::string& call) {
     if (call.starts_with("cuProfiler"))
       return call == "cuProfilerStart" ? Role::starts_profiling : Role::stops_profiling;
-    return has_text(call, "Launch") ? Role::launch : Role::other;
+    if (call.starts_with("cuStreamBeginCapture")) return Role::begins_capture;
+    if (call == "cuStreamEndCapture") return Role::ends_capture;
+    if (call.starts_with("cuMemcpy") || call.starts_with("cuMemset")) return Role::transfer;
+    if (call == "cuGraphLaunch") return Role::graph_launch;
+    return call.starts_with("cuLaunch") && !call.starts_with("cuLaunchHostFunc") ? Role::launch : Role::other;
   }
 
   static void CUPTIAPI dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -84,18 +113,39 @@ class TimelineCollector final : public Collector {
   }
 
   void on_call(const TracedCall& call, const CUpti_CallbackData& data) {
-    if (data.callbackSite == CUPTI_API_EXIT)
-      return tracer_->add_call(call.name, *data.correlationData, data.correlationId);
+    inside_call = data.callbackSite == CUPTI_API_ENTER;
+    if (!inside_call) return on_exit(call, data);
+    if (call.role == Role::begins_capture) ++captures_;
+    if (call.role == Role::begins_capture || call.role == Role::ends_capture) return;
+    const bool launches = call.role == Role::launch || call.role == Role::graph_launch;
+    // A call may only add a node while any stream is being captured.
+    if ((launches || call.role == Role::transfer) && captures_ == 0) {
+      while (is_draining_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      tracer_->expect(data.correlationId,
+                      call.role == Role::launch ? Tracer::Certainty::sure : Tracer::Certainty::likely);
+    }
     if (call.role >= Role::starts_profiling) tracer_->set_profiling(call.role == Role::starts_profiling);
     thread_local CUcontext context = nullptr;
     thread_local PmSampler* waiting = nullptr;
     if (data.context != nullptr && std::exchange(context, data.context) != data.context) waiting = prepare_device();
     // Starting takes half a millisecond, which before the first work is no gap.
     const Selection& chosen = request_.selection;
-    const bool is_due = call.role == Role::launch || !chosen.nvtx_include.empty() || !chosen.from_start;
+    const bool is_due = launches || !chosen.nvtx_include.empty() || !chosen.from_start;
     if (waiting != nullptr && is_due && chosen.admits(tracer_->scope()))
       start_sampling(*std::exchange(waiting, nullptr));
     *data.correlationData = host_time();
+  }
+
+  void on_exit(const TracedCall& call, const CUpti_CallbackData& data) {
+    const bool failed = *static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS;
+    if (call.role == Role::begins_capture || call.role == Role::ends_capture) {
+      if ((call.role == Role::ends_capture || failed) && captures_ > 0) --captures_;
+      return;
+    }
+    tracer_->add_call(call.name, *data.correlationData, data.correlationId);
+    if (failed) tracer_->forget(data.correlationId);
+    // A process that must not defer is a forked worker, which ends with _exit right after its last wait.
+    if (call.waits && !request_.defer && captures_ == 0) tracer_->flush();
   }
 
   static void start_sampling(PmSampler& sampler) {
@@ -117,7 +167,8 @@ class TimelineCollector final : public Collector {
       return entry->second.get();
     const DeviceInfo device = describe_device(ordinal, request_.candidate_counters, MetricHost::Use::sampling);
     const auto plan = std::get<CounterPlan>(reporter_->ask(message::DeviceReady{device}));
-    entry->second = std::make_unique<PmSampler>(device, plan.counters, request_.sampling_interval_ns, *reporter_);
+    if (!plan.is_taken)
+      entry->second = std::make_unique<PmSampler>(device, plan.counters, request_.sampling_interval_ns, *reporter_);
     lifetime_.finish_at_exit();  // before the handlers of the runtime, and those that CUPTI has just added
     return entry->second.get();
   }
@@ -135,9 +186,11 @@ class TimelineCollector final : public Collector {
   Lifetime lifetime_;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   Request request_;
-  Reporter* reporter_ = nullptr;
+  std::shared_ptr<Reporter> reporter_;
   std::unique_ptr<Tracer> tracer_;
   std::vector<TracedCall> calls_;  // by callback id
+  std::atomic<int> captures_{0};
+  std::atomic<bool> is_draining_{false};
   std::mutex mutex_;
   std::map<int, std::unique_ptr<PmSampler>> samplers_;  // null for a device that is not sampled
 };

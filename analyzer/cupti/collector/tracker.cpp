@@ -5,10 +5,12 @@
 #include "base/parallel.hpp"
 #include "base/scope_exit.hpp"
 #include "cupti/counters/instruction_probes.hpp"
+#include "origins/calling_library.hpp"
 
 namespace warpgauge {
 namespace {
 
+std::atomic<bool> cuda_has_started{false};
 std::atomic<bool> forked{false};
 thread_local bool in_collector = false;
 
@@ -26,6 +28,8 @@ void load_libraries_in_background() {
 
 }  // namespace
 
+void note_cuda_has_started() { cuda_has_started.store(true, std::memory_order_relaxed); }
+
 bool is_forked_child() { return forked; }
 
 bool is_inside_a_call() { return in_collector || inside_call; }
@@ -35,18 +39,19 @@ std::unique_ptr<Collector> make_launch_collector(NvtxRanges& ranges, Lifetime li
 }
 
 Tracker::Tracker(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(lifetime) {
-  pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  pthread_atfork(nullptr, nullptr, [] { forked = cuda_has_started.load(); });
   add_memory_hooks(hooks_, process_);
   add_graph_hooks(hooks_, graphs_);
   add_own_hooks();
   subscribe();
 }
 
-void Tracker::start(const Request& request, Reporter& reporter) {
+void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) {
+  note_cuda_has_started();  // or will at any moment, and the session's threads would be missing after a fork
   auto fresh = std::make_shared<Session>(request, reporter, ranges_, process_, gate_);
   const std::lock_guard lock(mutex_);
   if (retired_ || session_) throw DeviceError(retired_ ? "the collector has stopped" : "a session is under way");
-  process_.modules.publish_to([&reporter](const message::Cubin& cubin) { reporter.send(cubin); });
+  process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
   session_ = std::move(fresh);
   if (request.task != Task::listing) load_libraries_in_background();
@@ -96,16 +101,25 @@ std::shared_ptr<Session> Tracker::session() {
   return session_;
 }
 
-KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction handle, const char* name) {
-  const std::lock_guard lock(mutex_);
+KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction handle, const char* name, Use use) {
+  std::unique_lock lock(mutex_);
   for (auto [entry, end] = functions_.equal_range(handle); entry != end; ++entry) {
     const KnownFunction& known = entry->second.second;
     // Copying the name would be most of the cost of a launch that does not match.
     if (entry->second.first == context) return known.matches ? known : KnownFunction();
   }
+  lock.unlock();
+  const Library caller = use == Use::launched ? calling_library() : std::nullopt;
+  lock.lock();
   if (name == nullptr && CU_TRY(cuFuncGetName, &name, handle) != CUDA_SUCCESS) name = "(unnamed)";
   process_.modules.launched(context, handle, name);
-  KnownFunction known{name, session != nullptr && session->name_matches(name)};
+  if (caller) libraries_[name] = caller;
+  KnownFunction known{name, session != nullptr && session->name_matches(name), libraries_[name]};
+  if (known.matches) {
+    known.details = std::make_shared<KnownFunction::Details>();
+    known.has_telling_structures =
+        is_closed_kernel(known.library, known.name) || !is_library_kernel(known.library, KernelName(known.name));
+  }
   if (session == session_.get()) functions_.emplace(handle, std::pair(context, known));
   return known;
 }
@@ -125,7 +139,7 @@ bool Tracker::end_measurement(Underway& underway, CUresult result) {
   retire(measurement.closure);
   if (session.request.kill) {
     std::fflush(stdout);
-    session.reporter.ask(message::Finished{});  // answered by a signal
+    session.reporter->ask(message::Finished{});  // answered by a signal
   }
   return true;
 }
@@ -145,7 +159,7 @@ void Tracker::fail(const std::exception& error) noexcept {
   debug_log("the collector stops: ", error.what());
   const std::shared_ptr<Session> current = session();
   const Problem problem = problem_from(error, "Profiling stopped early");
-  if (current) current->reporter.send(message::Trouble{problem});
+  if (current) current->reporter->send(message::Trouble{problem});
   const CallGate::Closure closure = gate_.close(Seconds(0.2));
   if (current) log_failure([&] { current->close(closure, all_but_contexts, problem); });
   retire(closure);

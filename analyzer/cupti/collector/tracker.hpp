@@ -17,7 +17,7 @@ class Tracker final : public Collector {
  public:
   Tracker(NvtxRanges& ranges, Lifetime lifetime);
 
-  void start(const Request& request, Reporter& reporter) override;
+  void start(const Request& request, std::shared_ptr<Reporter> reporter) override;
   void stop() override;
   void tend() override;
   void stop_deferring() override;
@@ -70,7 +70,8 @@ class Tracker final : public Collector {
 
   // tracker.cpp
   std::shared_ptr<Session> session();
-  KnownFunction function(Session* session, CUcontext context, CUfunction handle, const char* name);
+  enum class Use { launched, in_graph };
+  KnownFunction function(Session* session, CUcontext context, CUfunction handle, const char* name, Use use);
   bool end_measurement(Underway& underway, CUresult result);
   void guarded(const std::function<void()>& action) noexcept;
   void fail(const std::exception& error) noexcept;
@@ -93,14 +94,12 @@ class Tracker final : public Collector {
   std::mutex mutex_;  // guards this group
   std::shared_ptr<Session> session_;
   std::unordered_multimap<CUfunction, std::pair<CUcontext, KnownFunction>> functions_;
+  std::unordered_map<std::string, Library> libraries_;  // by kernel name, for the nodes that launches were captured as
   std::map<std::pair<const void*, int>, int> function_attributes_;
   std::map<CUfunction, Dim3> block_shapes_;  // for the old launch calls
 };
 
-// From the entry to the exit of a call of the program's that is followed.
-inline thread_local bool inside_call = false;
-
-// True in the child of a fork.
-bool is_forked_child();
+// Once CUDA has started, a forked child can use neither it nor the collector.
+void note_cuda_has_started();
 
 }  // namespace warpgauge

@@ -42,7 +42,9 @@ Workbenches::Workbenches(const Request& request, Reporter& reporter, ProcessStat
       process_(process),
       cache_(ConfigCache::users_folder(),
              concat(cupti_identity(), ' ', join(request.candidate_counters, " "), request.in_rounds ? " in rounds" : "",
-                    order_for(request) == Order::sorted ? " sorted" : "")) {}
+                    order_for(request) == Order::sorted ? " sorted" : "")),
+      unpatched_cache_(ConfigCache::users_folder(),
+                       concat(cupti_identity(), ' ', join(request.candidate_counters, " "), " unpatched")) {}
 
 bool Workbenches::prepare(int ordinal) {
   const std::lock_guard lock(mutex_);
@@ -77,6 +79,7 @@ Workbench& Workbenches::activate(CUcontext context) {
     bench->counters =
         std::make_unique<RangeCounters>(bench->device, info.uuid, config, plan,
                                         [this](const std::string& text) { reporter_.send(message::Notice{text}); });
+    bench->counters->cache_unpatched_config_in(unpatched_cache_);
     bench->sampler = make_pc_sampler(bench->device, process_.modules, info, request_.only_samples());
     bench->instruction_counter = make_sass_counter(bench->device, process_.modules, info, request_);
     const Hardware hardware{bench->device, *bench->counters, *bench->sampler, *bench->instruction_counter};

@@ -58,7 +58,7 @@ class Workbenches {
   const Request& request_;
   Reporter& reporter_;
   ProcessState& process_;
-  ConfigCache cache_;
+  ConfigCache cache_, unpatched_cache_;
   TimeBudget budget_{request_.budget_seconds};
   mutable std::mutex mutex_;  // guards `prepared_` and changes of `active_`
   std::map<int, Prepared> prepared_;

@@ -95,9 +95,11 @@ void RangeCounters::configure(CUpti_ProfilerReplayMode mode, std::uint32_t pass)
 const CounterConfig& RangeCounters::config_for(const Strings& counters) {
   const CounterConfig& full = full_config_.get();
   if (counters.empty() || counters == *full.names) return full;
-  if (!partial_configs_.contains(counters))
-    partial_configs_[counters] = make_counter_config(full.chip, counters, nullptr);
-  return partial_configs_[counters];
+  if (const auto known = partial_configs_.find(counters); known != partial_configs_.end()) return known->second;
+  const ConfigCache* cache = counters == without_patching(*full.names) ? unpatched_cache_ : nullptr;
+  const CounterConfig& made = partial_configs_[counters] = make_counter_config(full.chip, counters, cache);
+  if (cache != nullptr) cache->store(made.chip, *made.names, made.image);
+  return made;
 }
 
 // A profiler accepts another configuration without a word, and goes on with the passes of its first.
@@ -121,9 +123,10 @@ void RangeCounters::claim() {
   stop_pass();
 }
 
-void RangeCounters::resume(const std::string& image, std::uint32_t pass) {
+void RangeCounters::resume(const std::string& image, std::uint32_t pass, const Strings& counters) {
   // A pass is merged into the range of the same number, and only enabling anew makes that number the same in every run.
   abandon();
+  round_config_ = &config_for(counters);
   enable(1);
   new_image(ranges_ = 1);
   if (pass > 0 && image.size() != image_.size())

@@ -43,7 +43,7 @@ class RangeCounters final : public Counters {
   std::uint32_t passes_for(const Strings& counters) override { return config_for(counters).passes; }
   [[nodiscard]] bool has_run_too_few() const override;
   [[nodiscard]] bool may_be_stale() const override;
-  void resume(const std::string& image, std::uint32_t pass) override;
+  void resume(const std::string& image, std::uint32_t pass, const Strings& counters) override;
   void start_pass() override;
   void open_range() override;
   void close_range() override;
@@ -56,6 +56,8 @@ class RangeCounters final : public Counters {
 
   // Makes room for this many launches a pass, which saves enabling the profiler again. Each takes about 2 ms to make.
   void expect_window(std::size_t launches) { least_capacity_ = launches; }
+  // Keeps the configuration for the kernels of closed libraries there. It must last.
+  void cache_unpatched_config_in(const ConfigCache& cache) { unpatched_cache_ = &cache; }
   void release() noexcept;
   [[nodiscard]] bool wanted_by_others() const { return turn_.held() && turn_.others_wait(); }
   // PC sampling finds nothing in a process once this is true.
@@ -76,6 +78,7 @@ class RangeCounters final : public Counters {
   std::shared_future<CounterConfig> full_config_;
   std::map<Strings, CounterConfig> partial_configs_;
   const CounterConfig* round_config_ = nullptr;  // while it serves a round
+  const ConfigCache* unpatched_cache_ = nullptr;
   CounterPlan plan_;
   std::function<void(const std::string&)> announce_;
   GpuTurn turn_;

@@ -25,6 +25,17 @@ bool is_readable_on_host(Address address) {
   return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
 }
 
+std::span<const char> packed_arguments(const LaunchArguments& launch) {
+  const char* buffer = nullptr;
+  std::size_t size = 0;
+  if (launch.parameters != nullptr) return {};
+  for (void** key = launch.extra; key != nullptr && *key != CU_LAUNCH_PARAM_END; key += 2) {
+    if (*key == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<const char*>(key[1]);
+    if (*key == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const std::size_t*>(key[1]);
+  }
+  return {buffer, buffer != nullptr ? size : 0};
+}
+
 thread_local bool muted = false;
 std::atomic<FILE*> real_stdout{nullptr};
 
@@ -47,12 +58,35 @@ void unmute_kernel_output() {
   if (std::exchange(muted, false)) stdout = real_stdout;
 }
 
+std::vector<Span> parameters_of(CUfunction function) {
+  std::vector<Span> parameters;
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  while (CU_TRY(cuFuncGetParamInfo, function, parameters.size(), &offset, &size) == CUDA_SUCCESS)
+    parameters.push_back({offset, size});
+  return parameters;
+}
+
+std::vector<char> bytes_of(const LaunchArguments& launch, const std::vector<Span>& parameters) {
+  if (const std::span<const char> packed = packed_arguments(launch); packed.data() != nullptr)
+    return {packed.begin(), packed.end()};
+  std::vector<char> bytes;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    bytes.resize(std::max(bytes.size(), parameters[i].end()));
+    if (launch.parameters != nullptr) std::memcpy(&bytes[parameters[i].base], launch.parameters[i], parameters[i].size);
+  }
+  return bytes;
+}
+
 KernelCall::KernelCall(const LaunchArguments& launch)
     : handle(launch.handle),
       function(resolve_function(launch.handle)),
       grid{launch.config.gridDimX, launch.config.gridDimY, launch.config.gridDimZ},
       block{launch.config.blockDimX, launch.config.blockDimY, launch.config.blockDimZ},
-      dynamic_shared(launch.config.sharedMemBytes) {
+      dynamic_shared(launch.config.sharedMemBytes),
+      parameters(parameters_of(function)),
+      arguments(bytes_of(launch, parameters)),
+      packed(packed_arguments(launch).data() != nullptr) {
   for (const auto& attribute : std::span(launch.config.attrs, launch.config.numAttrs)) add_attribute(attribute);
   if (launch.cooperative) {
     CUlaunchAttribute attribute{};
@@ -60,27 +94,6 @@ KernelCall::KernelCall(const LaunchArguments& launch)
     attribute.value.cooperative = 1;
     add_attribute(attribute);
   }
-
-  std::size_t offset = 0;
-  std::size_t size = 0;
-  while (CU_TRY(cuFuncGetParamInfo, function, parameters.size(), &offset, &size) == CUDA_SUCCESS) {
-    parameters.push_back({offset, size});
-    arguments.resize(std::max(arguments.size(), offset + size));
-  }
-  if (launch.parameters != nullptr) {
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      std::memcpy(&arguments[parameters[i].base], launch.parameters[i], parameters[i].size);
-    }
-    return;
-  }
-  const char* buffer = nullptr;
-  size = 0;
-  for (void** key = launch.extra; key != nullptr && *key != CU_LAUNCH_PARAM_END; key += 2) {
-    if (*key == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<const char*>(key[1]);
-    if (*key == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const std::size_t*>(key[1]);
-  }
-  packed = buffer != nullptr;
-  if (packed) arguments.assign(buffer, buffer + size);
 }
 
 void KernelCall::add_attribute(const CUlaunchAttribute& attribute) {

@@ -16,6 +16,10 @@ struct LaunchArguments {
   std::optional<Problem> obstacle;  // why it can only be listed
 };
 
+// Where each parameter lies among the arguments' bytes.
+std::vector<Span> parameters_of(CUfunction function);
+std::vector<char> bytes_of(const LaunchArguments& launch, const std::vector<Span>& parameters);
+
 // A launch with everything copied. The context must be current.
 struct KernelCall {
   explicit KernelCall(const LaunchArguments& launch);
@@ -33,10 +37,10 @@ struct KernelCall {
   Dim3 grid, block;
   unsigned dynamic_shared;
   std::vector<CUlaunchAttribute> attributes;
-  std::vector<char> arguments;
   std::vector<Span> parameters;  // within `arguments`
-  bool packed = false;           // given through `extra`
-  std::string hazard;            // from an attribute
+  std::vector<char> arguments;
+  bool packed = false;  // given through `extra`
+  std::string hazard;   // from an attribute
 };
 
 // A selected launch, with its facts, roots and hazards found.

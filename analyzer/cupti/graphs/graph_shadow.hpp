@@ -14,6 +14,7 @@ struct CapturedLaunch {
   std::string kernel;  // the driver reuses the handles of destroyed nodes
   OpenRanges ranges;
   Origin origin;
+  std::string settings;
 };
 using CapturedLaunches = std::map<CUgraphNode, CapturedLaunch>;
 

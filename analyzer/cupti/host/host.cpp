@@ -48,14 +48,20 @@ std::string cupti_in_use() {
   return as_measure_error([] { return concat(cupti_version(), " (", cupti_path(), ")"); });
 }
 
-std::optional<std::string> why_no_gpu(bool thorough) {
+std::optional<std::string> why_no_gpu(GpuProbe probe) {
   try {
     int version = 0;
     CU_CALL(cuDriverGetVersion, &version);
   } catch (const DeviceError& error) {
     return concat("no NVIDIA driver (", error.what(), "). Install the driver, or start the container with --gpus all");
   }
-  if (!thorough && !environment("CUDA_VISIBLE_DEVICES") && access("/dev/nvidiactl", F_OK) == 0) return std::nullopt;
+  const auto visible = environment("CUDA_VISIBLE_DEVICES");
+  const bool has_device_file = access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;
+  const bool is_unlikely = !has_device_file || (visible && (visible->empty() || visible->starts_with('-')));
+  const GpuProbe needed = is_unlikely ? GpuProbe::starting_cuda_if_unlikely
+                          : visible   ? GpuProbe::starting_cuda_if_in_doubt
+                                      : GpuProbe::starting_cuda;
+  if (probe < needed) return std::nullopt;
   const CUresult result = CU_TRY(cuInit, 0);
   if (result == CUDA_SUCCESS) return std::nullopt;
   return concat("no usable NVIDIA GPU (cuInit: ", describe(result), "). Check nvidia-smi and CUDA_VISIBLE_DEVICES");

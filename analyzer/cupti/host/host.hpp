@@ -20,8 +20,10 @@ std::unique_ptr<ChipCounters> open_chip(const std::string& chip);
 // "13.0.1 (/path/libcupti.so.13)".
 std::string cupti_in_use();
 
-// Why nothing can be measured here, if so. Unless `thorough`, it starts the driver only when there is cause for doubt.
-std::optional<std::string> why_no_gpu(bool thorough);
+// Only starting CUDA tells for sure. That takes a while, and no child that is forked afterwards can use CUDA.
+enum class GpuProbe { without_starting_cuda, starting_cuda_if_unlikely, starting_cuda_if_in_doubt, starting_cuda };
+// Why nothing can be measured here, if so.
+std::optional<std::string> why_no_gpu(GpuProbe probe = GpuProbe::starting_cuda_if_in_doubt);
 std::vector<DeviceInfo> list_devices();
 // Runs a counter pass on the device, and returns the failure with its remedy, if there is one.
 std::optional<std::string> try_counters(int ordinal, const std::string& counter);

@@ -15,7 +15,7 @@ bool built_with_nvtx() { return false; }
 Strings known_chips() { throw MeasureError(no_toolkit); }
 std::unique_ptr<ChipCounters> open_chip(const std::string& /*chip*/) { throw MeasureError(no_toolkit); }
 std::string cupti_in_use() { throw MeasureError(no_toolkit); }
-std::optional<std::string> why_no_gpu(bool /*thorough*/) { return no_toolkit; }
+std::optional<std::string> why_no_gpu(GpuProbe /*probe*/) { return no_toolkit; }
 std::vector<DeviceInfo> list_devices() { throw MeasureError(no_toolkit); }
 std::optional<std::string> try_counters(int /*ordinal*/, const std::string& /*counter*/) { return no_toolkit; }
 void add_lines_without_disassembler(std::string_view /*cubin*/, FunctionCode& /*function*/) {}

@@ -1,6 +1,7 @@
 #include "cupti/tracing/tracer.hpp"
 
 #include <cstdlib>
+#include <thread>
 
 #include "cupti/api/api.hpp"
 
@@ -25,7 +26,7 @@ const char* copy_name(std::uint8_t kind) {
 }
 
 void CUPTIAPI provide_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-  *size = std::size_t{4} << 20U;
+  *size = std::size_t{256} << 10U;  // about a thousand records, which a process that is killed can lose
   *buffer = static_cast<std::uint8_t*>(std::malloc(*size));
   *most_records = 0;
 }
@@ -41,6 +42,9 @@ Tracer::Tracer(NvtxRanges& ranges, Reporter& reporter, Extent extent)
   constexpr std::uint32_t flush_period_ms = 200;
   if (extent == Extent::all)
     append(kinds_, {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET});
+  std::uint64_t now = 0;
+  CUPTI_CALL(cuptiGetTimestamp, &now);
+  ranges_.use_clock_that_reads(now);
   CUPTI_CALL(cuptiActivityRegisterCallbacks, provide_buffer, take_buffer);
   for (const auto kind : kinds_) CUPTI_CALL(cuptiActivityEnable, kind);
   CUPTI_CALL(cuptiActivityFlushPeriod, flush_period_ms);
@@ -58,7 +62,8 @@ Tracer::Tracer(NvtxRanges& ranges, Reporter& reporter, Extent extent)
   receiver = this;
 }
 
-Tracer::~Tracer() {
+void Tracer::stop() {
+  if (stopped_.exchange(true)) return;
   log_failure([this] {
     for (const auto kind : kinds_) CUPTI_CALL(cuptiActivityDisable, kind);
     CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // or the next would get these
@@ -87,10 +92,25 @@ void Tracer::add_call(std::uint32_t name, std::uint64_t start, std::uint32_t cor
   builder_.add({start, end, 0, name, this_thread_number(), correlation, own_scope, 0, 0, EventKind::call});
 }
 
+void Tracer::expect(std::uint32_t correlation, Certainty certainty) {
+  const std::lock_guard lock(mutex_);
+  ++expected_;
+  if (awaited_.emplace(correlation, certainty).second) reporter_.set_unsent(++unsent_);
+}
+
+void Tracer::forget(std::uint32_t correlation) {
+  const std::lock_guard lock(mutex_);
+  reporter_.set_unsent(unsent_ -= awaited_.erase(correlation));
+}
+
 // Later versions of these records only add fields at the end.
 void Tracer::add_record(const CUpti_Activity& record) {
   const auto add = [this](const auto& work, EventKind kind, std::uint32_t subject, std::uint64_t bytes, bool pageable) {
-    if (work.end < work.start || work.start == 0) return;  // it had not ended when the program did
+    if (work.end < work.start || work.start == 0) {
+      ++unfinished_;
+      return;
+    }
+    arrived_ += awaited_.erase(work.correlationId);
     builder_.add({work.start, work.end, bytes, subject, work.streamId, work.correlationId, 0, 0,
                   static_cast<std::uint16_t>(work.deviceId), kind, pageable});
   };
@@ -137,14 +157,53 @@ void Tracer::send() {
   std::unique_lock lock(mutex_);
   if (!builder_.has_events()) return;
   const Message part = message::TracePart{builder_.take()};
+  const std::uint64_t sent = std::exchange(arrived_, 0);
   lock.unlock();
   reporter_.send(part);
+  lock.lock();
+  reporter_.set_unsent(unsent_ -= sent);
+}
+
+bool Tracer::is_flush_due() {
+  constexpr std::chrono::milliseconds longest_wait{500};
+  const auto now = std::chrono::steady_clock::now();
+  const std::lock_guard lock(mutex_);
+  const bool pauses = std::exchange(expected_at_last_look_, expected_) == expected_;
+  if (awaited_.empty()) flushed_at_ = now;
+  const bool is_due =
+      now - flushed_at_ > longest_wait || (pauses && !awaited_.empty() && expected_ != expected_at_last_flush_);
+  if (is_due) std::tie(flushed_at_, expected_at_last_flush_) = std::tie(now, expected_);
+  return is_due;
+}
+
+void Tracer::flush(Seconds patience) {
+  const auto awaits_kernels = [this] {
+    const std::lock_guard lock(mutex_);
+    return std::any_of(awaited_.begin(), awaited_.end(),
+                       [](const auto& entry) { return entry.second == Certainty::sure; });
+  };
+  for (const auto start = std::chrono::steady_clock::now();;
+       std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    log_failure([] { CUPTI_CALL(cuptiActivityFlushAll, 0); });
+    if (std::chrono::steady_clock::now() - start >= patience || !awaits_kernels()) break;
+  }
+  send();
 }
 
 void Tracer::finish() {
   log_failure([] { CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); });
   ranges_.report_visits_to(nullptr);
   send();
+  std::unique_lock lock(mutex_);
+  const std::uint64_t lost = std::exchange(unfinished_, 0);
+  reporter_.set_unsent(unsent_ -= std::exchange(awaited_, {}).size());
+  lock.unlock();
+  if (lost == 0) return;
+  reporter_.send(
+      message::Trouble{{"lost",
+                        concat("The trace lacks ", lost, lost == 1 ? " launch or copy" : " launches and copies",
+                               " that had not finished when tracing ended."),
+                        "Synchronise before the program ends."}});
 }
 
 }  // namespace warpgauge

@@ -15,3 +15,5 @@ extern "C" __global__ void increment(Word* cell) {
 extern "C" __global__ void count_call(Word* cell) { *cell = ++calls; }
 
 extern "C" __global__ void through_table(Word** table) { ++**table; }
+
+extern "C" __global__ void add(Word* cell, Word amount) { *cell += amount; }

@@ -3,11 +3,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <map>
+#include <sstream>
 #include <string>
 #include <thread>
 #include <vector>
@@ -90,6 +92,11 @@ void forks(const Gpu& gpu) {
 void ends(const Gpu& gpu, const std::string& how) {
   const CUdeviceptr cell = count_up(gpu, 3);
   if (how == "abruptly") _exit(0);
+  if (how.starts_with("idle-then-")) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(700));
+    if (how == "idle-then-exit") _exit(0);
+    std::raise(how == "idle-then-kill" ? SIGKILL : SIGTERM);
+  }
   if (how == "much-later") {
     std::this_thread::sleep_for(std::chrono::seconds(3));
     _exit(0);
@@ -132,6 +139,49 @@ void lasts(const Gpu& gpu, int milliseconds) {
   count_up(gpu, 1);
 }
 
+// One launch for each amount, each on a cell of its own.
+void adds(const Gpu& gpu, const std::string& amounts) {
+  CUfunction add = nullptr;
+  MUST(cuModuleGetFunction(&add, gpu.module, "add"));
+  std::istringstream list(amounts);
+  for (std::string item; std::getline(list, item, ',');) {
+    CUdeviceptr cell = make_cell(0);
+    Word amount = std::stoull(item);
+    std::array<void*, 2> arguments{&cell, &amount};
+    MUST(cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.data(), nullptr));
+    show(cell);
+  }
+}
+
+// The library launches `increment`, and the program `count_call`.
+void calls_library(const Gpu& gpu, const std::string& path) {
+  const auto call =
+      reinterpret_cast<void (*)(CUfunction, CUdeviceptr)>(dlsym(load_plugin(path.c_str()), "launch_from_library"));
+  const CUdeviceptr cell = make_cell(10);
+  for (int i = 0; i < 2; ++i) {
+    call(gpu.increment, cell);
+    launch(gpu.count_call, make_cell(0));
+  }
+  show(cell);
+}
+
+// It uses the GPU, and then waits for a child that does too.
+void spawns(const Gpu& gpu) {
+  count_up(gpu, 1);
+  if (fork() == 0) _exit(execl("/proc/self/exe", "scenarios", "launches", "2", nullptr));
+  wait(nullptr);
+}
+
+// As Python's multiprocessing does it.
+int fork_a_worker() {
+  if (fork() == 0) {
+    count_up(Gpu(), 3);
+    _exit(0);
+  }
+  wait(nullptr);
+  return 0;
+}
+
 // CUDA starts inside it.
 int load_and_unload_plugin() { return dlclose(load_plugin("libplugin.so")); }
 
@@ -152,11 +202,15 @@ int main(int argc, char** argv) {
       {"threads", threads},
       {"forks", forks},
       {"lasts", [&](const Gpu& gpu) { lasts(gpu, std::stoi(argument)); }},
+      {"adds", [&](const Gpu& gpu) { adds(gpu, argument); }},
+      {"calls-library", [&](const Gpu& gpu) { calls_library(gpu, argument); }},
+      {"spawns", spawns},
       {"loads-slowly", loads_slowly},
       {"ends", [&](const Gpu& gpu) { ends(gpu, argument); }},
       {"waits", [&](const Gpu& gpu) { waits(gpu, argument); }},
       {"changes", [&](const Gpu& gpu) { changes(gpu, argument); }}};
   if (argc == 2 && std::string(argv[1]) == "plugin") return load_and_unload_plugin();
+  if (argc == 2 && std::string(argv[1]) == "worker") return fork_a_worker();
   if (argc < 2 || !scenarios.contains(argv[1])) return 2;
   scenarios.at(argv[1])(Gpu());
 }

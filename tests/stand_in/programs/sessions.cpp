@@ -45,12 +45,11 @@ int main() {
     // These two are between sessions.
     launch(gpu.increment, cell);
     launch(gpu.count_call, calls);
-    Printer printer(session);
     collector.start({.selection = {.include = {kernel}, .all_launches = true},
                      .count_instructions = true,
                      .candidate_counters = {counter},
                      .instruction_counters = {"smsp__sass_inst_executed"}},
-                    printer);
+                    std::make_shared<Printer>(session));
     for (int i = 0; i < 2; ++i) {
       launch(gpu.increment, cell);
       launch(gpu.count_call, calls);

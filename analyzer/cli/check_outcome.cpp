@@ -1,0 +1,67 @@
+#include "cli/check_outcome.hpp"
+
+#include "base/debug_log.hpp"
+#include "render/check.hpp"
+#include "render/html.hpp"
+#include "render/markdown.hpp"
+
+namespace warpgauge {
+namespace {
+
+void write_without_verdict(const Catalog& catalog, const OutputOptions& output, const Problem& why, ExitCode code) {
+  const Capture nothing{.problems = {why}};
+  const Report report(catalog, nothing, {});
+  MergeGate gate(report, {}, {.repository = std::filesystem::current_path(), .anchor = "warpgauge.yaml"});
+  gate.exit_code = code;
+  output.write(render_gate(gate, output));
+}
+
+}  // namespace
+
+std::string render_gate(const MergeGate& gate, const OutputOptions& output) {
+  if (output.format == "json") return render_check_json(gate);
+  if (output.format == "sarif") return render_check_sarif(gate, WARPGAUGE_VERSION);
+  if (output.format == "junit") return render_check_junit(gate);
+  if (output.format == "markdown") return render_check_markdown(gate);
+  if (output.format == "html") return render_check_html(gate);
+  return render_check_text(gate, output.style());
+}
+
+void OutcomeReport::write_unfinished(const Catalog& catalog, const OutputOptions& output) const {
+  if (output.log_file.empty() || is_stream(output.log_file)) return;
+  write_without_verdict(catalog, output, {"interrupted", "The check has not finished.", ""}, ExitCode::unmeasured);
+}
+
+void OutcomeReport::write_failure(const std::exception& error) const {
+  log_failure([&] {
+    // The parser may have given up before these two options, so they are looked for here.
+    OutputOptions output;
+    std::vector<Path> inputs = inputs_;
+    bool is_ours = true;
+    for (auto word = arguments_.begin(); word != arguments_.end(); ++word) {
+      is_ours = is_ours && *word != "--";
+      const std::size_t sign = word->starts_with("--") ? word->find('=') : std::string::npos;
+      const std::string name = word->substr(0, sign);
+      std::string value = word->substr(sign + 1);
+      const bool is_output = is_ours && (name == "--format" || name == "--log-file");
+      if (is_output && sign == std::string::npos && word + 1 != arguments_.end()) value = *++word;
+      if (!is_output) inputs.emplace_back(value);
+      if (is_output && value != name) (name == "--format" ? output.format : output.log_file) = value;
+    }
+    output.format = lower(output.format);
+    output.check(OptionParser("", ""), inputs);
+    // No report is YAML, and a configuration that cannot be read may name that file.
+    const std::string extension = lower(Path(output.log_file).extension().string());
+    if (extension == ".yaml" || extension == ".yml") return;
+    const bool stderr_says_it = output.format == "text" && (output.log_file.empty() || is_stream(output.log_file));
+    if (stderr_says_it || (output.log_file.empty() && !contains(check_formats, output.format))) return;
+    const auto* known = dynamic_cast<const Error*>(&error);
+    const ExitCode code = known != nullptr ? known->code() : ExitCode::bad_input;
+    write_without_verdict(load_catalog({}), output,
+                          {code == ExitCode::bad_input ? "bad-input" : "cannot-measure",
+                           concat("The check could not run: ", error.what()), ""},
+                          code);
+  });
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,100 @@
+"""A trace holds the program's launches however it ends, or says how many it lacks. On the stand-in."""
+
+import signal
+import sys
+
+import harness
+from harness import DONE, NOT_MEASURED, PROGRAM_FAILED
+from stand_in_case import OUTSIDE, StandInTest
+
+SERVER = """
+import signal, subprocess, sys, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+worker = subprocess.Popen(sys.argv[1:], start_new_session=True)
+try:
+    time.sleep(0.8)
+    print("served", flush=True)
+    time.sleep(30)
+except KeyboardInterrupt:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    worker.kill()
+    worker.wait()
+"""
+METRIC = "schema: 1\nmetrics:\n  sampled.number: {title: Number, doc: Of the sample., value: stand_in__a.sum}\n"
+
+
+def calls(report):
+    return sum(kernel["calls"] for kernel in report["kernels"])
+
+
+class Endings(StandInTest):
+    def timeline(self, scenario, code=DONE, **settings):
+        return self.profile(scenario, "timeline", "--counters", "no", code=code, **settings).report
+
+    def test_launches_that_ended_a_moment_earlier_are_all_there(self):
+        for how, code in (("exit", DONE), ("term", PROGRAM_FAILED), ("kill", PROGRAM_FAILED)):
+            report = self.timeline(f"ends idle-then-{how}", code)
+            self.assertEqual((calls(report), report["problems"]), (3, []), how)
+
+    def test_what_an_immediate_end_loses_is_counted(self):
+        ran = self.run_on("ends abruptly", "timeline", "--counters", "no")
+        # The program also copies once each way. It rarely lives until a flush.
+        lost = 5 - sum(event["kind"] in ("kernel", "copy") for event in ran.report["events"])
+        self.assert_exit(ran, NOT_MEASURED if lost else DONE)
+        self.assertEqual([f"its last {lost} launch" in text for text in ran.report["problems"]], [True] * bool(lost))
+
+    def test_a_forked_worker_loses_nothing(self):
+        self.assertEqual(calls(self.timeline("worker")), 3)
+
+    def test_a_kernel_that_outlasts_the_program_is_counted(self):
+        report = self.timeline("launches 3", NOT_MEASURED, STAND_IN_UNFINISHED=3)
+        self.assertEqual(calls(report), 2)
+        self.assertIn("lacks 1 launch or copy that had not finished", report["problems"][0])
+
+    def test_a_signal_waits_for_the_records(self):
+        command = self.command("scenarios", "waits", "asleep")
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with harness.start_json("timeline", "--counters", "no", "--", *command, env=OUTSIDE) as process:
+                process.wait_for_output("22")
+                process.signal_group(number)
+                ran = process.finish()
+            self.assertEqual((ran.code, ran.stdout, calls(ran.report)), (PROGRAM_FAILED, "22\n", 12))
+
+    def test_a_server_that_kills_its_worker_on_ctrl_c_is_saved(self):
+        server = (sys.executable, "-c", SERVER, *self.command("scenarios", "waits", "asleep"))
+        for options, code in ((("timeline", "--counters", "no"), DONE), (("triage",), NOT_MEASURED)):
+            capture = self.folder / f"{options[0]}.wgcap"
+            with harness.start_json(*options, "-o", capture, "--", *server, env=OUTSIDE) as process:
+                process.wait_for_output("22")
+                process.wait_for_output("served")
+                process.signal_group(signal.SIGINT)
+                ran = process.finish(timeout=15)
+            self.assert_exit(ran, code)
+            self.assertNotIn("second time, its output hidden", ran.stderr)
+            self.assertEqual(calls(harness.warpgauge_json("timeline", capture).report), 12)
+
+    def test_triage_ranks_and_measures_a_program_that_ends_with_exit(self):
+        report = self.profile("ends idle-then-exit", "triage").report
+        self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
+        self.assertEqual([launch["status"] for launch in report["launches"]], ["measured"])
+        report = self.profile("ends much-later", "triage", "--no-rerun").report
+        self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
+
+
+class Processes(StandInTest):
+    def test_a_child_does_not_wait_for_the_counters_of_its_parent(self):
+        (self.folder / "metric.yaml").write_text(METRIC)
+        report = self.profile("spawns", "timeline", "--rules", self.folder).report
+        self.assertEqual(calls(report), 3)
+        self.assertRegex(" ".join(report["notes"]), r"Process \d+ has no sampled counters")
+
+    def test_one_after_another_both_are_sampled(self):
+        (self.folder / "metric.yaml").write_text(METRIC)
+        twice = ("sh", "-c", '"$@"; "$@"', "sh", *self.command("scenarios", "lasts", "10"))
+        report = harness.warpgauge_json("timeline", "--rules", self.folder, "--", *twice, env=OUTSIDE).report
+        self.assertEqual(len(report["series"]), 2, report["notes"])
+
+    def test_on_wsl_calls_and_kernels_are_on_one_clock(self):
+        events = self.profile("launches 3", "timeline", "--counters", "no", STAND_IN_WSL=1).report["events"]
+        self.assertEqual({event["kind"] for event in events}, {"kernel", "copy", "call"})
+        self.assertLess(max(event["end_ns"] for event in events) - min(event["start_ns"] for event in events), 5e9)

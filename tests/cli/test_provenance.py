@@ -1,0 +1,236 @@
+"""Whose kernel it is, and which launches of it are told apart. On the stand-in."""
+
+import shutil
+import sys
+import unittest
+
+import harness
+from cli_case import RECORDINGS, ZOO, CliTest, edited_copy
+from harness import DONE, VIOLATION
+from stand_in_case import COUNTERS, INSIDE, INSTRUCTIONS, OUTSIDE, PROGRAMS, StandInTest, loaded
+
+PATCHED = "stand_in__sass_patched.sum"
+METRICS = ("--metrics", ",".join([*COUNTERS, INSTRUCTIONS]))
+GPU = """
+import ctypes, sys, threading, time
+from ctypes import byref, c_size_t, c_uint64, c_void_p
+driver = ctypes.CDLL("libcuda.so.1")
+cubin = open(sys.argv[1] + "/kernels.cubin", "rb").read()
+context, cell = c_void_p(), c_uint64()
+driver.cuInit(0)
+driver.cuDevicePrimaryCtxRetain(byref(context), 0)
+driver.cuCtxPushCurrent_v2(context)
+driver.cuMemAlloc_v2(byref(cell), c_size_t(8))
+driver.cuMemcpyHtoD_v2(cell, byref(c_uint64(10)), c_size_t(8))
+def load():
+    module, kernel = c_void_p(), c_void_p()
+    driver.cuModuleLoadData(byref(module), cubin)
+    driver.cuModuleGetFunction(byref(kernel), module, b"increment")
+    return kernel
+rest = (1, 1, 1, 2, 1, 1, 0, None, (c_void_p * 1)(ctypes.addressof(cell)), None)
+def launch(kernel):
+    driver.cuLaunchKernel(kernel, *rest)
+"""
+# The thread that holds the GIL waits for a lock under which another thread launches.
+LOCKS = """
+path, kernel = sys.argv[1] + "/liblibrary.so", load()
+def work():
+    driver.cuCtxPushCurrent_v2(context)
+    ctypes.CDLL(path).launch_under_lock(kernel, cell)
+thread = threading.Thread(target=work)
+thread.start()
+time.sleep(0.3)
+ctypes.PyDLL(path).wait_for_lock()
+thread.join()
+launch(kernel)
+print("ended")
+"""
+# Triton's JITFunction.run, as far as the collector reads it.
+SETTINGS = """
+from types import SimpleNamespace as Object
+run = "def run(kernel): driver.cuLaunchKernel(kernel.handle, *rest)"
+exec(compile(run, "/site-packages/triton/runtime/jit.py", "exec"))
+def compiled(block):
+    source = Object(constants={(1,): block}, fn=Object(arg_names=["cell", "BLOCK"]))
+    return Object(handle=load(), src=source, metadata=Object(num_warps=4, num_stages=3), packed_metadata=())
+for kernel in [compiled(64), compiled(128)] * 2:
+    run(kernel)
+"""
+
+
+def holds_code(capture):
+    names = []
+    edited_copy(
+        capture,
+        capture.with_suffix(".copy"),
+        lambda kind, record: names.append(record["name"]) if kind == "function" else None,
+    )
+    return names
+
+
+class Libraries(StandInTest):
+    def calling(self, name):
+        return f"calls-library {shutil.copy(PROGRAMS / 'liblibrary.so', self.folder / name)}"
+
+    def test_a_closed_librarys_kernel_gets_counters_and_is_neither_patched_nor_kept(self):
+        capture = self.folder / "run.wgcap"
+        for mode in ("kernel", "application"):
+            options = ("-s", "2", "-c", "2", "--replay-mode", mode, "-f", "-o", capture)
+            metrics = ("--metrics", ",".join([*COUNTERS, INSTRUCTIONS, PATCHED]))
+            ran = self.profile(self.calling("libcublasLt.so.13"), *options, *metrics, code=harness.NOT_MEASURED)
+            closed, own = ran.launches
+            self.assertEqual((closed["library"], own["library"]), ("libcublasLt.so.13", None))
+            self.assertEqual(
+                [closed["metrics"].get(name) for name in (*COUNTERS, INSTRUCTIONS, PATCHED)], [11, 11, None, None]
+            )
+            self.assertEqual((closed["status"], loaded(own), own["metrics"][PATCHED]), ("measured", 1, 1))
+            self.assertIn("closed libraries", ran.report["problems"][0])
+            self.assertEqual(holds_code(capture), ["count_call"])
+
+    def test_it_takes_no_second_run_for_samples_and_no_probe(self):
+        log = self.folder / "calls"
+        ran = self.profile(self.calling("libcudnn_ops.so.9"), "--set", "full", "-k", "increment", STAND_IN_CALLS=log)
+        self.assertNotIn("second time", ran.stderr)
+        self.assertFalse({"cuptiSassMetricsEnable", "cuptiPCSamplingStart"} & set(log.read_text().split()))
+
+    def test_a_library_of_a_like_name_is_the_users(self):
+        for name in ("libcublas_helpers.so", "libmycudnn.so.9"):
+            (launch,) = self.profile(self.calling(name), *METRICS, "-k", "increment").launches
+            self.assertEqual((launch["library"], loaded(launch)), (name, 10))
+
+    def test_sass_refuses_a_closed_library(self):
+        library = shutil.copy(PROGRAMS / "kernels.cubin", self.folder / "libcublas.so.13")
+        (self.folder / "link").symlink_to(library)
+        for path in (library, self.folder / "link"):
+            self.assert_refused(["sass", path], "licence forbids")
+
+
+class Names(CliTest):
+    def gate(self, name, **fields):
+        """The slow transpose under another name, as if built without -lineinfo."""
+
+        def edit(kind, record):
+            if kind == "function":
+                record["files"] = []
+                for instruction in record["instructions"]:
+                    instruction[4] = []
+            if kind == "launch" and "transposeILi0" not in record["mangled"]:
+                return []
+            if kind == "launch":
+                record.update(mangled=name, **fields)
+
+        return harness.warpgauge("check", self.edited_zoo(edit)).code
+
+    def test_a_part_of_a_librarys_name_decides_nothing(self):
+        for name in ("texturing_pass", "ampere_transpose", "like_cublas", "_Z9my_xmma_kPf", "_ZN2my5cudnn1kEPf"):
+            self.assertEqual((self.gate(name), self.gate(name, library="")), (VIOLATION, VIOLATION), name)
+
+    def test_the_shared_object_decides_and_only_in_the_program_itself_a_whole_name(self):
+        name = "ampere_sgemm_128x64_nn"
+        self.assertEqual((self.gate(name), self.gate(name, library="")), (DONE, DONE))
+        self.assertEqual(self.gate(name, library="libmine.so"), VIOLATION)
+        self.assertEqual(self.gate("transpose", library="libcudnn_ops.so.9"), DONE)
+
+    def test_an_old_capture_is_saved_again_without_closed_code(self):
+        def as_cublas(kind, record):
+            if kind == "launch":
+                record["library"] = "libcublas.so.13"
+
+        again = self.temporary_folder() / "again.wgcap"
+        harness.warpgauge("check", self.edited_zoo(as_cublas), "-o", again)
+        self.assertEqual(holds_code(again), [])
+        self.assertEqual(
+            len(harness.warpgauge_json("report", again).launches), len(harness.warpgauge_json("report", ZOO).launches)
+        )
+
+
+class Recordings(CliTest):
+    def test_closed_kernels_have_no_code_but_a_floor_a_verdict_and_a_decided_gate(self):
+        kernels = set()
+        for name in ("libraries", "advice-python", "programs/training"):
+            capture = shutil.copy(RECORDINGS / f"{name}.wgcap", self.temporary_folder() / "copy.wgcap")
+            launches = harness.warpgauge_json("triage", capture).launches
+            closed = [launch for launch in launches if (launch["library"] or "").startswith("libcu")]
+            self.assertTrue(closed, name)
+            self.assertFalse({launch["mangled"] for launch in closed} & set(holds_code(capture)))
+            for launch in closed:
+                self.assertGreater(launch["metrics"]["duration.floor"], 0, launch["name"])
+                if "/" not in name:  # a triage leaves out what its ranking does not need
+                    self.assertNotEqual(launch["verdict"], "unknown")
+                    self.assertEqual(launch["undecided"], {})
+                kernels.add(launch["kernel"])
+        self.assertLessEqual({"nchwToNhwcKernel", "gemv2T_kernel_val"}, kernels)
+        checked = harness.warpgauge_json("check", RECORDINGS / "libraries.wgcap", "--fail-on", "never")
+        self.assertEqual(checked.report["gate"]["outcome"], "passed")
+
+    def test_a_roofline_does_not_call_a_closed_product_idle(self):
+        text = self.output("report", RECORDINGS / "libraries.wgcap", "--nvtx-include", "library matmul_fp32")
+        self.assertIn("Only tensor work is known", text)
+
+
+class Arguments(StandInTest):
+    def test_launches_are_told_apart_by_scalars_and_not_by_pointers(self):
+        launches = self.profile("adds 7,9,7,9,9", *METRICS).launches
+        self.assertEqual(
+            [(loaded(each), each["repeats"], each["argument_set"]) for each in launches], [(7, 1, 1), (9, 2, 2)]
+        )
+
+    def test_a_step_counter_is_bounded_and_the_gate_says_what_it_did_not_judge(self):
+        report = self.profile(
+            "adds " + ",".join(map(str, range(1, 31))), "check", "--allow-unmeasured", "--fail-on", "never"
+        ).report
+        self.assertEqual(len(report["kernels"]), 4)
+        self.assertIn("Not judged: 26 launches of add", report["gate"]["warnings"][0])
+
+    def judged(self, amounts, *options):
+        ran = self.run_on(
+            f"adds {amounts}", "check", "--allow-unmeasured", "--baseline", self.folder / "baseline.yaml", *options
+        )
+        return [(kernel["gate"] == "fail", kernel["added"]) for kernel in ran.report["kernels"]]
+
+    def test_the_work_after_a_warm_up_has_its_own_entry(self):
+        self.judged("10,400", "--update-baseline")
+        self.assertEqual(self.judged("10,400"), [(False, False)] * 2)
+        self.assertEqual(self.judged("10,500"), [(False, False), (True, False)])
+        # Equal arguments find each other in any order.
+        self.assertEqual(self.judged("400,900,10"), [(False, False), (False, True), (False, False)])
+
+    def test_one_set_is_accepted_alone_also_when_the_order_has_changed(self):
+        self.judged("10,400", "--update-baseline")
+        self.judged("500,10", "--update-baseline", "--only", "add (1,1,1)x(1,1,1), argument set 1")
+        self.assertEqual(self.judged("500,10"), [(False, False)] * 2)
+        self.assertEqual(self.judged("500,20"), [(False, False), (True, False)])
+
+
+@unittest.skipUnless(PROGRAMS.is_relative_to(harness.BUILD), "Python has no sanitizer")
+class Python(StandInTest):
+    def python(self, source, *options):
+        variables = INSIDE | {"STAND_IN_DEVICE": self.device}
+        command = ["env", *(f"{key}={value}" for key, value in variables.items()), sys.executable]
+        (self.folder / "main.py").write_text(GPU + source)
+        return harness.warpgauge_json(
+            *options, "--", *command, self.folder / "main.py", PROGRAMS, env=OUTSIDE, timeout=20
+        )
+
+    def test_a_launch_does_not_wait_for_the_gil_for_good(self):
+        ran = self.python(LOCKS, "triage", "--no-rerun")
+        self.assertEqual(ran.stdout, "ended\n")
+        origins = [job["origin"] for row in ran.report["ranking"] if row["kind"] == "kernel" for job in row["jobs"]]
+        self.assertIn("launch", [origin["function"] for origin in origins if origin])
+
+    def test_tritons_kernels_are_apart_each_with_its_settings(self):
+        capture = self.folder / "run.wgcap"
+        report = self.python(SETTINGS, *METRICS, "--all-launches", "-o", capture).report
+        settings = [f"BLOCK={block}, num_warps=4, num_stages=3" for block in (64, 128)]
+        self.assertEqual([launch["settings"] for launch in report["launches"]], settings * 2)
+        self.assertEqual([kernel["launches"] for kernel in report["kernels"]], [2, 2])
+        summary = " ".join(self.output("report", capture, "--print-summary", "per-kernel").split())
+        for each in settings:
+            self.assertIn(each, summary)
+
+    def test_other_code_of_one_name_is_apart_too(self):
+        report = self.python("for kernel in [load(), load()] * 2: launch(kernel)", "--metrics", COUNTERS[0]).report
+        self.assertEqual(
+            [kernel["identity"] for kernel in report["kernels"]],
+            ["increment (1,1,1)x(2,1,1)", "increment (1,1,1)x(2,1,1), code 2"],
+        )

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
 from types import TracebackType
-from typing import Any
+from typing import Any, ClassVar
 
 from . import _core
 from ._errors import Error, InputError, MeasureError, MeasureWarning
@@ -44,6 +44,9 @@ def attach() -> None:
 class Block(AbstractContextManager[Report]):
     """Can be entered any number of times, and gives a new report each time."""
 
+    # The pytest plug-in's block around a fixture, which ends when the fixture begins one of its own.
+    giving_way: ClassVar["Block | None"] = None
+
     def __init__(self, command: str, options: Mapping[str, Option]) -> None:
         self._words = [command, *words_of(options)]
         self._results: list[_core.Report] = []
@@ -51,6 +54,8 @@ class Block(AbstractContextManager[Report]):
 
     def begin(self) -> Report:
         announce_wheels()
+        if Block.giving_way is not None and self._words[0] != "check":
+            Block.giving_way.end()
         _core.begin(self._words)
         self.is_open = True
         attach()
@@ -95,7 +100,7 @@ def profile(
     set: str | None = None,
     **options: Option,
 ) -> AbstractContextManager[Report]:
-    """Measures the first launch of each kernel and shape that any thread makes inside the block.
+    """Measures the first launch of each kernel, shape and set of scalar arguments inside the block, on any thread.
 
     The program keeps the results of its own launches. The report can be read once the block has ended.
 

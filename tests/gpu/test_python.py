@@ -43,6 +43,20 @@ class Wheel(GpuTest):
         self.run_here(*PYTEST, "--warpgauge-update-baseline")
         self.assertIn("uncoalesced-global-access", (self.folder / "baseline.yaml").read_text())
 
+    def test_attaching_leaves_a_forked_worker_its_cuda(self):
+        self.env["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
+        self.assertEqual(self.run_here(sys.executable, HERE / "forking.py"), "count 1 measured\n")
+
+    @alone
+    def test_the_plug_in_gates_fixtures_and_keeps_sizes_apart(self):
+        shutil.copy(HERE / "sized.py", self.folder / "test_sized.py")
+        config = self.folder / "warpgauge.yaml"
+        config.write_text("schema: 1\nfail_on: never\nbudgets: [{kernel: add_one, metric: duration, max: 1 us}]\n")
+        self.assertIn("2 failed", self.run_here(*PYTEST, "--warpgauge", "-k", "launch_in", code=1))
+        config.write_text("schema: 1\nbaseline: baseline.yaml\n")
+        self.run_here(*PYTEST, "--warpgauge-update-baseline")
+        self.assertIn("5 passed", self.run_here(*PYTEST))
+
     @alone
     def test_the_manual_makes_its_product_faster(self):
         shown = self.run_here(sys.executable, harness.ROOT / "kernels" / "product.py")

@@ -1,4 +1,4 @@
-"""A cell and two kernels on the stand-in, made on import. Each of its counters reads what the kernel loaded."""
+"""A cell and kernels on the stand-in, made on import. Each of its counters reads what the kernel loaded."""
 
 import ctypes
 import os
@@ -20,6 +20,14 @@ def launch(name="increment", threads=1, argument=cell):
     driver.cuModuleGetFunction(byref(kernel), module, name.encode())
     arguments = (c_void_p * 1)(ctypes.addressof(argument))
     assert driver.cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, None, arguments, None) == 0
+
+
+def add(amount):
+    """Its counters read the amount."""
+    kernel, word = c_void_p(), c_uint64(amount)
+    driver.cuModuleGetFunction(byref(kernel), module, b"add")
+    arguments = (c_void_p * 2)(ctypes.addressof(cell), ctypes.addressof(word))
+    assert driver.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, arguments, None) == 0
 
 
 def value():

@@ -154,3 +154,21 @@ def test_a_sweep_sums_the_launches_and_keeps_a_failure_as_a_row(runs):
         with pytest.raises(ZeroDivisionError):
             warpgauge.sweep(work, [0])
     """)
+
+
+def test_attaching_starts_no_cuda_so_a_forked_worker_can_measure(on_stand_in):
+    source = """
+        import ctypes, os, sys, warpgauge
+        warpgauge.attach()
+        if os.fork() == 0:
+            assert ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+            from stand_in_gpu import *
+            launch()
+            with warpgauge.profile(metrics=COUNTERS) as report:
+                launch()
+            print(loaded(report), value(), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    ran = on_stand_in("-c", textwrap.dedent(source), CUDA_VISIBLE_DEVICES="0")
+    assert ran.stdout == "[{1}] 2\n", ran.stderr

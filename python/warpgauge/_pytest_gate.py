@@ -1,0 +1,225 @@
+"""Gates the kernels that tests and their fixtures launch, as `warpgauge check` gates a program's."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypedDict
+
+import pytest
+
+from . import _core
+from ._blocks import Block
+from ._errors import Error
+from ._installation import COMMAND
+from ._options import Option
+from ._report import Report
+
+# The workers of xdist inherit it from the process that updates the baseline.
+_FOLDER_VARIABLE = "WARPGAUGE_PYTEST_CAPTURES"
+
+
+class Remarks(TypedDict):
+    """What a gated test's report carries, as its attribute `warpgauge`."""
+
+    warnings: list[str]
+    unmatched_budgets: list[str] | None  # None if nothing was judged
+
+
+_BLOCK = pytest.StashKey[Block]()
+_REMARKS = pytest.StashKey[Remarks]()
+UPDATE_OUTPUT = pytest.StashKey[str]()
+
+
+def _options(item: pytest.Item) -> tuple[bool, dict[str, Option]]:
+    """Whether the test is gated, and its marker's options."""
+    marker = item.get_closest_marker("warpgauge")
+    options = dict(marker.kwargs) if marker else {}
+    if marker and marker.args:
+        options["kernels"] = marker.args
+    return bool(options.pop("enabled", True) and (marker or item.config.getoption("warpgauge"))), options
+
+
+def _launched_nothing(report: Report) -> bool:
+    return [problem.code for problem in report.problems] == ["no-match"]
+
+
+def _warnings_in(checked: dict[str, Any]) -> list[str]:
+    return checked["gate"]["warnings"] + [  # type: ignore[no-any-return]
+        f"{kernel['name']}: {item['message']} [{item['rule']}]"
+        for kernel in checked["kernels"]
+        for item in kernel["items"]
+        if item["state"] == "minor" and item["severity"] != "info"
+    ]
+
+
+class Gate:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._start = config.invocation_params.dir  # a test may change the working folder
+        given = config.getoption("warpgauge_config")
+        self._config_file = self._start / str(given) if given else None
+        self._updates = bool(config.getoption("warpgauge_update_baseline"))
+        self._writes_baseline = self._updates and not hasattr(config, "workerinput")
+        self._item: pytest.Item | None = None  # the gated test that is running
+        self._unjudged: list[Report] = []
+        if self._writes_baseline:
+            folder = os.environ[_FOLDER_VARIABLE] = tempfile.mkdtemp(prefix="warpgauge-")
+            config.add_cleanup(lambda: shutil.rmtree(folder))
+
+    def _check(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [COMMAND, "check", *(["--config", str(self._config_file)] if self._config_file else []), *arguments],
+            cwd=self._start,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def _begin(self, item: pytest.Item, name: str) -> Block:
+        gated, options = _options(item)
+        block = (
+            Block("check", {**options, "config": self._config_file, "test": name})
+            if gated
+            else Block("profile", options)
+        )
+        folder = os.getcwd()
+        os.chdir(self._start)  # the configuration is looked for from there
+        try:
+            block.begin()
+        finally:
+            os.chdir(folder)
+        return block
+
+    @contextmanager
+    def _ending(self, block: Block) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with suppress(Error):
+                block.end()
+            raise
+        block.end()
+
+    @contextmanager
+    def _around_fixtures(self, name: str) -> Iterator[None]:
+        """If no block can begin, another is open and measures them, or the test's own will say why."""
+        block = None
+        with suppress(Error, FileNotFoundError):
+            block = self._begin(self._item, name) if self._item else None
+        if block is None:
+            yield
+            return
+        Block.giving_way = block
+        try:
+            with self._ending(block):
+                yield
+        finally:
+            Block.giving_way = None
+        if not _launched_nothing(block.report):
+            self._unjudged.append(block.report)
+
+    def _judge(self, item: pytest.Item) -> None:
+        reports, self._unjudged = self._unjudged, []
+        if not reports:
+            return
+        # Only its owner can enter it. Captures hold the source of kernels.
+        folder = Path(os.environ[_FOLDER_VARIABLE] if self._updates else tempfile.mkdtemp(prefix="warpgauge-"))
+        captures = [folder / f"{uuid.uuid4().hex[:12]}.wgcap" for _ in reports]
+        for report, capture in zip(reports, captures, strict=True):
+            capture.touch(mode=0o600)
+            report.save(capture)
+        if self._updates:
+            return
+        log = folder / "check.json"
+        passed = self._check("--format", "json", "--log-file", log, *captures).returncode == 0
+        checked = json.loads(log.read_bytes())
+        log.unlink()
+        item.stash[_REMARKS] = {
+            "warnings": _warnings_in(checked) if passed else [],
+            "unmatched_budgets": checked["gate"]["unmatched_budgets"] if checked["kernels"] else None,
+        }
+        if not passed:
+            where = "The capture is" if len(captures) == 1 else "The captures are"
+            pytest.fail(f"{self._check(*captures).stdout}\n{where} {' '.join(map(str, captures))}", pytrace=False)
+        shutil.rmtree(folder)
+
+    @pytest.fixture
+    def warpgauge_report(self, request: pytest.FixtureRequest) -> Report:
+        """The report of what the test has launched. Its first use ends the measuring."""
+
+        def finish() -> _core.Report:
+            if _BLOCK not in request.node.stash:
+                raise RuntimeError("warpgauge_report can be read only in the test itself, or after it")
+            return request.node.stash[_BLOCK].end()  # type: ignore[no-any-return]
+
+        return Report(finish)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        self._item = item if _options(item)[0] else None
+        self._unjudged = []
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, object, object]:
+        if self._item is None or getattr(fixturedef.func, "__module__", "").startswith(("_pytest.", __name__)):
+            return (yield)
+        # One that serves several tests has an entry of its own, whichever of them comes first.
+        is_shared = fixturedef.scope != "function"
+        owner = request.node.nodeid if is_shared else self._item.nodeid
+        parameter = f"[{request.param_index}]" if is_shared and hasattr(request, "param") else ""
+        with self._around_fixtures(f"{owner or 'session'}, fixture {fixturedef.argname}{parameter}"):
+            return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        if self._item is None and "warpgauge_report" not in getattr(item, "fixturenames", ()):
+            return (yield)
+        try:
+            block = item.stash[_BLOCK] = self._begin(item, item.nodeid)
+        except Error as error:
+            if error.code == "no-gpu" and not self._config.getoption("warpgauge"):
+                pytest.skip(f"warpgauge: {error}")
+            raise pytest.fail.Exception(f"warpgauge: {error}", pytrace=False) from None
+        with self._ending(block):
+            yield
+        if self._item is None:
+            return
+        # A marked test must launch something.
+        if not _launched_nothing(block.report) or (item.get_closest_marker("warpgauge") and not self._unjudged):
+            self._unjudged.append(block.report)
+        self._judge(item)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+        self._unjudged = []  # those of a test that has failed by itself
+        if not getattr(item, "fixturenames", ()):
+            return (yield)
+        with self._around_fixtures(f"{item.nodeid}, teardown"):
+            yield
+        self._judge(item)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if _options(item)[0]:
+            nothing: Remarks = {"warnings": [], "unmatched_budgets": None}
+            vars(report)["warpgauge"] = item.stash.get(_REMARKS, nothing)
+            item.stash[_REMARKS] = nothing
+        return report
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self._writes_baseline:
+            return
+        captures = sorted(Path(os.environ[_FOLDER_VARIABLE]).iterdir())
+        checked = self._check("--update-baseline", *captures) if captures else None
+        self._config.stash[UPDATE_OUTPUT] = checked.stdout if checked else "No gated test launched a kernel.\n"
+        if checked is None or checked.returncode != 0:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,6 +1,7 @@
 """The installed package, on recordings."""
 
 import html
+import importlib.metadata
 import json
 import re
 import subprocess
@@ -26,7 +27,16 @@ def test_it_needs_no_library_beyond_the_systems_own():
     for file in [package / "bin/warpgauge", *package.rglob("*.so")]:
         needed = subprocess.run(["readelf", "-d", file], capture_output=True, text=True, check=True).stdout
         others = set(re.findall(r"Shared library: \[(.*?)\.so", needed)) - {"libwarpgauge"}
-        assert all(re.fullmatch(r"lib(c|m|stdc\+\+|gcc_s)|ld-linux.*", name) for name in others), others
+        assert all(re.fullmatch(r"lib(c|m|dl|pthread)|ld-linux.*", name) for name in others), others
+        assert set(re.findall(r"path: \[(.*)\]", needed)) <= {"$ORIGIN/lib"}
+
+
+def test_its_tag_names_the_glibc_that_it_needs():
+    assert "manylinux_2_28_" in importlib.metadata.distribution("warpgauge").read_text("WHEEL")
+    package = Path(warpgauge.__file__).parent
+    for file in [package / "bin/warpgauge", *package.rglob("*.so"), *package.glob("lib/warpgauge/warpgauge-*")]:
+        versions = subprocess.run(["readelf", "-V", file], capture_output=True, text=True, check=True).stdout
+        assert max(map(int, re.findall(r"GLIBC_2\.(\d+)", versions))) <= 28, file
 
 
 def test_a_report_is_the_commands():

@@ -33,7 +33,7 @@ std::string module_of(const Launch& launch) {
 // The name and shape at the start of a key.
 std::string short_identity(const LaunchReport& launch) {
   constexpr std::size_t longest = 400;
-  const std::string identity = launch.name->identity + shape_label(*launch.launch);
+  std::string identity = launch.name->identity + shape_label(*launch.launch);
   if (identity.size() <= longest) return identity;
   return concat(launch.name->brief, " #", hex_text(hash_bytes(identity)), ' ', format_shape(*launch.launch));
 }

@@ -1,6 +1,7 @@
 #include "cli/check_outcome.hpp"
 
 #include "base/debug_log.hpp"
+#include "base/secrets.hpp"
 #include "render/check.hpp"
 #include "render/html.hpp"
 #include "render/markdown.hpp"
@@ -59,7 +60,7 @@ void OutcomeReport::write_failure(const std::exception& error) const {
     const ExitCode code = known != nullptr ? known->code() : ExitCode::bad_input;
     write_without_verdict(load_catalog({}), output,
                           {code == ExitCode::bad_input ? "bad-input" : "cannot-measure",
-                           concat("The check could not run: ", error.what()), ""},
+                           mask_secrets({concat("The check could not run: ", error.what())}).front(), ""},
                           code);
   });
 }

@@ -101,7 +101,7 @@ Strings headlines_of(const Lanes& lanes) {
 Strings notes_of(const Lanes& lanes) {
   constexpr double least_share_noted = 0.02;
   const ProgramReport& program = lanes.program;
-  Strings notes = lanes.program.capture.launches.empty() ? lanes.program.capture.notes : Strings();
+  Strings notes;
   if (const double set_up = program.time("program_set_up").value_or(0);
       set_up > least_share_noted * static_cast<double>(lanes.end - lanes.start))
     notes.push_back(set_up_note(set_up));

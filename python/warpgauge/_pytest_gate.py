@@ -141,10 +141,10 @@ class Gate:
         passed = self._check("--format", "json", "--log-file", log, *captures).returncode == 0
         checked = json.loads(log.read_bytes())
         log.unlink()
-        item.stash[_REMARKS] = {
-            "warnings": _warnings_in(checked) if passed else [],
-            "unmatched_budgets": checked["gate"]["unmatched_budgets"] if checked["kernels"] else None,
-        }
+        item.stash[_REMARKS] = Remarks(
+            warnings=_warnings_in(checked) if passed else [],
+            unmatched_budgets=checked["gate"]["unmatched_budgets"] if checked["kernels"] else None,
+        )
         if not passed:
             where = "The capture is" if len(captures) == 1 else "The captures are"
             pytest.fail(f"{self._check(*captures).stdout}\n{where} {' '.join(map(str, captures))}", pytrace=False)

@@ -103,6 +103,10 @@ class OldSecrets(CliTest):
                 self.assertNotIn("s3cret", ran.stdout + ran.stderr, (command, name))
         self.assertIn("--hf_token=***", harness.warpgauge_json("report", capture).report["command"])
 
+    def test_nor_does_the_report_of_a_check_that_could_not_run(self):
+        report = harness.warpgauge_json("check", "--", "HF_TOKEN=s3cret", "python3").log
+        self.assertIn("cannot run 'HF_TOKEN=***'", report)
+
 
 class LiveSecrets(StandInTest):
     def test_none_is_saved_or_shown(self):

@@ -105,6 +105,14 @@ class Libraries(StandInTest):
             self.assert_refused(["sass", path], "licence forbids")
 
 
+class Cupti(StandInTest):
+    def test_the_programs_own_is_preferred_whatever_its_major_release(self):
+        (self.folder / "libcupti.so.12").symlink_to(f"{OUTSIDE['LD_LIBRARY_PATH']}/libcuda.so.1")
+        libraries = f"{self.folder}:{OUTSIDE['LD_LIBRARY_PATH']}"
+        shown = self.output("--version", env={"LD_LIBRARY_PATH": libraries, "LD_PRELOAD": "libcupti.so.12"})
+        self.assertIn(f"({self.folder}/libcupti.so.12)", shown)
+
+
 class Names(CliTest):
     def gate(self, name, **fields):
         """The slow transpose under another name, as if built without -lineinfo."""

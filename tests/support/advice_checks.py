@@ -121,11 +121,8 @@ class PythonAdviceChecks(AccountChecks):
         self.assertGreaterEqual(len(libraries), 5)
         self.assertEqual({launch["name"]: warnings_of(launch) for launch in libraries if warnings_of(launch)}, {})
 
-    def test_conflicts_in_a_busy_product_promise_nothing(self):
+    def test_rules_that_need_code_do_not_apply_to_a_closed_product(self):
         launch = self.case("step", "gemm")
-        conflicts = finding_of(launch, "shared-bank-conflicts")
-        self.assertNotIn("estimated_speedup", conflicts)
-        self.assertEqual(conflicts["severity"], "info")
-        # They take 15.0% of the time, give or take a run's noise, and below that the first excuse applies.
-        hidden = launch["metrics"]["shared.conflict_time"] < 0.15
-        self.assertIn("hide behind other work" if hidden else "keeps up all the same", conflicts["message"])
+        self.assertNotIn("shared-bank-conflicts", [finding["rule"] for finding in launch["findings"]])
+        self.assertEqual(launch["undecided"], {})
+        self.assertLess(headroom_of(launch), 1.6)

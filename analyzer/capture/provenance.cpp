@@ -59,6 +59,8 @@ bool is_library_kernel(const Library& library, const KernelName& name) {
   // torch.compile generates these, and Triton launches them like any other.
   static const Pattern& generated = whole("triton_", {"poi", "per", "red", "tem", "for"}, R"(_fused_\w*)");
   if (generated.found_in(name.demangled)) return true;
+  // CuPy compiles its own kernels, such as that of cupy.ones, and launches them through the module that RawKernel uses.
+  if (library.value_or("").starts_with("driver.cpython-") && name.demangled.starts_with("cupy_")) return true;
   if (names_decide(library)) return has_closed_name(name) || names.found_in(name.demangled);
   return is_closed_library(library.value_or("")) || files.found_in(library.value_or(""));
 }

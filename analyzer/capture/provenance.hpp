@@ -17,7 +17,7 @@ using Library = std::optional<std::string>;
 // cuBLAS, cuDNN and their kin. NVIDIA's licence forbids disassembling, copying and modifying their code.
 bool is_closed_library(const std::string& file_name);
 bool is_closed_kernel(const Library& library, const std::string& mangled);
-// Also true for those of PyTorch, torch.compile and flash attention.
+// Also true for those of PyTorch, torch.compile, CuPy and flash attention.
 bool is_library_kernel(const Library& library, const KernelName& name);
 
 // CUPTI collects these counters by running a patched copy of the kernel.

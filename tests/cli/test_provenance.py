@@ -139,6 +139,11 @@ class Names(CliTest):
         self.assertEqual(self.gate(name, library="libmine.so"), VIOLATION)
         self.assertEqual(self.gate("transpose", library="libcudnn_ops.so.9"), DONE)
 
+    def test_only_cupys_own_kernels_are_a_librarys(self):
+        cupy = "driver.cpython-312-x86_64-linux-gnu.so"
+        self.assertEqual(self.gate("cupy_fill", library=cupy), DONE)
+        self.assertEqual((self.gate("fill", library=cupy), self.gate("cupy_fill", library="")), (VIOLATION, VIOLATION))
+
     def test_an_old_capture_is_saved_again_without_closed_code(self):
         def as_cublas(kind, record):
             if kind == "launch":

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -82,16 +83,45 @@ class Deputy {
 
 }  // namespace
 
-// The table is never destroyed, since a thread may launch from the destructors of its other objects.
+// All are looked up at once by a thread of the program's, and read without a lock. The deputy must not wait for the
+// dynamic loader, whose holder may be waiting for it, and a forked child must find no lock taken.
 void* find_function(const char* name) {
-  static auto& found = *new std::map<const char*, void*>;
-  static std::mutex mutex;
-  std::unique_lock lock(mutex);
-  if (const auto known = found.find(name); known != found.end()) return known->second;
-  lock.unlock();
-  void* const address = dlsym(RTLD_DEFAULT, name);
-  lock.lock();
-  return found[name] = address;
+  using Table = std::map<std::string_view, void*>;
+  static std::atomic<const Table*> known{nullptr};
+  if (known == nullptr) {
+    if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") == nullptr) return nullptr;
+    auto* table = new Table;
+    for (const char* function : {"PyDict_New",
+                                 "PyDict_Next",
+                                 "PyDict_SetItemString",
+                                 "PyErr_Clear",
+                                 "PyErr_Fetch",
+                                 "PyErr_Restore",
+                                 "PyEval_EvalCode",
+                                 "PyEval_GetBuiltins",
+                                 "PyFrame_GetBack",
+                                 "PyFrame_GetCode",
+                                 "PyFrame_GetLineNumber",
+                                 "PyGILState_Ensure",
+                                 "PyGILState_GetThisThreadState",
+                                 "PyGILState_Release",
+                                 "PyMapping_GetItemString",
+                                 "PyObject_GetAttrString",
+                                 "PyObject_GetItem",
+                                 "PyObject_Str",
+                                 "PySequence_GetItem",
+                                 "PyThreadState_GetFrame",
+                                 "PyThreadState_GetUnchecked",
+                                 "PyUnicode_AsUTF8AndSize",
+                                 "Py_AddPendingCall",
+                                 "Py_CompileString",
+                                 "Py_DecRef",
+                                 "Py_IsInitialized",
+                                 "_PyThreadState_UncheckedGet"})
+      (*table)[function] = dlsym(RTLD_DEFAULT, function);
+    known = table;
+  }
+  return known.load()->at(name);
 }
 
 void read_own_frames(std::chrono::milliseconds patience, const std::function<void(Owned frame)>& read) {

@@ -10,7 +10,7 @@ namespace warpgauge::python {
 
 using Object = void*;
 
-// The name must last.
+// The name must be in its list.
 void* find_function(const char* name);
 
 // Gives 0 if the program has no such function.

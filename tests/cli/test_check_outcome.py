@@ -60,6 +60,60 @@ class Renamed(CliTest):
             self.assertIn(says, self.output(*options, "--format", name, code=NOT_MEASURED))
 
 
+class WarmUp(CliTest):
+    """`defaults warm_up 1` wrote the baseline, and `defaults warm_up 33` reads with a stride after its warm-up."""
+
+    BASELINE = RECORDINGS / "warm-up-baseline-v1.yaml"
+    GOOD, BAD = RECORDINGS / "warm-up-1.wgcap", RECORDINGS / "warm-up-33.wgcap"
+
+    def test_only_the_launches_after_it_fail(self):
+        self.output("check", self.GOOD, "--baseline", self.BASELINE)
+        kernels = harness.warpgauge_json("check", self.BAD, "--baseline", self.BASELINE).report["kernels"]
+        self.assertEqual([kernel["gate"] for kernel in kernels], ["pass", "pass", "fail", "fail"])
+
+    def test_a_diff_compares_each_with_its_like(self):
+        text = self.output("diff", self.GOOD, self.BAD)
+        self.assertRegex(text, r"(?s)\npick, argument set 2 [^\n]*x slower.*\npick  [^\n]*within noise")
+
+    def test_a_baseline_that_knows_only_the_warm_up_passes_with_a_warning(self):
+        first = re.sub(r"  '.*argument set 2':\n(    .*\n)+|    arguments: .*\n", "", self.BASELINE.read_text())
+        ran = harness.warpgauge_json("check", self.GOOD, "--baseline", self.write("baseline.yaml", first))
+        self.assert_exit(ran, DONE)
+        self.assertEqual([kernel["added"] for kernel in ran.report["kernels"]], [False, False, True, True])
+        self.assertIn("The baseline lacks these arguments", ran.report["gate"]["warnings"][0])
+
+
+class EarlierEntries(CliTest):
+    """Release 0.1.0 knew neither tests nor Triton's settings, and counted the instructions of closed kernels."""
+
+    def items(self, edit, share):
+        def saxpy_only(kind, record):
+            if kind == "launch":
+                return [record | fields for fields in edit] if "saxpy" in record["mangled"] else []
+            return None
+
+        baseline = self.edited_baseline(
+            "saxpy", r"(instructions.warp: )(\d+)", lambda m: f"{m[1]}{int(m[2]) * share:.0f}"
+        )
+        report = harness.warpgauge_json("check", self.edited_zoo(saxpy_only), "--baseline", baseline).report
+        self.assertEqual(report["gate"]["items"], [])
+        return [(kernel["gate"], kernel["added"]) for kernel in report["kernels"]]
+
+    def test_one_entry_still_judges_each_test_and_setting(self):
+        for field in ("test", "settings"):
+            two = [{field: "a=1"}, {field: "a=2"}]
+            self.assertEqual(self.items(two, 1), [("pass", False)] * 2)
+            self.assertEqual(self.items(two, 0.8), [("fail", False)] * 2)
+
+    def test_the_counts_of_a_closed_kernel_are_not_missed(self):
+        def as_cublas(kind, record):
+            if kind == "launch":
+                record.update(library="libcublas.so.13", module="")
+                record.pop("counts", None), record.pop("samples", None)
+
+        self.assertIn("check passed", self.output("check", self.edited_zoo(as_cublas), "--baseline", BASELINE))
+
+
 class ExactNames(CliTest):
     def setUp(self):
         self.folder = self.temporary_folder()

@@ -119,8 +119,11 @@ bool Session::tells_arguments_apart() const {
 
 Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& function) {
   KnownFunction::Details& details = *function.details;
+  // Before the lock of call_once, since it may wait for the GIL or the dynamic loader.
+  std::string settings = details.is_found || function.name.starts_with("_Z") ? "" : triton_settings();
   std::call_once(details.once, [&] {
-    if (!function.name.starts_with("_Z")) details.settings = triton_settings();
+    details.settings = std::move(settings);
+    details.is_found = true;
     if (!tells_arguments_apart() || launch.obstacle) return;
     const CallGate::Pass pass = gate_.enter();  // it may load the module
     log_failure([&] { details.parameters = parameters_of(resolve_function(launch.handle)); });

@@ -18,6 +18,7 @@ struct KnownFunction {
   // Found at its first launch that matches.
   struct Details {
     std::once_flag once;
+    std::atomic<bool> is_found{false};
     std::vector<Span> parameters;
     std::string settings;
   };

@@ -163,15 +163,21 @@ class Matcher {
     }
     std::sort(candidates.begin(), candidates.end());
     std::set<std::size_t> taken;
+    Strings guessed;
     for (const auto& [unlike, i, j] : candidates) {
-      if (!taken.contains(j) &&
-          pairing_.counterparts.try_emplace(now.members[i].key, Pairing::Counterpart{before.members[j].key, kind})
-              .second)
-        taken.insert(j);
+      const Pairing::Counterpart entry{before.members[j].key, kind};
+      if (taken.contains(j) || !pairing_.counterparts.try_emplace(now.members[i].key, entry).second) continue;
+      taken.insert(j);
+      if (unlike > 0) guessed.push_back(entry.key);
     }
     for (const Member& member : now.members) {
       const Kind loose = member.parts.argument_set == 0 && member.parts.code > 0 ? Kind::other_code : Kind::sibling;
-      pairing_.counterparts.try_emplace(member.key, Pairing::Counterpart{before.members.front().key, loose});
+      const bool is_left =
+          pairing_.counterparts.try_emplace(member.key, Pairing::Counterpart{before.members.front().key, loose}).second;
+      // An entry that no launch equals may just as well be this one's.
+      if (!is_left || loose != Kind::sibling || guessed.empty()) continue;
+      pairing_.doubtful_kernels.push_back(member.key);
+      for (const auto& key : guessed) add_once(pairing_.doubtful_entries, key);
     }
   }
 

@@ -82,6 +82,12 @@ class WarmUp(CliTest):
         self.assertEqual([kernel["added"] for kernel in ran.report["kernels"]], [False, False, True, True])
         self.assertIn("The baseline lacks these arguments", ran.report["gate"]["warnings"][0])
 
+    def test_it_is_incomplete_if_either_of_two_sets_could_be_the_entrys(self):
+        first = re.sub(r"  '.*argument set 2':\n(    .*\n)+", "", self.BASELINE.read_text())
+        baseline = self.write("baseline.yaml", first.replace("4194304, 1,", "999, 1,"))
+        text = self.output("check", self.GOOD, "--baseline", baseline, "-k", "^pick$", code=NOT_MEASURED)
+        self.assertIn("cannot be paired", text)
+
 
 class EarlierEntries(CliTest):
     """Release 0.1.0 knew neither tests nor Triton's settings, and counted the instructions of closed kernels."""

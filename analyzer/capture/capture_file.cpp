@@ -47,7 +47,10 @@ class Writer {
     // A capture of release 0.1.0 can hold the code of closed libraries, which must not be copied.
     std::set<std::string> closed;
     for (const auto& launch : capture.launches) {
-      if (launch.counts && launch.is_closed()) closed.insert(launch.counts->module);
+      if (!launch.is_closed()) continue;
+      if (!launch.module.empty()) closed.insert(launch.module);
+      if (launch.counts) closed.insert(launch.counts->module);
+      if (launch.samples) closed.insert(launch.samples->module);
     }
     for (const auto& function : capture.functions) {
       if (!closed.contains(function.module)) record("function", function);

@@ -156,6 +156,25 @@ class Names(CliTest):
             len(harness.warpgauge_json("report", again).launches), len(harness.warpgauge_json("report", ZOO).launches)
         )
 
+    def test_it_loses_that_code_also_where_no_instructions_were_counted(self):
+        modules = {}
+        self.edited_zoo(
+            lambda kind, record: modules.update({record["name"]: record["module"]}) if kind == "function" else None
+        )
+
+        def uncounted(kind, record):
+            if kind == "launch":
+                record.pop("samples", None)
+                table = record.pop("counts")
+                record.update({"samples": table} if only == "samples" else {"module": modules[record["mangled"]]})
+                record["library"] = library
+
+        for only in ("samples", "module"):
+            for library in ("libcublas.so.13", "libmine.so"):
+                again = self.temporary_folder() / "again.wgcap"
+                harness.warpgauge("check", self.edited_zoo(uncounted), "-o", again)
+                self.assertEqual(bool(holds_code(again)), library == "libmine.so", (only, library))
+
 
 class Recordings(CliTest):
     def test_closed_kernels_have_no_code_but_a_floor_a_verdict_and_a_decided_gate(self):

@@ -11,12 +11,10 @@ SERVER = """
 import signal, subprocess, sys, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
 worker = subprocess.Popen(sys.argv[1:], start_new_session=True)
-try:
-    time.sleep(0.8)
-    print("served", flush=True)
-    time.sleep(30)
-except KeyboardInterrupt:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it comes twice: to the group, and passed on
+time.sleep(0.8)
+print("served", flush=True)
+if signal.sigtimedwait({signal.SIGINT}, 30):
     worker.kill()
     worker.wait()
 """

@@ -92,14 +92,16 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag) {
   const bool is_whole = std::all_of(records.begin(), records.end(), [](const Record& record) {
     return record.kernel.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || record.kernel.end != 0;
   });
-  while (!records.empty() && (is_whole || flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)) {
+  if (!is_whole && flag != CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) return CUPTI_SUCCESS;
+  const std::vector<Record> all = std::exchange(records, {});
+  for (std::size_t sent = 0; sent < all.size();) {
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0;
     std::size_t most_records = 0;
     the<Tracer>().request(&buffer, &size, &most_records);
-    const std::size_t count = std::min(records.size(), size / sizeof(Record));
-    std::memcpy(buffer, records.data(), count * sizeof(Record));
-    records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(count));
+    const std::size_t count = std::min(all.size() - sent, size / sizeof(Record));
+    std::memcpy(buffer, &all[sent], count * sizeof(Record));
+    sent += count;
     the<Tracer>().complete(nullptr, 0, buffer, size, count * sizeof(Record));
   }
   return CUPTI_SUCCESS;

@@ -28,7 +28,10 @@ Baseline updated(const Baseline* earlier, const Report& report, const GateConfig
   auto kept = earlier->kernels;
   std::map<std::string, Baseline::Kernel> renumbered;
   const bool drops = update.drops_vanished && update.only == nullptr && !update.is_concurrent;
-  const bool is_whole = report.capture.filtered == false;
+  // Under a filter, an entry that names no test may well be of another program that shares the file.
+  const auto may_drop = [&](const std::string& key) {
+    return drops && (report.capture.filtered == false || !KeyParts(key).test.empty());
+  };
   for (const auto& [key, before] : pairing.counterparts) {
     const Baseline::Kernel& entry = earlier->kernels.at(before.key);
     const auto written = fresh.kernels.find(key);
@@ -37,14 +40,12 @@ Baseline updated(const Baseline* earlier, const Report& report, const GateConfig
       written->second.keep_steady(entry, config.count_tolerance, config.time_tolerance);
     // Its old key may now be that of another set of arguments.
     if (!is_written && before.kind == Kind::same) renumbered[key] = entry;
-    // Under a filter, an entry of another name may well be of another program that shares the file.
-    const bool is_own = drops && (is_whole || !KeyParts(key).test.empty());
     const bool is_replaced = (before.kind == Kind::other_shape && !update.is_concurrent) ||
-                             (is_own && (before.kind == Kind::other_name || before.kind == Kind::other_code));
+                             (may_drop(key) && (before.kind == Kind::other_name || before.kind == Kind::other_code));
     if (before.kind == Kind::same || (is_written && is_replaced)) kept.erase(before.key);
   }
-  for (const auto& key : drops ? pairing.vanished : Strings()) {
-    if (is_whole || !KeyParts(key).test.empty()) kept.erase(key);
+  for (const auto& key : pairing.vanished) {
+    if (may_drop(key)) kept.erase(key);
   }
   const std::size_t judged = fresh.kernels.size();
   fresh.kernels.merge(renumbered);

@@ -218,9 +218,11 @@ class Judge {
       item.state = State::waived;
       item.waiver_reason = waiver.reason;
     }
-    if (item.state == State::fails) item.waiver = waiver_for(item.rule, exact_name(kernel));
-    if (item.state == State::fails && item.rule != "budget" && options_.accept_command)
-      item.accept = options_.accept_command(*launch.name, exact_name(kernel));
+    if (item.state == State::fails) {
+      const std::string name = exact_name(kernel);
+      item.waiver = waiver_for(item.rule, name);
+      if (item.rule != "budget" && options_.accept_command) item.accept = options_.accept_command(*launch.name, name);
+    }
     if (same != kernel.items.end()) kernel.items.erase(same);
     kernel.items.push_back(std::move(item));
   }

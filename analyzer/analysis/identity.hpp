@@ -9,7 +9,7 @@ namespace warpgauge {
 // Numbers the compiled codes of each kernel and shape, and the sets of arguments of each of those.
 void number_variants(std::vector<LaunchReport>& launches);
 
-// What tells it from others of its name and shape, to follow either: " [BLOCK=64, num_warps=4], code 2".
+// The suffix that tells compiled codes of one name and shape apart: " [BLOCK=64, num_warps=4], code 2".
 std::string code_label(const LaunchReport& launch);
 // The same, with its arguments: ", argument set 2".
 std::string variant_label(const LaunchReport& launch);
@@ -21,11 +21,12 @@ std::string gate_identity(const LaunchReport& launch);
 // That as a baseline holds it: printable, and cut to a length that YAML allows in a key.
 std::string baseline_key(const LaunchReport& launch);
 
-// All the ways in which reports give it. Those that name the least come first.
+// Every way in which reports name the launch's kernel, so that a name copied from a report matches.
 Strings spellings_of(const LaunchReport& launch);
-// The spellings that no kernel of another name can match, in the same order.
+// The spellings that no kernel of another name can match, from the least specific to the most.
 Strings exact_spellings_of(const LaunchReport& launch);
 
+// A baseline key, taken apart.
 struct KeyParts {
   explicit KeyParts(const std::string& key);
   std::string name, function, shape, settings, test;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "analysis/library_kernels.hpp"
+
 namespace warpgauge {
 namespace {
 
@@ -28,9 +30,7 @@ Author author_of(const Catalog& catalog, const Launch& launch, const KernelName&
   // Numba's kernels come from Python too, but their names are mangled.
   const bool triton = name.mangled == name.demangled &&
                       std::any_of(files.begin(), files.end(), [](const auto& file) { return file.ends_with(".py"); });
-  const bool listed = is_library_kernel(launch.library, name) ||
-                      std::any_of(catalog.library_kernels.begin(), catalog.library_kernels.end(),
-                                  [&name](const auto& part) { return has_text(name.demangled, part); });
+  const bool listed = counts_as_library_kernel(catalog, launch.library, name);
   // Who has built a library's CUDA code with its lines can change it.
   if (listed && (triton || files.empty())) return Author::library;
   return triton ? Author::triton : Author::cuda;

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "capture/provenance.hpp"
+#include "analysis/library_kernels.hpp"
 
 namespace warpgauge {
 namespace {
@@ -89,9 +89,7 @@ std::map<std::string, std::string> short_names(const Catalog& catalog, const std
   std::map<std::string, int> uses;
   for (const auto& full : mangled) {
     const KernelName name(full);
-    const bool of_library = is_library_kernel(std::nullopt, name) ||
-                            std::any_of(catalog.library_kernels.begin(), catalog.library_kernels.end(),
-                                        [&name](const auto& part) { return has_text(name.demangled, part); });
+    const bool of_library = counts_as_library_kernel(catalog, std::nullopt, name);
     const std::string text = of_library ? cut_down(name) : name.brief;
     const int number = ++uses[text];
     names[full] = number == 1 ? text : concat(text, " #", number);

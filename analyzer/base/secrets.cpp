@@ -20,12 +20,12 @@ std::string snake_case(std::string_view name) {
   return lower(words);
 }
 
-// Never destroyed: a block may end in an exit handler.
 bool is_secret(std::string_view name, std::string_view value) {
   constexpr std::size_t longest_count = 7;
   constexpr std::string_view word =
       "(token|secret|passw(or)?d|passphrase|credential|authorization|"
       "(^|_|api|access|secret|private|auth|license|ssh)key|(^|_)(auth|pwd))";
+  // Never destroyed: a block may end in an exit handler.
   static const auto& ends_with_it = *new Pattern(concat(word, '$'));
   static const auto& holds_it = *new Pattern(concat(word, R"(s?(_|\d|$))"));
   // These are sizes: --max-tokens 128, --num-key-value-heads 8.

@@ -56,6 +56,7 @@ find_library(ZSTD_STATIC_LIBRARY NAMES libzstd.a zstd REQUIRED)
 
 include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Unity.cmake)
 
 add_subdirectory(analyzer)
 add_subdirectory(kernels)

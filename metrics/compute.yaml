@@ -24,8 +24,7 @@ metrics:
     doc: Indexed constant loads, barriers and indirect branches. The figure is its use over its peak.
     caveat: *active_peak
     unit: share
-    # The schedulers count the same instructions as the SM, in one pass less.
-    equivalent: true
+    # The schedulers count the same instructions as the SM, in one pass less. The SM's count serves captures that hold it.
     first_supported:
       - >-
         smsp__inst_executed_pipe_adu.sum / device__attribute_multiprocessor_count

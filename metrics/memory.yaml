@@ -6,7 +6,6 @@ metrics:
     doc: The use of L2's busiest part, which may be the link between its partitions.
     unit: share
     # The link is one of those parts, so it changes nothing, and costs no pass. Known alone, it limits the rest from below.
-    equivalent: true
     first_supported:
       - max(lts__throughput.avg.pct_of_peak_sustained_elapsed / 100, l2.link_throughput)
       - lts__throughput.avg.pct_of_peak_sustained_elapsed / 100

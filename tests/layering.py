@@ -1,42 +1,65 @@
 #!/usr/bin/env python3
 """Checks that each folder of analyzer/ includes only what it may."""
 
+import collections
 import re
 import sys
 from pathlib import Path
 
-# Besides base/. What a listed layer may include is allowed too.
+# Besides base/. What a listed folder may include is allowed too.
 USES = {
     "base": [],
     "capture": [],
-    "expr": [],
-    "catalog": ["expr"],
+    "protocol": ["capture"],
+    "definitions/formula": [],
+    "definitions": ["definitions/formula"],
     "sass": ["capture"],
-    "analysis": ["catalog", "capture", "sass"],
-    "render": ["analysis"],
-    "replay": ["capture"],
-    "origins": ["capture"],
-    "cupti/api": ["replay"],
-    "cupti/tracking": ["cupti/api", "sass"],
-    "cupti/device": ["cupti/tracking"],
-    "cupti/graphs": ["cupti/device"],
-    "cupti/counters": ["cupti/device"],
-    "cupti/tracing": ["cupti/counters"],
-    "cupti/collector": ["cupti/tracing", "cupti/graphs", "origins"],
-    "cupti/host": ["cupti/counters"],
-    "inject": ["cupti/collector"],
-    "launcher": ["capture", "sass"],
-    "measure": ["analysis", "launcher", "cupti/host"],
-    "cli": ["render", "measure"],
-    "api": ["cli", "cupti/collector"],
+    "collect": ["protocol"],
+    "collect/selection": ["collect"],
+    "collect/snapshot": ["collect"],
+    "collect/probes": ["collect/snapshot"],
+    "collect/replay": ["collect/probes"],
+    "collect/origins": ["capture"],
+    "collect/cupti/api": ["collect/replay", "collect/selection"],
+    "collect/cupti/tracking": ["collect/cupti/api", "sass"],
+    "collect/cupti/device": ["collect/cupti/tracking"],
+    "collect/cupti/graphs": ["collect/cupti/device"],
+    "collect/cupti/counters": ["collect/cupti/device"],
+    "collect/cupti/tracing": ["collect/cupti/counters"],
+    "collect/cupti/collector": ["collect/cupti/tracing", "collect/cupti/graphs", "collect/origins"],
+    "collect/cupti/host": ["collect/cupti/counters"],
+    "collect/inject": ["collect/cupti/collector"],
+    "analysis/metrics": ["definitions", "protocol"],
+    "analysis/source": ["analysis/metrics", "sass"],
+    "analysis/program": ["analysis/metrics"],
+    "analysis/kernel": ["analysis/source", "analysis/program"],
+    "analysis/compare": ["analysis/kernel"],
+    "run/launcher": ["protocol", "sass"],
+    "run": ["run/launcher", "analysis/kernel", "collect/cupti/host"],
+    "view": ["analysis/compare", "view/text", "view/json", "view/html"],
+    "view/text": ["view"],
+    "view/json": ["view"],
+    "view/html": ["view"],
+    "gate": ["analysis/compare"],
+    "gate/formats": ["gate", "view"],
+    "teaching": ["analysis/kernel"],
+    "teaching/formats": ["teaching", "view"],
+    "cli": ["gate/formats", "teaching/formats", "run"],
+    "api": ["cli", "collect/cupti/collector"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 NVIDIA_HEADER = re.compile(r"cuda|cupti[._]|nvtx|nvToolsExt|nvml|nvperf|nvrtc|generated_")
+MOST_FILES = 32
 NOT_IN_THE_PROGRAM = ("fmt/", "yaml-cpp/")
 
 
 def allowed(layer):
-    return {"base", layer}.union(*(allowed(used) for used in USES[layer]))
+    found, waiting = {"base"}, [layer]
+    while waiting:
+        if (folder := waiting.pop()) not in found:
+            found.add(folder)
+            waiting += USES[folder]
+    return found
 
 
 def objection(layer, header, quoted):
@@ -45,9 +68,9 @@ def objection(layer, header, quoted):
         return "name headers from analyzer/, without '..'"
     if folder in USES:
         return None if folder in allowed(layer) else f"{layer}/ may not use {folder}/"
-    if NVIDIA_HEADER.match(header) and not layer.startswith("cupti/"):
-        return "NVIDIA's headers belong in cupti/"
-    if header.startswith(NOT_IN_THE_PROGRAM) and layer in allowed("inject"):
+    if NVIDIA_HEADER.match(header) and not layer.startswith("collect/cupti/"):
+        return "NVIDIA's headers belong in collect/cupti/"
+    if header.startswith(NOT_IN_THE_PROGRAM) and layer in allowed("collect/inject"):
         return f"{layer}/ is loaded into the profiled program, which may have its own {folder}"
     return "name a project header with its folder, and any other in <>" if quoted else None
 
@@ -56,6 +79,9 @@ def problems(root):
     sources = sorted(path for path in root.rglob("*") if path.suffix in (".cpp", ".hpp", ".cu", ".cuh"))
     if not sources:
         yield f"{root}: no sources"
+    for folder, count in collections.Counter(path.parent for path in sources).items():
+        if count > MOST_FILES:
+            yield f"{folder}: {count} files are more than {MOST_FILES}; split the folder by job"
     for path in sources:
         layer = str(path.relative_to(root).parent)
         if layer not in USES:

@@ -1,4 +1,4 @@
-// The same forms as analyzer/analysis/units.cpp; a test compares the two.
+// The same forms as analyzer/analysis/metrics/units.cpp; a test compares the two.
 
 /** @type {Record<string, [number, string[]]>} */
 const scaledUnits = {

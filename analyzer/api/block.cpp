@@ -5,10 +5,10 @@
 
 #include "base/debug_log.hpp"
 #include "base/parallel.hpp"
-#include "cupti/collector/collector.hpp"
-#include "cupti/host/host.hpp"
-#include "measure/triage.hpp"
-#include "replay/launcher_link.hpp"
+#include "collect/cupti/collector/collector.hpp"
+#include "collect/cupti/host/host.hpp"
+#include "collect/launcher_link.hpp"
+#include "run/triage.hpp"
 
 namespace warpgauge {
 namespace {
@@ -40,7 +40,7 @@ void ask_for_nvtx() {
 }
 
 void require_gpu(GpuProbe probe) {
-  if (const auto why = why_no_gpu(probe)) throw Skip({"no-gpu", concat("Cannot measure: ", *why, '.'), ""});
+  if (const auto why = why_no_gpu(probe)) throw Skip({ProblemCode::no_gpu, concat("Cannot measure: ", *why, '.'), ""});
 }
 
 // The process ends next, so no report will say it. A notebook forwards stderr from a thread, which needs a moment.
@@ -87,8 +87,8 @@ class Block::Link final : public Reporter {
 
 void attach() {
   if (is_forked_child())
-    throw Skip(
-        {"no-gpu", "CUDA cannot be used in a process that was forked after it had started.", "Spawn it instead."});
+    throw Skip({ProblemCode::no_gpu, "CUDA cannot be used in a process that was forked after it had started.",
+                "Spawn it instead."});
   if (collector != nullptr) return;
   require_gpu(GpuProbe::without_starting_cuda);
   ask_for_nvtx();
@@ -131,14 +131,15 @@ Capture Block::end() {
   debug_log("the block has ended");
   Capture capture = labelled(assemble(profile_, code_library(), link_->close()), profile_, contents_);
   capture.filtered = true;  // it is a part of a program
+  capture.has_every_kernel = false;
   capture.filters.clear();
   capture.traces = std::move(traces_);
   if (!capture.traces.empty()) capture.traced = profile_.request.selection;
   for (Launch& launch : capture.launches) {
     if (!wants_samples_ || launch.status == Status::skipped || launch.is_closed()) continue;
-    launch.fail(Status::partial,
-                {"no-samples", "No PC samples: CUPTI takes them only in a process that has read no counters.",
-                 "Run the program under 'warpgauge --set full' for them."});
+    launch.fail(Status::partial, {ProblemCode::no_samples,
+                                  "No PC samples: CUPTI takes them only in a process that has read no counters.",
+                                  "Run the program under 'warpgauge --set full' for them."});
   }
   return capture;
 }

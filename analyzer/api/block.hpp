@@ -5,8 +5,8 @@
 #include <condition_variable>
 #include <thread>
 
-#include "measure/measure.hpp"
-#include "replay/measurer.hpp"
+#include "collect/measurer.hpp"
+#include "run/measure.hpp"
 
 namespace warpgauge {
 

@@ -4,6 +4,7 @@
 
 #include "api/block.hpp"
 #include "base/debug_log.hpp"
+#include "base/version.hpp"
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
@@ -38,11 +39,11 @@ Result guarded(Result failure, Body body) noexcept {
     last_problem.reset();
     return body();
   } catch (const Error& error) {
-    last_problem = {error.code() == ExitCode::bad_input ? "bad-input" : "cannot-measure", error.what(), ""};
+    last_problem = Problem::of(error);
   } catch (const std::exception& error) {
     last_problem = problem_from(error, "Cannot measure");
   } catch (const HelpShown&) {
-    last_problem = {"bad-input", "--help is for the command line", ""};
+    last_problem = {ProblemCode::bad_input, "--help is for the command line", ""};
   }
   return failure;
 }
@@ -132,12 +133,12 @@ std::unique_ptr<warpgauge_report> end() {
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-const char* warpgauge_version() { return WARPGAUGE_VERSION; }
+const char* warpgauge_version() { return warpgauge::version(); }
 
 const warpgauge_problem* warpgauge_last_problem() {
   thread_local warpgauge_problem problem;
   if (!last_problem) return nullptr;
-  problem = {last_problem->code.c_str(), last_problem->detail.c_str(), last_problem->remedy.c_str()};
+  problem = {name_of(last_problem->code), last_problem->detail.c_str(), last_problem->remedy.c_str()};
   return &problem;
 }
 
@@ -154,7 +155,8 @@ int warpgauge_begin(const char* const* options) {
     const std::lock_guard lock(block_mutex);
     if (open_block != nullptr && open_block->end_failed) end();
     if (open_block != nullptr)
-      throw Skip({"block-open", "Another block is open, and a block measures all threads.", "End that one first."});
+      throw Skip(
+          {ProblemCode::block_open, "Another block is open, and a block measures all threads.", "End that one first."});
     debug_log("a block begins");
     begin(words_of(options));
     return 0;
@@ -222,7 +224,7 @@ const char* warpgauge_diff(const warpgauge_report* before, const warpgauge_repor
     const Report new_report(catalog, after->capture, new_contents);
     RunComparison comparison(old_report, new_report, diffing.pairs());
     if (comparison.changes.empty())
-      throw Skip({"no-match", "The reports have no kernel in common.", "Pair two by their names."});
+      throw Skip({ProblemCode::no_match, "The reports have no kernel in common.", "Pair two by their names."});
     comparison.before_name = name_of(before->capture);
     comparison.after_name = name_of(after->capture);
     return kept(render_comparison(comparison, chosen, {}));

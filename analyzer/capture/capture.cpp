@@ -63,16 +63,18 @@ SourcePlace FunctionCode::place(const std::string& path, std::uint32_t line) {
 
 void Capture::note_filter(const Selection& selection) {
   if (!selection.leaves_kernels_out()) return;
-  if (filtered != true || !filters.empty()) filters.push_back(selection);
+  if (!filtered || !filters.empty()) filters.push_back(selection);
   filtered = true;
+  has_every_kernel = false;
 }
 
 void Capture::append(Capture other) {
   const bool first = launches.empty() && devices.empty();
   if (first) filters = other.filters;
   if (filters != other.filters) filters.clear();
-  if (first || other.filtered == true || (filtered == false && !other.filtered)) filtered = other.filtered;
-  if (first || other.has_ranges == false || (has_ranges == true && !other.has_ranges)) has_ranges = other.has_ranges;
+  filtered = filtered || other.filtered;
+  has_every_kernel = (first || has_every_kernel) && other.has_every_kernel;
+  has_ranges = (first || has_ranges) && other.has_ranges;
   if (tool_version.empty()) tool_version = other.tool_version;
   if (command.empty()) command = other.command;
   if (folder.empty()) folder = other.folder;
@@ -82,7 +84,7 @@ void Capture::append(Capture other) {
   add_new(sections, other.sections);
   add_new(requested_metrics, other.requested_metrics);
   for (const Problem& problem : other.problems) add_once(problems, problem);
-  add_new(notes, other.notes);
+  for (const Note& note : other.notes) add_once(notes, note);
   for (auto& launch : other.launches) {
     launch.device += static_cast<std::uint32_t>(devices.size());
     launches.push_back(std::move(launch));

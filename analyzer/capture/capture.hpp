@@ -11,9 +11,10 @@
 #include <vector>
 
 #include "capture/argument_sets.hpp"
+#include "capture/note.hpp"
 #include "capture/problem.hpp"
 #include "capture/provenance.hpp"
-#include "capture/request.hpp"
+#include "capture/selection.hpp"
 #include "capture/trace.hpp"
 
 namespace warpgauge {
@@ -32,8 +33,9 @@ struct Values {
 struct DeviceInfo {
   int ordinal = 0;
   std::string name, chip, uuid, compute_capability, driver, cupti_version, cupti_path;
-  Values facts;             // device__*
-  Strings absent_counters;  // asked for, but not on this chip
+  Values facts;              // device__*
+  Strings absent_counters;   // asked for, but not on this chip
+  Strings planned_counters;  // sorted; all that the run could have collected, of which a launch may have fewer
 };
 
 // Numbers for each instruction of a launch: counts, or samples by stall reason.
@@ -63,10 +65,6 @@ struct ArgumentPointer {
 
 enum class Status { measured, partial, skipped };
 
-// Saved captures are known to be of a shared GPU by these very words.
-inline const std::string shared_gpu_note =
-    "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work.";
-
 struct Launch {
   std::uint64_t sequence = 0;        // among the launches selected in its process
   std::uint64_t occurrence = 0;      // among the matching launches of this kernel name
@@ -93,7 +91,7 @@ struct Launch {
 
   Status status = Status::measured;
   Problems problems;  // none if it is measured
-  Strings notes;
+  Notes notes;
   std::uint32_t passes = 0;
   std::string replay_mode, cache_control;
   Values facts;  // launch__*
@@ -151,15 +149,15 @@ struct Capture {
   std::string folder;                   // where the program was started
   Strings sections, requested_metrics;  // what was asked for
   Problems problems;                    // of the run as a whole: something was not measured
-  Strings notes;
+  Notes notes;
   std::string program_failure;  // empty if the program succeeded
   std::vector<DeviceInfo> devices;
   std::vector<Launch> launches;
   std::vector<FunctionCode> functions;
   std::map<std::string, Lines> sources;
-  // Whether options left some of the program's kernels out, and whether NVTX ranges were looked for. The first release
-  // saved neither.
-  std::optional<bool> filtered, has_ranges;
+  bool filtered = false;           // options left some of the program's kernels out
+  bool has_every_kernel = false;   // the capture vouches for it, so a kernel that is not here was not launched
+  bool has_ranges = false;         // NVTX ranges were recorded
   std::vector<Selection> filters;  // all that left kernels out, if they are known
   // They are whole: the names, devices and ranges that were chosen apply when they are read.
   std::vector<Trace> traces;

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/secrets.hpp"
 #include "capture/container.hpp"
 #include "capture/trace_json.hpp"
+#include "capture/upgrade.hpp"
 
 namespace warpgauge {
 
@@ -27,8 +27,8 @@ inline void from_json(const Json& json, Instruction& i) {
 }
 WARPGAUGE_JSON_FIELDS(FunctionCode, module, name, arch, compiler, debug_build, registers, stack_bytes, shared_bytes,
                       files, instructions, ptx)
-WARPGAUGE_JSON_FIELDS(Capture, tool_version, command, folder, sections, requested_metrics, notes, program_failure,
-                      filtered, has_ranges, filters)
+WARPGAUGE_JSON_FIELDS(Capture, tool_version, command, folder, sections, requested_metrics, problems, notes,
+                      program_failure, filtered, has_every_kernel, has_ranges, filters)
 
 namespace {
 
@@ -37,14 +37,11 @@ constexpr std::size_t max_file_bytes = std::size_t{4} << 30U;
 class Writer {
  public:
   std::string write(const Capture& capture) {
-    // The first release knows problems only as text.
     Json run = capture;
-    run["problems"] = texts_of(capture.problems);
-    run["problem_details"] = capture.problems;
     if (!capture.traces.empty()) run["traced"] = capture.traced;
     record("run", run);
     for (const auto& device : capture.devices) record("device", device);
-    // A capture of release 0.1.0 can hold the code of closed libraries, which must not be copied.
+    // NVIDIA's licence forbids copying the code of its closed libraries, wherever this capture came from.
     std::set<std::string> closed;
     for (const auto& launch : capture.launches) {
       if (!launch.is_closed()) continue;
@@ -58,7 +55,6 @@ class Writer {
     for (const auto& [path, lines] : capture.sources) record("source", {{"path", path}, {"lines", lines}});
     for (const auto& launch : capture.launches) {
       Json json = launch;
-      json["problem"] = launch.problem();
       json["facts"] = shared_values(launch.facts);
       json["counters"] = shared_values(launch.counters);
       for (const auto& [key, table] : {std::pair{"counts", launch.counts}, std::pair{"samples", launch.samples}}) {
@@ -103,13 +99,16 @@ void require(bool condition, const char* complaint) {
 
 class Reader {
  public:
+  explicit Reader(std::uint32_t version) : upgrade_(version) {}
+
   void read(std::string_view line) {
     const std::size_t gap = line.find(' ');
     require(gap != std::string_view::npos, "a record has no kind");
     const std::string_view kind = line.substr(0, gap);
     require((kind == "run") != started_, "the run record must come first, and once");
     started_ = true;
-    const Json body = Json::parse(line.substr(gap));
+    Json body = Json::parse(line.substr(gap));
+    upgrade_.record(kind, body);
     if (kind == "run") read_run(body);
     if (kind == "device") capture_.devices.push_back(body.get<DeviceInfo>());
     if (kind == "function") read_function(body);
@@ -127,19 +126,14 @@ class Reader {
   Capture finish() {
     require(started_, "it has no records");
     for (const Trace& trace : capture_.traces) trace.check();
+    upgrade_.finish(capture_);
     return std::move(capture_);
   }
 
  private:
-  static Problem from_text(const std::string& text) { return {"unclassified", text, ""}; }
-
   void read_run(const Json& body) {
     body.get_to(capture_);
-    capture_.command = mask_secrets(std::move(capture_.command));  // release 0.1.0 saved them
     json_fields::read(body, "traced", capture_.traced);
-    json_fields::read(body, "problem_details", capture_.problems);
-    if (!capture_.problems.empty()) return;
-    for (const auto& text : body.value("problems", Strings())) capture_.problems.push_back(from_text(text));
   }
 
   void read_function(const Json& body) {
@@ -179,14 +173,13 @@ class Reader {
   void read_launch(const Json& body) {
     auto& launch = capture_.launches.emplace_back(body.get<Launch>());
     require(launch.device < capture_.devices.size(), "unknown device");
-    if (const std::string text = body.value("problem", ""); launch.problems.empty() && !text.empty())
-      launch.problems = {from_text(text)};
     launch.facts = read_values(body.at("facts"));
     launch.counters = read_values(body.at("counters"));
     launch.counts = table_of(body, "counts");
     launch.samples = table_of(body, "samples");
   }
 
+  CaptureUpgrade upgrade_;
   bool started_ = false;
   Capture capture_;
   std::vector<std::shared_ptr<const Strings>> names_;
@@ -199,8 +192,8 @@ std::string encode_capture(const Capture& capture) { return Writer().write(captu
 
 Capture decode_capture(std::string_view bytes, const std::string& name) {
   try {
-    Reader reader;
-    unpack_records(bytes, capture_format_version, [&reader](std::string_view line) { reader.read(line); });
+    Reader reader(container_version(bytes, capture_format_version));
+    unpack_records(bytes, [&reader](std::string_view line) { reader.read(line); });
     return reader.finish();
   } catch (const InputError& error) {
     throw InputError(concat("'", name, "' ", error.what()));

@@ -10,7 +10,7 @@
 
 namespace warpgauge {
 
-inline constexpr std::uint32_t capture_format_version = 1;
+inline constexpr std::uint32_t capture_format_version = 2;
 
 std::string encode_capture(const Capture& capture);
 

@@ -61,8 +61,7 @@ std::string pack_records(std::string_view lines, std::uint32_t version) {
   return concat(magic, std::string_view(reinterpret_cast<const char*>(&version), sizeof version), compress(lines));
 }
 
-void unpack_records(std::string_view bytes, std::uint32_t newest_version,
-                    const std::function<void(std::string_view)>& on_line) {
+std::uint32_t container_version(std::string_view bytes, std::uint32_t newest_version) {
   if (bytes.empty()) throw InputError("is empty");
   if (!has_container_magic(bytes) && !magic.starts_with(bytes)) throw InputError("is not a warpgauge capture");
   if (bytes.size() < container_header_size + 5) throw InputError("is truncated");
@@ -72,11 +71,15 @@ void unpack_records(std::string_view bytes, std::uint32_t newest_version,
     throw InputError(concat("has format version ", version, ", newer than the version ", newest_version,
                             " that this warpgauge reads; upgrade warpgauge"));
   }
-  const std::string_view frame = bytes.substr(container_header_size);
   constexpr unsigned checksum_flag = 4;
-  if (version == 0 || (static_cast<unsigned char>(frame[4]) & checksum_flag) == 0) {
+  if (version == 0 || (static_cast<unsigned char>(bytes[container_header_size + 4]) & checksum_flag) == 0) {
     throw InputError("is corrupt: its header is damaged");
   }
+  return version;
+}
+
+void unpack_records(std::string_view bytes, const std::function<void(std::string_view)>& on_line) {
+  const std::string_view frame = bytes.substr(container_header_size);
   std::size_t expanded = 0;
   std::size_t records = 0;
   for_each_line(frame, [&](std::string_view line) {

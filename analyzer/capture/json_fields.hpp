@@ -75,16 +75,31 @@ inline void from_json(const Json& json, InstructionTable::Row& row) {
   json.at(2).get_to(row.values);
 }
 
-// An unknown status reads as the first.
+// An unknown name reads as the first.
 NLOHMANN_JSON_SERIALIZE_ENUM(Status,  // NOLINT(modernize-avoid-c-arrays)
                              {{Status::skipped, "skipped"},
                               {Status::partial, "partial"},
                               {Status::measured, "measured"}})
 
+NLOHMANN_JSON_SERIALIZE_ENUM(NoteCode,  // NOLINT(modernize-avoid-c-arrays)
+                             {{NoteCode::other, "other"},
+                              {NoteCode::shared_gpu, "shared-gpu"},
+                              {NoteCode::result_differs, "result-differs"},
+                              {NoteCode::passes_differ, "passes-differ"},
+                              {NoteCode::cpu_writes, "cpu-writes"},
+                              {NoteCode::prints, "prints"},
+                              {NoteCode::borrowed_range, "borrowed-range"},
+                              {NoteCode::passed_over, "passed-over"},
+                              {NoteCode::no_sass_text, "no-sass-text"},
+                              {NoteCode::not_sampled, "not-sampled"}})
+inline void to_json(Json& json, ProblemCode code) { json = name_of(code); }
+inline void from_json(const Json& json, ProblemCode& code) { code = problem_code_named(json.get<std::string>()); }
+
 WARPGAUGE_JSON_FIELDS(DeviceInfo, ordinal, name, chip, uuid, compute_capability, driver, cupti_version, cupti_path,
-                      facts, absent_counters)
+                      facts, absent_counters, planned_counters)
 WARPGAUGE_JSON_FIELDS(InstructionTable, module, functions, columns, rows, runs, dropped)
 WARPGAUGE_JSON_FIELDS(Problem, code, detail, remedy)
+WARPGAUGE_JSON_FIELDS(Note, code, sentence)
 WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes)
 // Values and tables are left to the caller: the file shares them among launches, and the channel does not.
 WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/pattern.hpp"
-#include "capture/request.hpp"
+#include "capture/selection.hpp"
 
 namespace warpgauge {
 

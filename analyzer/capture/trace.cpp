@@ -26,7 +26,8 @@ void Trace::extend(Trace part) {
 void Trace::check() const {
   for (const Event& event : events) {
     const std::size_t subjects = event.kind == EventKind::kernel ? kernels.size() : names.size();
-    if (event.kind > EventKind::range || event.subject >= subjects || event.origin > origins.size() ||
+    if (event.kind > EventKind::range || event.direction > CopyDirection::between_devices ||
+        event.subject >= subjects || event.origin > origins.size() ||
         (!event.is_on_gpu() && event.scope >= scopes.size()) || event.end < event.start)
       throw std::invalid_argument("malformed event");
   }

@@ -47,6 +47,17 @@ struct Scope {
 enum class EventKind : std::uint8_t { kernel, copy, memset, call, range };
 inline const Strings event_kind_names{"kernel", "copy", "memset", "call", "range"};
 
+enum class CopyDirection : std::uint8_t { none, to_device, to_host, within_host, within_device, between_devices };
+inline const char* name_of(CopyDirection direction) {
+  constexpr std::array names{"",
+                             "copy host to device",
+                             "copy device to host",
+                             "copy host to host",
+                             "copy device to device",
+                             "copy between devices"};
+  return names.at(static_cast<std::size_t>(direction));
+}
+
 struct Event {
   std::uint64_t start = 0, end = 0;
   std::uint64_t bytes = 0;
@@ -58,7 +69,12 @@ struct Event {
   std::uint16_t device = 0;
   EventKind kind = EventKind::kernel;
   bool pageable = false;  // a copy's host memory
+  CopyDirection direction = CopyDirection::none;
 
+  [[nodiscard]] bool copies_host_memory() const {
+    return direction == CopyDirection::to_device || direction == CopyDirection::to_host ||
+           direction == CopyDirection::within_host;
+  }
   [[nodiscard]] bool is_on_gpu() const { return kind < EventKind::call; }
 };
 

@@ -13,6 +13,7 @@ void for_each_plain_column(Visit visit) {
   visit("device", &Event::device);
   visit("kind", &Event::kind);
   visit("pageable", &Event::pageable);
+  visit("direction", &Event::direction);
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include <unistd.h>
 
-#include "analysis/baseline_update.hpp"
 #include "base/secrets.hpp"
 #include "capture/capture_file.hpp"
 #include "cli/check_outcome.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
+#include "gate/baseline_update.hpp"
 
 namespace warpgauge {
 namespace {
@@ -51,6 +51,7 @@ Capture run_programs(const Catalog& catalog, const Contents& contents, const Set
     if (failed && programs.size() > 1)
       capture.program_failure = concat(program.command[0], ' ', capture.program_failure);
     capture.filtered = false;  // the configuration's own choice is the whole
+    capture.has_every_kernel = true;
     capture.filters.clear();
     capture.note_filter(settings.selection);
     all.append(std::move(capture));
@@ -85,7 +86,7 @@ void update_baseline(const Report& report, const GateConfig& config, const GateO
   const Baseline fresh = updated(current.content ? &*current.content : nullptr, report, config,
                                  {only, report.exit_code() == ExitCode::done, current.written != baseline.written});
   if (const std::size_t judged = report.gated_kernels().size();
-      fresh.kernels.size() > judged && !report.capture.filtered)
+      fresh.kernels.size() > judged && !report.capture.filtered && !report.capture.has_every_kernel)
     say(concat("kept ", counted(fresh.kernels.size() - judged, "other kernel"),
                ", because the capture does not say whether it is of all"));
   const std::string text = fresh.text();

@@ -2,9 +2,10 @@
 
 #include "base/debug_log.hpp"
 #include "base/secrets.hpp"
-#include "render/check.hpp"
-#include "render/html.hpp"
-#include "render/markdown.hpp"
+#include "base/version.hpp"
+#include "gate/formats/formats.hpp"
+#include "view/html/html.hpp"
+#include "view/text/markdown.hpp"
 
 namespace warpgauge {
 namespace {
@@ -21,7 +22,7 @@ void write_without_verdict(const Catalog& catalog, const OutputOptions& output, 
 
 std::string render_gate(const MergeGate& gate, const OutputOptions& output) {
   if (output.format == "json") return render_check_json(gate);
-  if (output.format == "sarif") return render_check_sarif(gate, WARPGAUGE_VERSION);
+  if (output.format == "sarif") return render_check_sarif(gate, version());
   if (output.format == "junit") return render_check_junit(gate);
   if (output.format == "markdown") return render_check_markdown(gate);
   if (output.format == "html") return render_check_html(gate);
@@ -30,7 +31,8 @@ std::string render_gate(const MergeGate& gate, const OutputOptions& output) {
 
 void OutcomeReport::write_unfinished(const Catalog& catalog, const OutputOptions& output) const {
   if (output.log_file.empty() || is_stream(output.log_file)) return;
-  write_without_verdict(catalog, output, {"interrupted", "The check has not finished.", ""}, ExitCode::unmeasured);
+  write_without_verdict(catalog, output, {ProblemCode::interrupted, "The check has not finished.", ""},
+                        ExitCode::unmeasured);
 }
 
 void OutcomeReport::write_failure(const std::exception& error) const {
@@ -59,7 +61,7 @@ void OutcomeReport::write_failure(const std::exception& error) const {
     const auto* known = dynamic_cast<const Error*>(&error);
     const ExitCode code = known != nullptr ? known->code() : ExitCode::bad_input;
     write_without_verdict(load_catalog({}), output,
-                          {code == ExitCode::bad_input ? "bad-input" : "cannot-measure",
+                          {code == ExitCode::bad_input ? ProblemCode::bad_input : ProblemCode::cannot_measure,
                            mask_secrets({concat("The check could not run: ", error.what())}).front(), ""},
                           code);
   });

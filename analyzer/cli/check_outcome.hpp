@@ -2,8 +2,8 @@
 
 // Every check writes its outcome, so that CI never publishes the report of an earlier run.
 
-#include "analysis/gate.hpp"
 #include "cli/options.hpp"
+#include "gate/gate.hpp"
 
 namespace warpgauge {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 #include "cli/options.hpp"
-#include "render/ranking.hpp"
+#include "view/ranking.hpp"
 
 namespace warpgauge {
 

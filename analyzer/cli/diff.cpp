@@ -1,8 +1,8 @@
-#include "render/diff.hpp"
+#include "view/diff.hpp"
 
 #include "cli/commands.hpp"
-#include "render/html.hpp"
-#include "render/markdown.hpp"
+#include "view/html/html.hpp"
+#include "view/text/markdown.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
-#include "analysis/units.hpp"
+#include "analysis/metrics/units.hpp"
 #include "base/toolkit.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/lesson_run.hpp"
-#include "cupti/host/host.hpp"
+#include "collect/cupti/host/host.hpp"
 
 namespace warpgauge {
 namespace {
@@ -40,7 +41,7 @@ ExitCode self_test(Terminal& terminal, Catalog& catalog) {
   const DeviceInfo& device = capture.devices.front();
   const std::size_t passed = result.count(Agreement::agrees);
   terminal.paragraph(0, fmt::format("Self-test: {} of {} passed, with warpgauge {} on {} ({}), {}, CUPTI {}, at {}.",
-                                    passed, rows.size() - 1, WARPGAUGE_VERSION, device.name, device.chip, device.driver,
+                                    passed, rows.size() - 1, version(), device.name, device.chip, device.driver,
                                     device.cupti_version, report.launches.back().metrics->text(report.role("clock"))));
   if (passed == rows.size() - 1) return ExitCode::done;
   terminal.paragraph(

@@ -1,7 +1,7 @@
-#include "render/explain.hpp"
+#include "view/text/explain.hpp"
 
 #include "cli/commands.hpp"
-#include "cupti/host/host.hpp"
+#include "collect/cupti/host/host.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,12 +1,12 @@
-#include "render/launches.hpp"
+#include "view/launches.hpp"
 
 #include <unistd.h>
 
-#include "analysis/program_report.hpp"
+#include "analysis/program/program_report.hpp"
 #include "base/pattern.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
-#include "measure/tracing.hpp"
+#include "run/tracing.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,10 +1,9 @@
-#include "render/lesson.hpp"
-
 #include <deque>
 
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/lesson_run.hpp"
+#include "teaching/formats/formats.hpp"
 
 namespace warpgauge {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "cupti/host/host.hpp"
-#include "measure/tracing.hpp"
+#include "collect/cupti/host/host.hpp"
+#include "run/tracing.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/lesson.hpp"
 #include "cli/measure.hpp"
+#include "teaching/sitting.hpp"
 
 namespace warpgauge {
 

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cupti/host/host.hpp"
+#include "collect/cupti/host/host.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,8 +1,9 @@
 #include <csignal>
 
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
-#include "cupti/host/host.hpp"
+#include "collect/cupti/host/host.hpp"
 
 namespace warpgauge {
 namespace {
@@ -14,7 +15,7 @@ ExitCode print_version() {
   } catch (const MeasureError& error) {
     cupti = concat("none: ", error.what());
   }
-  OutputOptions().write(concat("warpgauge ", WARPGAUGE_VERSION, "\nCUPTI ", cupti, "\n"));
+  OutputOptions().write(concat("warpgauge ", version(), "\nCUPTI ", cupti, "\n"));
   return ExitCode::done;
 }
 

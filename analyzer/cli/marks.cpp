@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/lesson_run.hpp"
-#include "render/csv.hpp"
+#include "view/text/csv.hpp"
 
 namespace warpgauge {
 namespace {

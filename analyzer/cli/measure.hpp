@@ -3,7 +3,7 @@
 // The options of the commands that run a program.
 
 #include "cli/options.hpp"
-#include "measure/measure.hpp"
+#include "run/measure.hpp"
 
 namespace warpgauge {
 

@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 #include "capture/name_filter.hpp"
-#include "render/text.hpp"
+#include "view/text/text.hpp"
 
 namespace warpgauge {
 

@@ -2,12 +2,12 @@
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
-#include "measure/capture_filter.hpp"
-#include "render/csv.hpp"
-#include "render/digest.hpp"
-#include "render/html.hpp"
-#include "render/json.hpp"
-#include "render/markdown.hpp"
+#include "run/capture_filter.hpp"
+#include "view/html/html.hpp"
+#include "view/json/digest.hpp"
+#include "view/json/json.hpp"
+#include "view/text/csv.hpp"
+#include "view/text/markdown.hpp"
 
 namespace warpgauge {
 
@@ -33,7 +33,7 @@ Capture load_together(const Strings& paths, bool for_their_traces = false) {
 void choose_launches(Capture& capture, const Selection& wanted) {
   if (capture.launches.empty() && capture.problems.empty()) {
     capture.problems.push_back(
-        {"no-match", "The capture holds no launch.",
+        {ProblemCode::no_match, "The capture holds no launch.",
          capture.traces.empty() ? "" : "It holds a timeline, which 'warpgauge timeline' shows."});
   }
   keep_selected(capture, wanted);

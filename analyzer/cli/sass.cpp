@@ -1,10 +1,10 @@
 #include "base/toolkit.hpp"
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
-#include "cupti/host/host.hpp"
-#include "render/code.hpp"
+#include "collect/cupti/host/host.hpp"
 #include "sass/cubin.hpp"
 #include "sass/disassembly.hpp"
+#include "view/text/code.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,10 +1,10 @@
-#include "render/timeline.hpp"
+#include "view/timeline.hpp"
 
 #include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
-#include "measure/tracing.hpp"
+#include "run/tracing.hpp"
 
 namespace warpgauge {
 namespace {

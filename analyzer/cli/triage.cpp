@@ -1,10 +1,10 @@
-#include "measure/triage.hpp"
+#include "run/triage.hpp"
 
 #include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
-#include "render/digest.hpp"
+#include "view/json/digest.hpp"
 
 namespace warpgauge {
 

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/lesson_run.hpp"
-#include "render/lesson.hpp"
+#include "teaching/formats/formats.hpp"
 
 namespace warpgauge {
 namespace {

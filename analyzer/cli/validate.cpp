@@ -1,8 +1,8 @@
-#include "catalog/course.hpp"
 #include "cli/commands.hpp"
 #include "cli/lesson_run.hpp"
 #include "cli/measure.hpp"
-#include "cupti/host/host.hpp"
+#include "collect/cupti/host/host.hpp"
+#include "teaching/course.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,7 +1,7 @@
 # It plays a program and its collector from a recording, so that the launcher is tested on real data.
 if(WARPGAUGE_HAS_CUDA)
   add_executable(fake_program fake_program.cpp)
-  target_link_libraries(fake_program PRIVATE replay)
+  target_link_libraries(fake_program PRIVATE collect)
   set_target_properties(fake_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endif()
 

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "capture/capture_file.hpp"
-#include "replay/launcher_link.hpp"
-#include "replay/selector.hpp"
+#include "collect/launcher_link.hpp"
+#include "collect/selection/selector.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpgauge;
@@ -35,7 +35,8 @@ int main(int argc, char** argv) {
     if (mode == "forbidden") {
       launch.counters = {};
       launch.counts = nullptr;
-      launch.fail(Status::partial, {"counters-forbidden", "No counters: they are restricted to administrators.", ""});
+      launch.fail(Status::partial,
+                  {ProblemCode::counters_forbidden, "No counters: they are restricted to administrators.", ""});
     }
     link->send(message::LaunchDone{launch});
   }

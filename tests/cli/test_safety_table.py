@@ -9,7 +9,7 @@ from pathlib import Path
 import harness
 from cli_case import needs_toolkit
 
-CUPTI = harness.ROOT / "analyzer" / "cupti"
+CUPTI = harness.ROOT / "analyzer" / "collect" / "cupti"
 
 
 def header(name):

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "replay/device.hpp"
+#include "collect/device.hpp"
 
 namespace warpgauge::fakes {
 

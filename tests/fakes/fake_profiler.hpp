@@ -6,8 +6,8 @@
 #include <limits>
 #include <set>
 
+#include "collect/replay/kernel_replay.hpp"
 #include "fakes/fake_device.hpp"
-#include "replay/kernel_replay.hpp"
 
 namespace warpgauge::fakes {
 
@@ -19,13 +19,14 @@ class FakeCounters final : public Counters {
   void reserve() override { device_.step("reserve"); }
   void claim() override {
     device_.step("claim");
-    if (forbidden) throw Skip({"counters-forbidden", "The counters are forbidden.", ""});
+    if (forbidden) throw Skip({ProblemCode::counters_forbidden, "The counters are forbidden.", ""});
   }
   void begin(std::size_t ranges, const Strings& counters) override {
     later_counters_ = counters;
     device_.step("begin");
-    if (forbidden) throw Skip({"counters-forbidden", "The counters are forbidden.", ""});
-    if (padding_runs_out_of_time && !sessions.empty()) throw Skip({"time-budget", "The budget has ended.", ""});
+    if (forbidden) throw Skip({ProblemCode::counters_forbidden, "The counters are forbidden.", ""});
+    if (padding_runs_out_of_time && !sessions.empty())
+      throw Skip({ProblemCode::time_budget, "The budget has ended.", ""});
     sessions.push_back(ranges);
     seen_.assign(ranges, {});
     pass_ = 0;
@@ -134,7 +135,7 @@ struct FakeReporter final : Reporter {
   void send(const Message& sent) override {
     if (const auto* start = std::get_if<message::LaunchBegun>(&sent)) begun.insert(start->launch.sequence);
     if (const auto* end = std::get_if<message::LaunchDone>(&sent)) done.emplace(end->launch.sequence, end->launch);
-    if (const auto* note = std::get_if<message::LaunchNote>(&sent)) notes.push_back(note->text);
+    if (const auto* note = std::get_if<message::LaunchNote>(&sent)) notes.push_back(note->note.text());
     if (const auto* image = std::get_if<message::Image>(&sent)) images[image->sequence] = image->bytes;
   }
   Message ask(const Message& question) override {

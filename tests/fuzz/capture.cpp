@@ -1,4 +1,4 @@
-#include "analysis/report.hpp"
+#include "analysis/kernel/report.hpp"
 #include "base/error.hpp"
 #include "capture/capture_file.hpp"
 #include "capture/container.hpp"

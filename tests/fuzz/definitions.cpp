@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "analysis/gate.hpp"
+#include "gate/gate.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
                                       std::size_t size) {  // NOLINT(readability-identifier-naming)

@@ -1,4 +1,4 @@
-#include "expr/formula.hpp"
+#include "definitions/formula/formula.hpp"
 
 #include <cmath>
 #include <cstdint>

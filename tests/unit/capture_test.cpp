@@ -3,12 +3,13 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "base/error.hpp"
 #include "capture/capture_file.hpp"
-#include "capture/channel.hpp"
 #include "capture/container.hpp"
+#include "protocol/channel.hpp"
 #include "unit/catch.hpp"
 
 using namespace warpgauge;
@@ -20,9 +21,9 @@ class RandomCapture {
   explicit RandomCapture(unsigned seed) : random_(seed) {}
 
   Capture capture() {
-    Capture made{text(), texts(), text(), texts(), texts(), problems(), texts(), text()};
+    Capture made{text(), texts(), text(), texts(), texts(), problems(), notes(), text()};
     for (int i = 0; i < 2; ++i)
-      made.devices.push_back({i, text(), text(), text(), text(), text(), text(), text(), values(), texts()});
+      made.devices.push_back({i, text(), text(), text(), text(), text(), text(), text(), values(), texts(), texts()});
     for (auto n = 1 + random_() % 4; n > 0; --n) made.launches.push_back(launch());
     FunctionCode function{text(), text(), text(), text(), coin(), small(), std::nullopt, 0};
     function.instructions = {{0, text(), small(), text(), {function.place(text(), small())}, small()}, {16}};
@@ -62,7 +63,7 @@ class RandomCapture {
             coin() ? std::optional(number()) : std::nullopt,
             status,
             problems(),
-            texts(),
+            notes(),
             small(),
             text(),
             text(),
@@ -84,7 +85,10 @@ class RandomCapture {
     return made;
   }
   Strings texts() { return coin() ? Strings() : Strings{text(), text()}; }
-  Problems problems() { return coin() ? Problems() : Problems{{text(), text(), text()}}; }
+  Problems problems() {
+    return coin() ? Problems() : Problems{{problem_table()[random_() % problem_table().size()].code, text(), text()}};
+  }
+  Notes notes() { return coin() ? Notes() : Notes{{coin() ? NoteCode::shared_gpu : NoteCode::prints, text()}}; }
   Values values() { return coin() ? Values() : Values::from({{"unavailable", std::nan("")}, {text(), number()}}); }
   std::shared_ptr<InstructionTable> table() {
     if (coin()) return nullptr;
@@ -116,7 +120,7 @@ bool same(const Launch& a, const Launch& b) {
 bool same(const DeviceInfo& a, const DeviceInfo& b) {
   const auto plain = [](const DeviceInfo& d) {
     return std::tie(d.ordinal, d.name, d.chip, d.uuid, d.compute_capability, d.driver, d.cupti_version, d.cupti_path,
-                    d.absent_counters);
+                    d.absent_counters, d.planned_counters);
   };
   return plain(a) == plain(b) && same(a.facts, b.facts);
 }
@@ -256,9 +260,9 @@ TEST_CASE("Appended launches keep their devices") {
 
 TEST_CASE("A launch keeps its worst status, and each reason once") {
   Launch launch;
-  launch.fail(Status::skipped, {"one", "One.", ""});
-  launch.fail(Status::partial, {"two", "Two.", ""});
-  launch.fail(Status::partial, {"one", "One.", ""});
+  launch.fail(Status::skipped, {ProblemCode::lost, "One.", ""});
+  launch.fail(Status::partial, {ProblemCode::timeout, "Two.", ""});
+  launch.fail(Status::partial, {ProblemCode::lost, "One.", ""});
   CHECK(launch.status == Status::skipped);
   CHECK(launch.problem() == "One. Two.");
 }
@@ -271,8 +275,43 @@ launch {"facts":[0,[]],"counters":[0,[]],"status":"skipped","problem":"Of the la
 )",
                                                       1),
                                          "x");
-  CHECK(capture.problems == Problems{{"unclassified", "Of the run.", ""}});
+  CHECK(capture.problems == Problems{{ProblemCode::unclassified, "Of the run.", ""}});
   CHECK(capture.launches.at(0).problem() == "Of the launch.");
+}
+
+TEST_CASE("A capture of version 1 knows a shared GPU by its note, and a copy's direction by its name") {
+  const Path recordings = Path(WARPGAUGE_SOURCE_DIR) / "tests/recordings";
+  CHECK(has_code(load_capture(recordings / "turns/busy-100").launches.at(0).notes, NoteCode::shared_gpu));
+  CHECK(!has_code(load_capture(recordings / "turns/alone-100").launches.at(0).notes, NoteCode::shared_gpu));
+  const Capture saved_again = decode_capture(encode_capture(load_capture(recordings / "programs/pipeline")), "x");
+  const Trace& trace = saved_again.traces.at(0);
+  std::set<CopyDirection> seen;
+  for (const Event& event : trace.events) {
+    seen.insert(event.direction);
+    CHECK(name_of(event.direction) == (event.kind == EventKind::copy ? trace.names[event.subject] : ""));
+  }
+  CHECK(seen.contains(CopyDirection::to_device));
+  CHECK(saved_again.devices.at(0).planned_counters.size() > saved_again.launches.at(0).counters.numbers.size());
+}
+
+TEST_CASE("docs/messages.md lists every problem under the heading of its effect") {
+  const std::map<std::string, ProblemEffect> headings{{"## Nothing could be measured", ProblemEffect::nothing_measured},
+                                                      {"## A launch was skipped", ProblemEffect::launch_skipped},
+                                                      {"## A measurement is incomplete", ProblemEffect::incomplete}};
+  std::map<std::string, ProblemEffect> documented;
+  ProblemEffect effect{};
+  for (const auto& line : lines_of(read_file(Path(WARPGAUGE_SOURCE_DIR) / "docs/messages.md", 1U << 20U))) {
+    if (line.starts_with("## ")) effect = headings.at(line);
+    if (!line.starts_with("| `")) continue;
+    const Strings pieces = split(split(line, '|').at(1), '`');
+    for (std::size_t i = 1; i < pieces.size(); i += 2) documented[pieces[i]] = effect;
+  }
+  std::map<std::string, ProblemEffect> known;
+  for (const ProblemKind& kind : problem_table()) {
+    known[name_of(kind.code)] = kind.effect;
+    CHECK(problem_code_named(kind.name) == kind.code);
+  }
+  CHECK(documented == known);
 }
 
 TEST_CASE("A channel") {

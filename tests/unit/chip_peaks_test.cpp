@@ -1,5 +1,5 @@
-#include "analysis/evaluator.hpp"
-#include "analysis/launch_values.hpp"
+#include "analysis/kernel/launch_values.hpp"
+#include "analysis/metrics/evaluator.hpp"
 #include "unit/catch.hpp"
 
 namespace warpgauge {
@@ -52,7 +52,7 @@ Value value_on(const Product& product, const std::string& metric_name,
                                {"device__attribute_compute_capability_minor", product.capability % 10},
                                {"device__attribute_multiprocessor_count", product.sms}});
   const Launch launch;
-  const LaunchValues facts(catalog, launch, device, KernelName("k"), nullptr, nullptr);
+  const LaunchValues facts(catalog, launch, device, KernelName("k"), nullptr);
   Evaluator metrics(catalog, [&](const Metric& metric) {
     return metric.kind == Metric::Kind::counter ? counter(metric.name) : facts.of(metric);
   });

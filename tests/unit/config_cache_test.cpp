@@ -1,4 +1,4 @@
-#include "replay/config_cache.hpp"
+#include "collect/config_cache.hpp"
 
 #include "unit/catch.hpp"
 

@@ -1,6 +1,6 @@
 // Whose turn it is at a GPU's counters. Record locks belong to a process, so every rival is one.
 
-#include "replay/gpu_turn.hpp"
+#include "collect/gpu_turn.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Rig, "The program keeps its own result from a kernel that varie
   launch(kernel({x}, [&] { gpu.store(x, gpu.load(x) + 100 * Word(gpu.kernels_run)); }));
   CHECK(gpu.peek(x) == 107);
   CHECK(counter() == 7);
-  CHECK_THAT(join(result().notes, " "), says("did not write exactly"));
+  CHECK_THAT(join(texts_of(result().notes), " "), says("did not write exactly"));
 }
 
 TEST_CASE_METHOD(Rig, "Replays of an atomic queue may write what the program's launch did not") {
@@ -149,7 +149,7 @@ TEST_CASE_METHOD(Rig, "Host-visible memory") {
     launch(increment(shared));
     CHECK(gpu.peek(shared + 8) == ticks);
     CHECK(counter() == 10);
-    CHECK_THAT(join(result().notes, " "), says("CPU thread"));
+    CHECK_THAT(join(texts_of(result().notes), " "), says("CPU thread"));
   }
   SECTION("too large to save skips the launch") {
     gpu.host_room = 16;
@@ -316,7 +316,7 @@ TEST_CASE_METHOD(Rig, "Launches after the first are deferred") {
   }
   SECTION("and can be abandoned without a call to the device") {
     const int calls = gpu.calls;
-    replay.abandon({"lost", "The context is gone.", ""});
+    replay.abandon({ProblemCode::lost, "The context is gone.", ""});
     CHECK(result(1).problem() == "The context is gone.");
     CHECK(gpu.calls == calls);
   }

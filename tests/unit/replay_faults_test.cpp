@@ -1,8 +1,8 @@
 // Graph and application replay, and every kind of replay with a failure at each of its steps.
 
+#include "collect/probes/single_pass.hpp"
+#include "collect/replay/graph_replay.hpp"
 #include "fakes/fake_profiler.hpp"
-#include "replay/graph_replay.hpp"
-#include "replay/single_pass.hpp"
 #include "unit/catch.hpp"
 
 using namespace warpgauge;

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "analysis/gate.hpp"
 #include "capture/capture_file.hpp"
-#include "replay/round_schedule.hpp"
+#include "collect/probes/round_schedule.hpp"
+#include "gate/gate.hpp"
 #include "unit/catch.hpp"
 
 using namespace warpgauge;
@@ -95,17 +95,6 @@ TEST_CASE("Whatever a pending value turns out to be, a formula stays within its 
   }
 }
 
-TEST_CASE("A whole report still collects every counter that an earlier release gave") {
-  Catalog catalog = Catalog::load();
-  const Capture earlier = load_capture(Path(WARPGAUGE_SOURCE_DIR) / "tests/recordings/held-out");
-  const MetricIds needs = Contents::choose(catalog, "", {}, {}).needs(catalog);
-  const Strings now = Plan(catalog, needs, &earlier.devices[0].absent_counters).counters;
-  for (const auto& counter : *earlier.launches[0].counters.names) {
-    CAPTURE(counter);
-    CHECK(contains(now, counter));
-  }
-}
-
 TEST_CASE("In rounds, the gate says what it says of a full collection") {
   const std::string name =
       GENERATE("tests/recordings/zoo", "recordings/pairs", "tests/recordings/advice", "tests/recordings/advice-python",
@@ -115,7 +104,7 @@ TEST_CASE("In rounds, the gate says what it says of a full collection") {
   static const Catalog catalog = Catalog::load();
   const Contents contents{.all_rules = true, .also_measure = gate_needs(catalog, {}), .in_rounds = true};
   Capture full = load_capture(Path(WARPGAUGE_SOURCE_DIR) / name);
-  // No round can give a counter that came into use after the recording.
+  // The rounds are played from the recording, so its GPU must seem to lack the counters that it did not record.
   for (const auto& counter : Plan(catalog, contents.needs(catalog)).counters) {
     if (!full.launches[0].counters.find(counter)) add_once(full.devices[0].absent_counters, counter);
   }

@@ -1,7 +1,7 @@
 // Which launches are measured, and under which names.
 
-#include "replay/call_gate.hpp"
-#include "replay/selector.hpp"
+#include "collect/call_gate.hpp"
+#include "collect/selection/selector.hpp"
 #include "unit/catch.hpp"
 
 using namespace warpgauge;
@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Choosing, "Selector") {
     ranges.push(other, {"", "step"});
     const Launch launch = select("a").value();
     CHECK(launch.nvtx_ranges == Strings{"step"});
-    CHECK_THAT(join(launch.notes, " "), says("another thread"));
+    CHECK_THAT(join(texts_of(launch.notes), " "), says("another thread"));
     ranges.start(1, {"", "warmup"});
     CHECK_FALSE(select("b"));
     ranges.end(1);

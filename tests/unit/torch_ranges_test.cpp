@@ -1,4 +1,4 @@
-#include "origins/torch_ranges.hpp"
+#include "collect/origins/torch_ranges.hpp"
 
 #include "unit/catch.hpp"
 

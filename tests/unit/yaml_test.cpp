@@ -1,9 +1,9 @@
-#include "catalog/yaml.hpp"
+#include "definitions/yaml.hpp"
 
 #include <random>
 
 #include "base/error.hpp"
-#include "catalog/catalog.hpp"
+#include "definitions/catalog.hpp"
 #include "unit/catch.hpp"
 
 namespace warpgauge {

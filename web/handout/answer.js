@@ -1,4 +1,4 @@
-// analyzer/analysis/question.cpp does the same in the terminal; tests/cli/test_lab.py gives both the same cases.
+// analyzer/teaching/question.cpp does the same in the terminal; tests/cli/test_lab.py gives both the same cases.
 
 /** @type {Record<string, number | undefined>} */
 const nanoseconds = { ns: 1, us: 1e3, "\u00b5s": 1e3, "\u03bcs": 1e3, ms: 1e6, s: 1e9 };

@@ -1,9 +1,9 @@
 // Uses the collector from inside the program, as a language binding would: one Tracker, and several sessions.
 // It prints a line for each launch that a session reports: session, kernel, counter, counted instructions and problem.
 
-#include "cupti/collector/collector.hpp"
+#include "collect/cupti/collector/collector.hpp"
+#include "collect/probes/pass_loop.hpp"
 #include "gpu.hpp"
-#include "replay/pass_loop.hpp"
 
 namespace {
 

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "analysis/compare/timing.hpp"
+#include "base/pattern.hpp"
+
+namespace warpgauge {
+
+struct KernelChange {
+  enum class Direction { faster, slower, noise, not_comparable };
+  struct Metric {
+    const warpgauge::Metric* metric;
+    double before, after;
+  };
+
+  struct Part {
+    std::string cause;
+    double before = 0, after = 0;
+  };
+
+  const LaunchReport* before = nullptr;
+  const LaunchReport* after = nullptr;
+  std::optional<double> before_ns, after_ns;
+  Direction direction = Direction::not_comparable;
+  std::string summary;          // "2.24x faster", "within noise (3.1%)", or why the times cannot be compared
+  std::vector<Part> account;    // the parts of the time accounts that changed, the largest change first
+  std::vector<Metric> metrics;  // the few that changed most, beyond noise
+  std::vector<const Finding*> fixed, introduced;
+};
+inline const Strings direction_names{"faster", "slower", "noise", "not_comparable"};
+
+// Two reports side by side. It refers to both.
+struct RunComparison {
+  // With `pairs`, each names one kernel before and one after, and only those are compared. Throws InputError.
+  RunComparison(const Report& before_report, const Report& after_report,
+                const std::vector<std::pair<Pattern, Pattern>>& pairs);
+
+  const Report& before;
+  const Report& after;
+  std::string before_name, after_name;  // for the reader
+  std::vector<KernelChange> changes;    // the largest change in time first
+  std::vector<const LaunchReport*> only_before, only_after;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,125 @@
+#include "analysis/kernel/launch_values.hpp"
+
+#include <cmath>
+
+#include "analysis/metrics/library_kernels.hpp"
+
+namespace warpgauge {
+namespace {
+
+Value measured(const Metric& metric, std::optional<double> number) {
+  if (!number) return Value::missing(Absence::not_collected, metric.name + " was not collected");
+  if (std::isfinite(*number)) return Value::of(*number);
+  return Value::missing(Absence::undefined, concat("the GPU returned no value for ", metric.name));
+}
+
+Value closed_code() {
+  return Value::missing(
+      Absence::not_on_chip,
+      "it needs the kernel's code, and that of NVIDIA's closed libraries is neither read nor patched");
+}
+
+std::optional<double> fact_of(const Facts& facts, const Metric& metric) {
+  const auto found = facts.find(metric.name);
+  return found != facts.end() ? std::optional(found->second) : std::nullopt;
+}
+
+Author author_of(const Catalog& catalog, const Launch& launch, const KernelName& name, const SourceProfile* source) {
+  const bool has_listing = source != nullptr && !source->code->functions.empty();
+  const Strings& files = has_listing ? source->code->functions.front()->files : Strings();
+  // Numba's kernels come from Python too, but their names are mangled.
+  const bool triton = name.mangled == name.demangled &&
+                      std::any_of(files.begin(), files.end(), [](const auto& file) { return file.ends_with(".py"); });
+  const bool listed = counts_as_library_kernel(catalog, launch.library, name);
+  // Who has built a library's CUDA code with its lines can change it.
+  if (listed && (triton || files.empty())) return Author::library;
+  return triton ? Author::triton : Author::cuda;
+}
+
+// An access stays inside the allocation of the pointer that its address was worked out from.
+std::optional<double> reachable_bytes(const std::vector<ArgumentSet>& accesses, const Launch& launch) {
+  std::map<std::uint32_t, std::uint64_t> by_allocation;
+  for (const ArgumentSet& arguments : accesses) {
+    bool traced = false;
+    for (const ArgumentPointer& pointer : launch.pointers) {
+      if (!arguments.test(argument_bit(pointer.offset))) continue;
+      traced = true;
+      by_allocation[pointer.allocation] = std::max(by_allocation[pointer.allocation], pointer.bytes);
+    }
+    if (!traced) return std::nullopt;
+  }
+  double bytes = 0;
+  for (const auto& entry : by_allocation) bytes += static_cast<double>(entry.second);
+  return bytes;
+}
+
+}  // namespace
+
+LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const DeviceInfo& device,
+                           const KernelName& name, const SourceProfile* source, bool may_get_more)
+    : author(author_of(catalog, launch, name, source)),
+      is_closed_(launch.is_closed()),
+      catalog_(catalog),
+      launch_(launch),
+      device_(device),
+      source_(source),
+      may_get_more_(may_get_more),
+      facts_(launch_facts(launch, device)) {
+  facts_["launch__l2_evicted"] = static_cast<double>(launch.cache_control == "all");
+  facts_["device__is_geforce"] = static_cast<double>(has_text(device.name, "GeForce"));
+  facts_["device__has_tensor_cores"] = static_cast<double>(device.chip != "TU116" && device.chip != "TU117");
+  facts_["launch__from_triton"] = static_cast<double>(author == Author::triton);
+  facts_["launch__from_library"] = static_cast<double>(author == Author::library);
+  if (source == nullptr || !source->has_counts || !source->code->has_text) return;
+  if (const auto bytes = reachable_bytes(source->loads_from, launch)) facts_["launch__readable_bytes"] = *bytes;
+  if (const auto bytes = reachable_bytes(source->stores_to, launch)) facts_["launch__writable_bytes"] = *bytes;
+}
+
+Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) const {
+  if (metric.kind == Metric::Kind::counter) {
+    const auto number = launch_.counters.find(metric.name);
+    if (!number && is_closed_ && patches_the_kernel(metric.name)) return closed_code();
+    const Strings& planned = device_.planned_counters;
+    if (!number && may_get_more_ && std::binary_search(planned.begin(), planned.end(), metric.name))
+      return Value::missing(Absence::pending, metric.name + " was not collected; 'check -o' collects all");
+    if (number || !contains(device_.absent_counters, metric.name)) return measured(metric, number);
+    return Value::missing(Absence::not_on_chip, concat(device_.chip, " has no ", metric.name));
+  }
+  if (metric.kind != Metric::Kind::fact) return of_code(metric, line);
+  const auto number =
+      metric.name.starts_with("device__attribute_") ? device_.facts.find(metric.name) : fact_of(facts_, metric);
+  // Those of these that are left out when occupancy is known do not exist for this launch.
+  if (!number && metric.name.starts_with("launch__occupancy_") && facts_.contains("launch__occupancy_limit_blocks"))
+    return Value::missing(Absence::nothing_to_measure, "there is none");
+  if (!number && metric.name.ends_with("able_bytes"))
+    return Value::missing(Absence::nothing_to_measure, "its addresses could not be traced to recorded arguments");
+  return measured(metric, number);
+}
+
+Value LaunchValues::of_code(const Metric& metric, std::optional<std::size_t> line) const {
+  if (is_closed_ && (source_ == nullptr || !source_->has_counts)) return closed_code();
+  if (source_ == nullptr) return measured(metric, std::nullopt);
+  if (const auto number = fact_of(source_->facts, metric)) return measured(metric, number);
+  if (!source_->has_counts || metric.kind == Metric::Kind::instruction) return measured(metric, std::nullopt);
+  if (!source_->code->has_text) return Value::missing(Absence::not_collected, metric.name + " needs nvdisasm");
+  if (metric.kind == Metric::Kind::source) return measured(metric, std::nullopt);
+  if (metric.kind == Metric::Kind::over_lines) return largest(metric).value;
+  const InstructionSum& sum = source_->sum_of(metric);
+  if (!line || !sum.total.present()) return sum.total;
+  return Value::of(sum.by_line.contains(*line) ? sum.by_line.at(*line) : 0);
+}
+
+LaunchValues::LineValue LaunchValues::largest(const Metric& metric) const {
+  LineValue best{Value::missing(Absence::nothing_to_measure, "no source line has a value; compile with -lineinfo")};
+  for (const auto& entry : source_->active_lines) {
+    const std::size_t line = entry.first;
+    Evaluator metrics(catalog_, [this, line](const Metric& input) { return of(input, line); });
+    const Value value = metrics.evaluate(metric.formulas.front());
+    if (value.does_not_apply()) continue;
+    if (!value.present()) return {value};
+    if (!best.value.present() || value.number > best.value.number) best = {value, line};
+  }
+  return best;
+}
+
+}  // namespace warpgauge

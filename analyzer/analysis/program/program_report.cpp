@@ -1,0 +1,102 @@
+#include "analysis/program/program_report.hpp"
+
+#include "base/pattern.hpp"
+#include "base/process.hpp"
+
+namespace warpgauge {
+namespace {
+
+std::string command_line(Strings words, const Strings& options, const Capture& capture) {
+  append(words, options);
+  words.emplace_back("--");
+  append(words, capture.command);
+  return shell_line(words);
+}
+
+}  // namespace
+
+double ProgramFinding::time() const {
+  double sum = 0;
+  for (const TimeUse* use : about) sum += use->ns;
+  return sum;
+}
+
+ProgramReport::ProgramReport(const Catalog& definitions, const Capture& measurements)
+    : catalog(definitions),
+      capture(measurements),
+      devices(chosen_work(capture.traces, capture.traced)),
+      jobs(find_jobs(catalog, devices)) {
+  for (const Trace& trace : capture.traces) {
+    for (const Samples& samples : trace.samples) series.emplace_back(catalog, trace, samples);
+  }
+  uses = find_time_uses(catalog, devices, series);
+  metrics_ = std::make_unique<Evaluator>(catalog, [this](const Metric& metric) {
+    if (const TimeUse* use = use_of(metric.name, "_time")) return Value::of(use->ns);
+    if (const TimeUse* use = use_of(metric.name, "_count")) return Value::of(static_cast<double>(use->count));
+    return Value::missing(Absence::not_collected, metric.name + " was not recorded");
+  });
+  for (const auto& [name, use] : uses) {
+    const auto id = catalog.find_metric(concat("program__", name, "_time"));
+    if (id && !use.culprits.empty()) metrics_->give_label(*id, use.main_culprit().first);
+  }
+  if (!devices.empty()) judge_rules();
+}
+
+const TimeUse* ProgramReport::use_of(const std::string& metric, std::string_view suffix) const {
+  const auto found = std::find_if(
+      uses.begin(), uses.end(), [&](const auto& entry) { return concat("program__", entry.first, suffix) == metric; });
+  return found != uses.end() ? &found->second : nullptr;
+}
+
+void ProgramReport::judge_rules() {
+  for (const Rule& rule : catalog.rules) {
+    if (!rule.enabled || !rule.is_about_the_program()) continue;
+    const Judgement judgement = judge(rule, *metrics_);
+    const Value at_stake = metrics_->evaluate(rule.at_stake);
+    if (judgement.outcome != Outcome::fires || !at_stake.present()) continue;
+    Strings advice = metrics_->remarks(rule.advice.cases);
+    advice.insert(advice.begin(), metrics_->fill(rule.advice.text));
+    ProgramFinding& finding = findings.emplace_back(ProgramFinding{
+        &rule, judgement.severity, std::string(trim(concat(metrics_->fill(rule.message), ' ', judgement.reason))),
+        join(advice, " "), std::max(0.0, at_stake.number)});
+    for (const MetricId id : rule.at_stake.slots()) {
+      if (const TimeUse* use = use_of(catalog.metrics[id].name, "_time")) add_once(finding.about, use);
+    }
+  }
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const auto& a, const auto& b) { return a.at_stake > b.at_stake; });
+}
+
+std::optional<double> ProgramReport::time(const char* role) const {
+  const Value& value = metrics_->value(catalog.roles.at(role));
+  return value.present() ? std::optional(value.number) : std::nullopt;
+}
+
+std::string ProgramReport::dive_command(const Work& work) const {
+  Strings options = place_options(capture.traced);
+  if (work.named_before > 0) append(options, {"-s", concat(work.named_before)});
+  append(options, {"-c", "1"});
+  return command_for_kernel(work.name(), options, capture);
+}
+
+Strings place_options(const Selection& traced) {
+  Strings options;
+  for (const auto& range : traced.nvtx_include) append(options, {"--nvtx-include", range});
+  for (const auto& range : traced.nvtx_exclude) append(options, {"--nvtx-exclude", range});
+  for (const int device : traced.devices) append(options, {"--devices", concat(device)});
+  if (!traced.from_start) append(options, {"--profile-from-start", "no"});
+  return options;
+}
+
+std::string timeline_command(const Strings& options, const Capture& capture) {
+  Strings words{"warpgauge", "timeline"};
+  append(words, place_options(capture.traced));
+  return command_line(words, options, capture);
+}
+
+std::string command_for_kernel(const std::string& mangled, const Strings& options, const Capture& capture) {
+  return command_line({"warpgauge", "--set", "full", "-k", Pattern::literal(KernelName(mangled).function)}, options,
+                      capture);
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,179 @@
+#include "analysis/program/time_use.hpp"
+
+#include <unordered_map>
+
+#include "analysis/metrics/evaluator.hpp"
+#include "capture/kernel_name.hpp"
+
+namespace warpgauge {
+namespace {
+
+// The calls and ranges that were under way at times that never go back.
+class HostSweep {
+ public:
+  explicit HostSweep(const Trace& trace) {
+    for (const Event& event : trace.events) {
+      if (!event.is_on_gpu()) ahead_.push_back(&event);
+    }
+    std::stable_sort(ahead_.begin(), ahead_.end(), [](auto* a, auto* b) { return a->start > b->start; });
+  }
+
+  const std::vector<const Event*>& at(std::uint64_t time) {
+    constexpr std::size_t most_open = 256;
+    std::erase_if(open_, [time](const Event* event) { return event->end <= time; });
+    for (; !ahead_.empty() && ahead_.back()->start <= time; ahead_.pop_back()) {
+      if (ahead_.back()->end > time && open_.size() < most_open) open_.push_back(ahead_.back());
+    }
+    return open_;
+  }
+
+ private:
+  std::vector<const Event*> ahead_, open_;
+};
+
+bool waits_for_gpu(const std::string& call) {
+  return has_text(call, "Synchronize") || call.starts_with("cuMemcpy") || call == "cuMemFree";
+}
+
+bool is_set_up(const std::string& call) { return has_text(call, "Load") || has_text(call, "Instantiate"); }
+
+class Blamer {
+ public:
+  Blamer(const Catalog& catalog, const DeviceWork& device, TimeUses& uses)
+      : trace_(*device.trace),
+        uses_(uses),
+        host_(trace_),
+        long_gap_(constant(catalog, "long_gap")),
+        large_copy_(constant(catalog, "large_copy")) {
+    for (const Work& work : device.work) {
+      if (is_large_copy(work) && work.event->pageable && work.call != nullptr) pageable_calls_[work.call] = &work;
+    }
+  }
+
+  void add(const Stretch& now) {
+    const Work& work = *now.work;
+    if (now.is_gap()) return add_gap(now);
+    last_call_ = work.call;
+    uses_["busy"].add(now.duration());
+    if (now.kernels > 0 && now.copies > 0) uses_["hidden_copy"].add(now.duration());
+    if (now.kernels > 0) return uses_["kernel"].add(now.duration());
+    // Those before the first kernel have none to hide behind.
+    if (!is_large_copy(work) || !work.event->copies_host_memory() || (work.starts_up && !work.event->pageable)) return;
+    uses_[work.event->pageable ? "pageable_copy" : "pinned_copy"].add(now.duration(), copy_title(work), &work);
+  }
+
+ private:
+  [[nodiscard]] bool is_large_copy(const Work& work) const {
+    return work.event->kind == EventKind::copy && static_cast<double>(work.event->bytes) >= large_copy_;
+  }
+  [[nodiscard]] const std::string& name_of(const Event& event) const { return trace_.names[event.subject]; }
+
+  static std::string before(const Work& next) {
+    const std::string line = next.origin() != nullptr ? line_of(*next.origin()) : "";
+    return line.empty() ? "" : " before " + line;
+  }
+
+  void add_gap(const Stretch& gap) {
+    const Work& next = *gap.work;
+    const double time = gap.duration();
+    const bool was_queued = next.call == nullptr || next.call->end <= gap.start;
+    const bool in_graph = next.call != nullptr && name_of(*next.call) == "cuGraphLaunch" && next.call == last_call_;
+    if (in_graph || (was_queued && time > long_gap_)) return uses_["other_gap"].add(time);
+    if (was_queued) return uses_["launch_gap"].add(time);
+
+    const Event* wait = nullptr;
+    for (const Event* call : host_.at(gap.start)) {
+      if (call->kind == EventKind::call && waits_for_gpu(name_of(*call)) && (call->end <= gap.end || call == next.call))
+        wait = call;
+    }
+    const Event* filler = filler_of(gap);
+    const bool filled_by_call = filler != nullptr && filler->kind == EventKind::call;
+    if (const auto copy = pageable_calls_.find(filler); copy != pageable_calls_.end()) {
+      uses_["staging_gap"].add(time, copy_title(*copy->second), copy->second);
+    } else if (next.starts_up || (filled_by_call && is_set_up(name_of(*filler)))) {
+      uses_[time > long_gap_ ? "set_up" : "other_gap"].add(time);
+    } else if (time > long_gap_) {
+      const std::string what = filler == nullptr ? "its own code"
+                               : filled_by_call  ? name_of(*filler)
+                                                 : concat("the range '", name_of(*filler), "'");
+      uses_["host_gap"].add(time, what + before(next), &next);
+    } else if (wait != nullptr) {
+      uses_["sync_gap"].add(time, name_of(*wait) + before(next), &next);
+    } else {
+      uses_["launch_gap"].add(time);
+    }
+  }
+
+  // The shortest call or range that covers most of it.
+  const Event* filler_of(const Stretch& gap) {
+    const Event* best = nullptr;
+    const auto rank = [](const Event* event) { return std::pair(event->kind, event->end - event->start); };
+    for (const Event* event : host_.at(gap.start + (gap.end - gap.start) / 2)) {
+      const std::uint64_t covered = std::min(event->end, gap.end) - std::max(event->start, gap.start);
+      // Another thread that waits all along is not what holds the work back.
+      const bool bystander = event->kind == EventKind::call && has_text(name_of(*event), "Synchronize");
+      if (2 * covered >= gap.end - gap.start && !bystander && (best == nullptr || rank(event) < rank(best)))
+        best = event;
+    }
+    return best;
+  }
+
+  const Trace& trace_;
+  TimeUses& uses_;
+  HostSweep host_;
+  double long_gap_, large_copy_;
+  std::unordered_map<const Event*, const Work*> pageable_calls_;
+  const Event* last_call_ = nullptr;
+};
+
+void add_kernels(const Catalog& catalog, const DeviceWork& device, const JobSampler& sampler, TimeUses& uses) {
+  const double tiny = constant(catalog, "tiny_kernel");
+  for (const Work& work : device.work) {
+    if (!work.is_kernel()) continue;
+    uses["launch"].add(work.duration());
+    if (work.duration() < tiny) {
+      uses["tiny_kernel"].add(work.duration());
+    } else if (const double idle = sampler.idle_phase_of(work); idle > 0) {
+      uses["idle_phase"].add(idle, KernelName(work.name()).function, &work);
+    }
+  }
+}
+
+}  // namespace
+
+void TimeUse::add(double time, const std::string& culprit, const Work* work) {
+  ns += time;
+  ++count;
+  if (!culprit.empty()) culprits.try_emplace(culprit, Culprit{0, work}).first->second.ns += time;
+}
+
+const std::pair<const std::string, TimeUse::Culprit>& TimeUse::main_culprit() const {
+  return *std::max_element(culprits.begin(), culprits.end(),
+                           [](const auto& a, const auto& b) { return a.second.ns < b.second.ns; });
+}
+
+TimeUses find_time_uses(const Catalog& catalog, const std::vector<DeviceWork>& devices,
+                        std::span<const SampledSeries> series) {
+  TimeUses uses;
+  for (const char* name : {"busy", "kernel", "hidden_copy", "launch", "tiny_kernel"}) uses[name];
+  if (!series.empty()) uses["idle_phase"];
+  const JobSampler sampler(catalog, series);
+  for (const DeviceWork& device : devices) {
+    for (const char* name :
+         {"set_up", "host_gap", "sync_gap", "launch_gap", "staging_gap", "other_gap", "pageable_copy", "pinned_copy"}) {
+      if (!device.trace->disturbed) uses[name];
+    }
+    Blamer blamer(catalog, device, uses);
+    for_each_stretch(device, [&blamer](const Stretch& now) { blamer.add(now); });
+    add_kernels(catalog, device, sampler, uses);
+  }
+  return uses;
+}
+
+std::string copy_title(const Work& work) { return work.name() + (work.event->pageable ? " (pageable)" : ""); }
+
+std::string line_of(const Origin& origin) {
+  return origin.file.empty() ? "" : concat(origin.file.substr(origin.file.rfind('/') + 1), ':', origin.line);
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "analysis/source/listing.hpp"
+
+namespace warpgauge {
+
+class SourceProfile;
+
+// The value of a `sum_over_instructions` metric, and where it comes from.
+struct InstructionSum {
+  Value total = Value::of(0);
+  std::vector<std::pair<std::size_t, double>> by_row;  // those that add something
+  std::map<std::size_t, double> by_line;
+};
+
+// Those of all such metrics, by name, over the instructions that were executed.
+std::map<std::string, InstructionSum> instruction_sums(const Catalog& catalog, const SourceProfile& source);
+
+}  // namespace warpgauge

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/metrics/launch_facts.hpp"
+#include "definitions/catalog.hpp"
+#include "sass/control_flow.hpp"
+#include "sass/purpose.hpp"
+
+namespace warpgauge {
+
+struct Location {
+  struct Line {
+    std::string file, text;
+    std::uint32_t line = 0;
+  };
+  std::string function, instruction;  // SASS text; empty without a disassembler
+  std::uint32_t offset = 0;
+  std::string file, text;  // empty without -lineinfo
+  std::uint32_t line = 0;
+  std::string blame;        // who waits for it, if it is a stall's producer
+  std::vector<Line> peers;  // other lines that are about as much to blame
+};
+
+// The code of a kernel and its callees, and what follows from that alone. It refers to the catalog and the capture.
+class Listing {
+ public:
+  struct Row {
+    const FunctionCode* function = nullptr;
+    const Instruction* instruction = nullptr;
+    const Decoded& decoded;
+    const Family* family = nullptr;
+    std::optional<SourcePlace> place;
+    std::size_t line = 0;  // index into `lines`, if it has a place
+  };
+  struct Line {
+    std::string_view file, text;
+    std::uint32_t line = 0;
+  };
+
+  Listing(const Catalog& catalog, const Capture& capture, std::vector<const FunctionCode*> code);
+  Listing(const Listing&) = delete;
+  Listing& operator=(const Listing&) = delete;
+
+  [[nodiscard]] std::optional<std::size_t> row_at(const FunctionCode* function, std::uint32_t offset) const;
+  // Their `instruction` is a row.
+  [[nodiscard]] const std::vector<ControlFlow::Producer>& producers_of(std::size_t row) const;
+  [[nodiscard]] const Purpose& purpose_of(std::size_t row) const;
+  // The rows that call the math library's subroutine which holds this row; none for any other row.
+  [[nodiscard]] std::vector<std::size_t> callers_of(std::size_t row) const;
+  [[nodiscard]] Location location_of(std::size_t row) const;
+
+  std::vector<const FunctionCode*> functions;
+  std::vector<Row> rows;    // every instruction, in order
+  std::vector<Line> lines;  // by file and number
+  Facts facts;              // source__code_size and source__static_*
+  bool has_text = false;
+
+ private:
+  void place_long_divisions(const Capture& capture);
+  void place_triton_calls(const Capture& capture);
+  void add_lines(const Capture& capture);
+  void add_facts(const Catalog& catalog);
+
+  std::vector<Decoded> decoded_;
+  std::map<const FunctionCode*, std::size_t> first_row_;
+  mutable std::map<const FunctionCode*, ControlFlow> flows_;
+  mutable std::map<std::size_t, std::vector<ControlFlow::Producer>> producers_;
+  mutable std::map<const FunctionCode*, std::vector<ControlFlow::Subroutine>> subroutines_;
+  mutable std::vector<Purpose> purposes_;
+};
+
+// Finds the code that tables name. It refers to the capture.
+class CodeIndex {
+ public:
+  explicit CodeIndex(const Capture& capture);
+
+  // By the table's numbers; null where the capture lacks the code.
+  [[nodiscard]] std::vector<const FunctionCode*> functions_of(const InstructionTable& table) const;
+  // Those of both its tables that the capture has, each once; without a table, the kernel itself.
+  [[nodiscard]] std::vector<const FunctionCode*> functions_of(const Launch& launch) const;
+
+ private:
+  std::map<std::string_view, std::map<std::string_view, const FunctionCode*>> by_module_;
+};
+
+// "[R1+0x10]" of an access at a fixed place above the stack pointer; otherwise "".
+std::string stack_slot(const std::string& text);
+
+}  // namespace warpgauge

@@ -1,0 +1,186 @@
+#include "analysis/source/source_profile.hpp"
+
+#include <set>
+#include <unordered_set>
+
+#include "sass/cubin.hpp"
+
+namespace warpgauge {
+namespace {
+
+const Activity& activity_in(const SourceProfile::Activities& activities, std::size_t index) {
+  static const Activity none;
+  const auto found = activities.find(index);
+  return found != activities.end() ? found->second : none;
+}
+
+}  // namespace
+
+void Activity::add(const Activity& other) {
+  executed += other.executed;
+  threads += other.threads;
+  samples += other.samples;
+  global_sectors += other.global_sectors;
+  excess_sectors += other.excess_sectors;
+  shared_wavefronts += other.shared_wavefronts;
+  excess_wavefronts += other.excess_wavefronts;
+  for (const auto& [reason, count] : other.stalls) stalls[reason] += count;
+}
+
+std::string Activity::main_stall() const {
+  const auto most =
+      std::max_element(stalls.begin(), stalls.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  return most != stalls.end() ? most->first : "";
+}
+
+SourceProfile::SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
+                             const Launch& launch)
+    : SourceProfile(std::move(listing)) {
+  catalog_ = &catalog;
+  if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
+  if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
+  if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
+}
+
+const Activity& SourceProfile::at_row(std::size_t row) const { return activity_in(active_rows, row); }
+
+const Activity& SourceProfile::at_line(std::size_t line) const { return activity_in(active_lines, line); }
+
+void SourceProfile::add(const Functions& functions, const InstructionTable::Row& row, const Activity& activity) {
+  total.add(activity);
+  const auto index = code->row_at(functions[row.function], row.offset);
+  if (!index) return;
+  active_rows[*index].add(activity);
+  if (code->rows[*index].place) active_lines[code->rows[*index].line].add(activity);
+}
+
+void SourceProfile::add_counts(const Catalog& catalog, const InstructionTable& table, const Functions& functions) {
+  has_counts = true;
+  const auto column_of = [&](const char* role) {
+    const auto name = catalog.instruction_counters.find(role);
+    const auto at = name == catalog.instruction_counters.end()
+                        ? table.columns.end()
+                        : std::find(table.columns.begin(), table.columns.end(), name->second);
+    return static_cast<std::size_t>(at - table.columns.begin());
+  };
+  const std::size_t executed = column_of("executed");
+  const std::size_t threads = column_of("threads");
+  const std::size_t sectors = column_of("global_sectors");
+  const std::size_t ideal_sectors = column_of("global_sectors_ideal");
+  const std::size_t wavefronts = column_of("shared_wavefronts");
+  const std::size_t ideal_wavefronts = column_of("shared_wavefronts_ideal");
+  std::vector<double> sums(table.columns.size());
+  for (const auto& row : table.rows) {
+    const auto get = [&row](std::size_t column) {
+      return column < row.values.size() ? static_cast<double>(row.values[column]) : 0.0;
+    };
+    const Activity activity{get(executed),
+                            get(threads),
+                            0,
+                            get(sectors),
+                            std::max(0.0, get(sectors) - get(ideal_sectors)),
+                            get(wavefronts),
+                            std::max(0.0, get(wavefronts) - get(ideal_wavefronts)),
+                            {}};
+    add(functions, row, activity);
+    for (std::size_t column = 0; column < sums.size(); ++column) sums[column] += get(column);
+  }
+  for (std::size_t column = 0; column < sums.size(); ++column) facts[table.columns[column]] = sums[column];
+  if (std::max(sectors, ideal_sectors) < sums.size()) facts["source__excess_global_sectors"] = total.excess_sectors;
+  if (std::max(wavefronts, ideal_wavefronts) < sums.size())
+    facts["source__excess_shared_wavefronts"] = total.excess_wavefronts;
+}
+
+void SourceProfile::add_samples(const InstructionTable& table, const Functions& functions) {
+  for (const auto& row : table.rows) {
+    Activity activity;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+      if (row.values[column] == 0) continue;
+      // PC sampling spells one reason differently from the counters.
+      const std::string& reason = table.columns[column];
+      activity.samples += activity.stalls[reason == "no_instructions" ? "no_instruction" : reason] =
+          static_cast<double>(row.values[column]);
+    }
+    add(functions, row, activity);
+  }
+  has_samples = total.samples > 0;
+  facts["source__samples"] = total.samples;
+}
+
+void SourceProfile::add_executed_facts(const Catalog& catalog) {
+  const auto ran = std::count_if(active_rows.begin(), active_rows.end(),
+                                 [](const auto& entry) { return entry.second.executed > 0; });
+  facts["source__executed_code_size"] = static_cast<double>(ran) * instruction_bytes;
+  if (!code->has_text) return;
+
+  std::map<const Family*, double> executed;
+  std::set<Register> accumulators;
+  double accesses = 0;
+  double access_bytes = 0;
+  double& indexed = facts["source__executed_local_indexed"];
+  double& doubles = facts["source__executed_double_conversion"];
+  double& unfused = facts["source__executed_unfused_multiply"];
+  double& store_excess = facts["source__excess_global_store_sectors"];
+  for (const auto& [index, activity] : active_rows) {
+    const Listing::Row& row = code->rows[index];
+    const double count = activity.executed;
+    const std::string_view opcode = row.decoded.opcode;
+    if (count == 0) continue;
+    executed[row.family] += count;
+    if ((opcode == "LDL" || opcode == "STL") && stack_slot(row.instruction->text).empty()) indexed += count;
+    if (opcode == "F2F" && row.decoded.has_modifier("F64")) doubles += count;
+    if (code->purpose_of(index).fusable) unfused += count;
+    if (opcode.ends_with("MMA") || code->purpose_of(index).loaded_factors == 2)
+      accumulators.insert(row.decoded.writes.begin(), row.decoded.writes.end());
+    if (!opcode.starts_with("LD")) store_excess += activity.excess_sectors;
+    if (opcode == "LDG" || opcode == "STG" || opcode == "LDGSTS" || opcode == "LD" || opcode == "ST") {
+      accesses += count;
+      access_bytes += count * row.decoded.width;
+    }
+  }
+  for (const Family& family : catalog.families) facts["source__executed_" + family.name] = executed[&family];
+  facts["source__accumulator_registers"] = static_cast<double>(accumulators.size());
+  facts["source__global_access_width"] = accesses > 0 ? access_bytes / accesses : 0;
+  add_accesses();
+}
+
+void SourceProfile::add_accesses() {
+  std::unordered_set<ArgumentSet> loads;
+  std::unordered_set<ArgumentSet> stores;
+  for (const auto& [index, activity] : active_rows) {
+    if (activity.threads == 0) continue;
+    const Decoded& access = code->rows[index].decoded;
+    const ArgumentSet& arguments = code->purpose_of(index).address_from;
+    if (access.is("LDG LD LDGSTS ATOM ATOMG RED REDG")) loads.insert(arguments);
+    if (access.is("STG ST ATOM ATOMG RED REDG")) stores.insert(arguments);
+    // These find their memory through a descriptor.
+    if (access.is("TEX TLD TLD4 TXD SULD SUATOM SURED UTMALDG UTMAREDG UBLKCP UBLKRED")) loads.emplace();
+    if (access.is("SUST SUATOM SURED UTMASTG UTMAREDG UBLKCP UBLKRED")) stores.emplace();
+  }
+  loads_from.assign(loads.begin(), loads.end());
+  stores_to.assign(stores.begin(), stores.end());
+}
+
+const InstructionSum& SourceProfile::sum_of(const Metric& metric) const {
+  if (sums_.empty()) sums_ = instruction_sums(*catalog_, *this);
+  return sums_.at(metric.name);
+}
+
+double SourceProfile::heat(const Activity& activity) const {
+  if (has_samples) return activity.samples / total.samples;
+  return total.executed > 0 ? activity.executed / total.executed : 0;
+}
+
+std::vector<std::size_t> SourceProfile::hottest(const Activities& activities, std::size_t most) const {
+  std::vector<std::pair<double, std::size_t>> ranked;
+  for (const auto& [index, activity] : activities) {
+    if (heat(activity) > 0) ranked.emplace_back(-heat(activity), index);
+  }
+  std::vector<std::size_t> hot(std::min(most, ranked.size()));
+  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(hot.size());
+  std::partial_sort(ranked.begin(), end, ranked.end());
+  std::transform(ranked.begin(), end, hot.begin(), [](const auto& entry) { return entry.second; });
+  return hot;
+}
+
+}  // namespace warpgauge

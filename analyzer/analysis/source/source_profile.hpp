@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/source/instruction_sums.hpp"
+#include "analysis/source/listing.hpp"
+
+namespace warpgauge {
+
+// What was counted and sampled at one instruction, or summed over several.
+struct Activity {
+  double executed = 0, threads = 0, samples = 0;
+  double global_sectors = 0, excess_sectors = 0, shared_wavefronts = 0, excess_wavefronts = 0;
+  std::map<std::string, double> stalls;  // samples by reason
+
+  void add(const Activity& other);
+  [[nodiscard]] std::string main_stall() const;
+};
+
+// A launch's counts and samples, joined with its code. Rows and lines are indices into the listing's.
+class SourceProfile {
+ public:
+  using Activities = std::map<std::size_t, Activity>;
+  struct Blame {
+    std::size_t producer = 0;  // a row
+    std::string text;          // "line 12 waits on scoreboard 2, set by LDG at line 9"
+  };
+
+  SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
+                const Launch& launch);
+  // Code that was not run.
+  explicit SourceProfile(std::shared_ptr<const Listing> listing) : code(std::move(listing)), facts(code->facts) {}
+
+  [[nodiscard]] const Activity& at_row(std::size_t row) const;
+  [[nodiscard]] const Activity& at_line(std::size_t line) const;
+  // Samples if there are any, otherwise executions, as a share of the kernel's.
+  [[nodiscard]] double heat(const Activity& activity) const;
+  [[nodiscard]] std::vector<std::size_t> hot_lines(std::size_t most) const { return hottest(active_lines, most); }
+  [[nodiscard]] std::vector<std::size_t> hot_rows(std::size_t most) const { return hottest(active_rows, most); }
+  // What the row waits for, if it waits on a scoreboard with that reason.
+  [[nodiscard]] std::optional<Blame> blame(std::size_t row, const std::string& stall) const;
+  [[nodiscard]] std::optional<Location> locate(const Locator& locator) const;
+  // The line's most executed instruction.
+  [[nodiscard]] std::optional<Location> locate_line(std::size_t line) const;
+  // Only with counts and a disassembly.
+  [[nodiscard]] const InstructionSum& sum_of(const Metric& metric) const;
+
+  std::shared_ptr<const Listing> code;
+  Activities active_rows, active_lines;  // only those that the tables name
+  Activity total;
+  Facts facts;  // the SASS metrics' sums, and source__*
+  // What goes into the addresses of the global accesses that ran, each set once. An empty one could be anywhere.
+  std::vector<ArgumentSet> loads_from, stores_to;
+  bool has_counts = false, has_samples = false;
+
+ private:
+  using Functions = std::vector<const FunctionCode*>;
+  using Scores = std::vector<std::pair<std::size_t, double>>;  // by row
+
+  void add(const Functions& functions, const InstructionTable::Row& row, const Activity& activity);
+  void add_counts(const Catalog& catalog, const InstructionTable& table, const Functions& functions);
+  void add_samples(const InstructionTable& table, const Functions& functions);
+  void add_executed_facts(const Catalog& catalog);
+  [[nodiscard]] std::vector<std::size_t> hottest(const Activities& activities, std::size_t most) const;
+  void add_accesses();
+  template <class Score>
+  Scores scores_of(Score score) const;
+  [[nodiscard]] Scores at_callers(const Scores& scores) const;
+  [[nodiscard]] std::optional<std::size_t> best_row(const Scores& scores) const;
+  [[nodiscard]] std::optional<Location> best_location(const Scores& where_counted) const;
+
+  const Catalog* catalog_ = nullptr;
+  mutable std::map<std::string, InstructionSum> sums_;
+  mutable std::map<const Locator*, std::optional<Location>> located_;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,364 @@
+#include "collect/cupti/collector/session.hpp"
+
+#include <dlfcn.h>
+
+#include "base/scope_exit.hpp"
+#include "collect/cupti/device/scalars.hpp"
+#include "collect/cupti/tracking/earlier_memory.hpp"
+#include "collect/origins/origins.hpp"
+#include "collect/origins/python.hpp"
+
+namespace warpgauge {
+namespace {
+
+// A program that has stopped making selected launches should not have to exit for its report to be safe.
+constexpr std::chrono::seconds longest_deferral{2};
+
+// A stream's L2 policy applies to its kernels, and ours run on another stream.
+void inherit_cache_policy(KernelCall& call, CUstream stream) {
+  CUlaunchAttribute attribute{};
+  attribute.id = CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
+  if (CU_TRY(cuStreamGetAttribute, stream, attribute.id, &attribute.value) == CUDA_SUCCESS &&
+      attribute.value.accessPolicyWindow.num_bytes > 0) {
+    call.add_attribute(attribute);
+  }
+}
+
+// CUPTI and the driver open libraries in the first replay, which so needs the dynamic loader's lock. A constructor that
+// holds it may yet call CUDA, and must not find the gate closed. Any look-up takes that lock.
+void wait_while_a_library_loads() { (void)dlsym(RTLD_DEFAULT, "malloc"); }
+
+int current_device() {
+  int device = 0;
+  CU_CALL(cuCtxGetDevice, &device);
+  return device;
+}
+
+Problem replay_was_blocked() {
+  return {ProblemCode::thread_stuck, "Another thread stayed inside a CUDA call when its deferred replay was due.",
+          "Use --defer no."};
+}
+
+}  // namespace
+
+Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
+    : request(std::move(asked)),
+      reporter(std::move(to)),
+      process_(process),
+      gate_(gate),
+      benches_(request, *reporter, process),
+      selector_(request.selection, ranges) {
+  if (request.find_origins && process.attached_late) watch_operators();
+  process.is_traced = request.trace;
+  if (request.trace) tracer_ = std::make_unique<Tracer>(ranges, *reporter, Tracer::Extent::kernels);
+  if (request.trace || request.picks) selector_.follow_trace(request.picks);
+}
+
+void Session::set_profiling(bool on) {
+  with_selector([on](Selector& selector) { selector.set_profiling(on); });
+  if (tracer_) tracer_->set_profiling(on);
+}
+
+std::optional<Origin> Session::find_origin() {
+  constexpr std::uint64_t most_origins = 500000;  // one takes up to 50 us
+  if (!request.find_origins || origins_found_++ >= most_origins) return std::nullopt;
+  watch_operators();
+  return current_origin();
+}
+
+void Session::note_launch_call(std::uint32_t correlation) {
+  if (!tracer_ || over_) return;
+  tracer_->add_call(tracer_->name("launch"), host_time(), correlation);
+  if (!process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
+}
+
+void Session::note_refused_launch(std::uint32_t correlation) {
+  if (tracer_) tracer_->forget(correlation);
+}
+
+bool Session::name_matches(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  const auto [known, fresh] = name_matches_.try_emplace(name);
+  if (fresh) {
+    known->second = selector_.name_matches(name);
+    reporter->send(message::KernelSeen{name});
+  }
+  return known->second;
+}
+
+// With no configuration to build, that time is better spent hiding the loading of CUPTI's libraries, which preparing
+// would wait for.
+bool Session::prepare_early(int device) {
+  const auto& devices = request.selection.devices;
+  if (request.task == Task::listing || (!devices.empty() && !contains(devices, device))) return false;
+  return (request.sample || !benches_.expects_cached_config()) && benches_.prepare(device);
+}
+
+// The caller holds the mutex.
+std::optional<Launch> Session::select(const Selector::Candidate& candidate, const KnownFunction& function,
+                                      CUcontext context, CUstream stream) {
+  if (over_) return std::nullopt;
+  tally_changed_ = true;
+  auto record = selector_.select(candidate);
+  if (!record || request.task == Task::listing || record->sequence < request.first_sequence ||
+      record->sequence > request.last_sequence)
+    return std::nullopt;
+  unsigned long long id = 0;
+  if (CU_TRY(cuCtxGetId, context, &id) == CUDA_SUCCESS) record->context = id;
+  if (CU_TRY(cuStreamGetId, stream, &id) == CUDA_SUCCESS) record->stream = id;
+  record->library = function.library;
+  record->replay_mode = request.task == Task::single_pass ? "application" : "kernel";
+  record->cache_control = request.evict_l2 ? "all" : "none";
+  return record;
+}
+
+// A triage tells launches apart by their durations and their operators' shapes.
+bool Session::tells_arguments_apart() const {
+  return request.task != Task::listing && !request.trace && !request.picks;
+}
+
+Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& function) {
+  KnownFunction::Details& details = *function.details;
+  // Before the lock of call_once, since it may wait for the GIL or the dynamic loader.
+  std::string settings = details.is_found || function.name.starts_with("_Z") ? "" : triton_settings();
+  std::call_once(details.once, [&] {
+    details.settings = std::move(settings);
+    details.is_found = true;
+    if (!tells_arguments_apart() || launch.obstacle) return;
+    const CallGate::Pass pass = gate_.enter();  // it may load the module
+    log_failure([&] { details.parameters = parameters_of(resolve_function(launch.handle)); });
+  });
+  return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.has_telling_structures,
+                    process_);
+}
+
+// Leaves the gate closed in any case. Throws Skip if nothing can be measured now.
+void Session::close_gate(Measurement& measurement) {
+  for (const auto start = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    measurement.closure = gate_.close(patience());
+    if (over_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
+    if (process_.has_green_context) {
+      throw Skip({ProblemCode::green_context,
+                  "The program has made a green context, and none of its launches can be measured after that.",
+                  "Run the kernel in an ordinary context."});
+    }
+    if (!measurement.closure.alone)
+      throw Skip(
+          {ProblemCode::thread_stuck, "Another thread stayed inside a CUDA call for longer than the --timeout.", ""});
+    // At a launch a context is current, and we have no memory of our own yet.
+    if (!process_.captures.any() && process_.awaits_probing.exchange(false)) adopt_earlier_memory(process_);
+    if (!process_.captures.any()) return;
+    if (process_.captures.any_of_this_thread() || Clock::now() - start > patience()) {
+      throw Skip({ProblemCode::stream_capture,
+                  "A stream was being captured, and measuring would have broken the capture.",
+                  "Select another launch with -s."});
+    }
+    measurement.closure = {};
+  }
+}
+
+std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments& launch, CUcontext context,
+                                                          const KnownFunction& function) {
+  const CUlaunchConfig& config = launch.config;
+  const std::optional<Origin> origin = find_origin();
+  std::optional<Launch> record;
+  {
+    const Selector::Candidate candidate{function.name,
+                                        reinterpret_cast<std::uint64_t>(launch.handle),
+                                        current_device(),
+                                        {config.gridDimX, config.gridDimY, config.gridDimZ},
+                                        {config.blockDimX, config.blockDimY, config.blockDimZ},
+                                        config.sharedMemBytes,
+                                        nullptr,
+                                        origin ? &*origin : nullptr,
+                                        examine(launch, function)};
+    const std::lock_guard lock(mutex_);
+    record = select(candidate, function, context, config.hStream);
+    if (!record) return std::nullopt;
+    record->settings = function.details->settings;
+    ++measurements_underway_;
+  }
+
+  Measurement measurement;
+  try {
+    close_gate(measurement);
+    if (launch.obstacle) throw Skip(*launch.obstacle);
+    if (CUcontext own = context; CU_TRY(cuStreamGetCtx, config.hStream, &own) == CUDA_SUCCESS && own != context) {
+      throw Skip({ProblemCode::cannot_replay, "Its stream belongs to another context than the current one.",
+                  "Make that context current before the launch."});
+    }
+    Workbench& bench = benches_.activate(context);
+    KernelCall call(launch);
+    inherit_cache_policy(call, config.hStream);
+    auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, bench.device, process_);
+    if (request.task == Task::kernel_replay) kernel->find_roots(CudaKernel::IfUnseen::learn_from_launch);
+    // Early, so that the launcher disassembles while the passes run.
+    if ((request.count_instructions || request.sample) && !record->is_closed())
+      kernel->record.module = process_.modules.publish({record->mangled}, std::nullopt);
+    bench.measurer->before(std::move(kernel));
+    measurement.bench = &bench;
+  } catch (const std::runtime_error& error) {
+    report_skipped(*reporter, *record, problem_from(error, "It could not be prepared for measuring"));
+    if (process_.captures.any()) with_selector([&](Selector& selector) { selector.forget(record->sequence); });
+  }
+  return measurement;
+}
+
+std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& graph, CUcontext context, CUstream stream,
+                                                         const FindFunction& find) {
+  if (process_.captures.takes_in(stream)) return std::nullopt;
+  if (!graph.unreadable.empty()) {
+    reporter->send(message::Trouble{
+        {ProblemCode::call_failed,
+         concat("A CUDA graph could not be read, so its kernels were not considered (", graph.unreadable, ")."), ""}});
+  }
+  std::vector<std::pair<const GraphShadow::Node*, KnownFunction>> matching;
+  graph.visit([&](const GraphShadow::Node& node) {
+    if (node.type == CU_GRAPH_NODE_TYPE_CONDITIONAL && node.bodies.empty())
+      report_unseen("Kernels inside a graph's conditional nodes");
+    if (!node.kernel) return;
+    if (KnownFunction known = find(node.kernel->function, node.name.c_str()); known.matches)
+      matching.emplace_back(&node, std::move(known));
+  });
+  // A node that was not captured comes from where its graph is launched.
+  const std::optional<Origin> launcher = matching.empty() ? std::nullopt : find_origin();
+  std::map<const GraphShadow::Node*, Launch> selected;
+  {
+    const int device = matching.empty() ? 0 : current_device();
+    const std::lock_guard lock(mutex_);
+    for (const auto& [node, function] : matching) {
+      const KernelCall& call = *node->kernel;
+      const Origin* origin = !launcher ? nullptr : node->captured.kernel.empty() ? &*launcher : &node->captured.origin;
+      const Scalars scalars = tells_arguments_apart() ? scalars_of(call.arguments, call.parameters,
+                                                                   function.has_telling_structures, process_)
+                                                      : Scalars();
+      auto record = select({node->name, reinterpret_cast<std::uint64_t>(call.function), device, call.grid, call.block,
+                            call.dynamic_shared, &node->captured.ranges, origin, scalars},
+                           function, context, stream);
+      if (!record) continue;
+      record->graph_node = true;
+      record->settings = node->captured.settings;
+      selected[node] = std::move(*record);
+    }
+    if (selected.empty()) return std::nullopt;
+    ++measurements_underway_;
+  }
+
+  Measurement measurement;
+  try {
+    close_gate(measurement);
+    Workbench& bench = benches_.activate(context);
+    if (graph.has_memory_nodes) benches_.settle(held_launches);
+    measurement.graph = std::make_unique<GraphReplay>(bench.device, bench.store, *reporter, patience(),
+                                                      make_graph_run(graph, selected, bench.device, process_));
+    measurement.bench = &bench;
+  } catch (const std::runtime_error& error) {
+    const Problem obstacle = problem_from(error, "Its graph could not be prepared for measuring");
+    for (const auto& entry : selected) report_skipped(*reporter, entry.second, obstacle);
+  }
+  return measurement;
+}
+
+void Session::report_unseen(const std::string& kernels, const char* remedy) {
+  const std::lock_guard lock(mutex_);
+  if (over_ || !unseen_.insert(kernels).second) return;
+  reporter->send(message::Trouble{
+      {ProblemCode::unseen_launches, kernels + " cannot be seen, so none of them was considered.", remedy}});
+}
+
+bool Session::end(Measurement& measurement, CUresult result) {
+  const ScopeExit unmute(unmute_kernel_output);
+  const std::string error = result == CUDA_SUCCESS ? "" : describe(result);
+  if (measurement.bench != nullptr) {
+    or_stop_the_program(*reporter, [&] {
+      Measurer& measurer = *measurement.bench->measurer;
+      measurement.graph ? std::exchange(measurement.graph, nullptr)->finish(measurer, error) : measurer.after(error);
+    });
+  }
+  bool complete = false;
+  with_selector([&](Selector& selector) { complete = --measurements_underway_ == 0 && selector.exhausted(); });
+  if (over_) return false;
+  benches_.update_held();
+  last_measured_ = Clock::now();
+  if (!process_.captures.any() && (complete || benches_.wanted_by_others())) benches_.settle(all_but_contexts);
+  if (!process_.captures.any() && !may_defer_) benches_.settle(held_launches);
+  if (complete) send_tally();
+  return complete;
+}
+
+void Session::settle(unsigned what) {
+  const CallGate::Closure closure = gate_.close(patience());
+  const ScopeExit unmute(unmute_kernel_output);
+  if (over_) return;
+  if (!closure.alone) {
+    benches_.abandon_launches(replay_was_blocked());
+  } else if (!process_.captures.any()) {  // all but the contexts was settled before a capture began
+    benches_.settle(what);
+  }
+}
+
+void Session::stop_deferring() {
+  may_defer_ = false;
+  bool measuring = false;
+  with_selector([&](Selector&) { measuring = measurements_underway_ > 0; });
+  if (measuring || (held() & held_launches) != 0) settle(held_launches);
+  if (tracer_) flush_trace();
+  send_tally();
+}
+
+void Session::send_tally() {
+  if (tracer_) tracer_->send();
+  if (!tally_changed_.exchange(false)) return;
+  with_selector([this](Selector& selector) {
+    reporter->send(selector.tally());
+    if (const auto origins = selector.take_origins()) reporter->send(*origins);
+  });
+}
+
+// Not beside a replay, whose passes CUPTI is busy with.
+void Session::flush_trace() {
+  const CallGate::Closure closure = gate_.close(Seconds(0.1));
+  if (closure.alone && !over_ && !process_.captures.any()) tracer_->flush();
+}
+
+void Session::tend() {
+  if (over_) return;
+  if (tracer_ && tracer_->is_flush_due()) flush_trace();
+  send_tally();
+  const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
+  if (!stale && !benches_.wanted_by_others()) return;
+  if (stale) wait_while_a_library_loads();
+  // The program asked for nothing, so a busy moment is passed over, and nothing is lost by it.
+  const Seconds moment(0.5);
+  const CallGate::Closure closure = gate_.close(moment);
+  const ScopeExit done([this] {
+    unmute_kernel_output();
+    last_measured_ = Clock::now();
+  });
+  bool idle = false;
+  log_failure([&] { idle = closure.alone && (held() & all_but_contexts) != 0 && process_.contexts.wait_idle(moment); });
+  if (idle) benches_.settle(benches_.wanted_by_others() ? all_but_contexts : held_launches);
+}
+
+void Session::close(const CallGate::Closure& closure, unsigned what, const std::optional<Problem>& failure) {
+  const unsigned holding = held();
+  if (over_.exchange(true)) return;
+  const ScopeExit unmute(unmute_kernel_output);
+  send_tally();
+  // A kernel's record is whole only once it has ended.
+  if (tracer_ && closure.alone && !process_.captures.any())
+    log_failure([this] { process_.contexts.wait_idle(patience()); });
+  if (tracer_) {
+    tracer_->finish();
+    tracer_->stop();
+  }
+  if (request.find_origins) stop_watching_operators();
+  if ((holding & held_launches) != 0 && closure.alone && !failure) {
+    benches_.replay_last_launches();
+  } else if ((holding & held_launches) != 0) {
+    benches_.abandon_launches(failure.value_or(replay_was_blocked()));
+  }
+  if ((holding & what) != 0 && closure.alone && !process_.captures.any()) log_failure([&] { benches_.settle(what); });
+}
+
+}  // namespace warpgauge

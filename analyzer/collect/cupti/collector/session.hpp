@@ -1,0 +1,111 @@
+#pragma once
+
+#include "collect/call_gate.hpp"
+#include "collect/cupti/collector/workbenches.hpp"
+#include "collect/cupti/graphs/graph_shadow.hpp"
+#include "collect/cupti/tracing/tracer.hpp"
+#include "collect/selection/selector.hpp"
+
+namespace warpgauge {
+
+inline constexpr const char* attach_earlier = "Call attach() before it is made.";
+
+// A kernel that the program has launched.
+struct KnownFunction {
+  std::string name;
+  bool matches = false;  // the session's filter
+  Library library{};
+  // Found at its first launch that matches.
+  struct Details {
+    std::once_flag once;
+    std::atomic<bool> is_found{false};
+    std::vector<Span> parameters;
+    std::string settings;
+  };
+  std::shared_ptr<Details> details{};
+  bool has_telling_structures = false;  // PyTorch's are mostly padding and unused slots, which hold anything
+};
+
+// Serves one request. Its functions may be called from any thread.
+class Session {
+ public:
+  using FindFunction = std::function<KnownFunction(CUfunction handle, const char* name)>;
+  // A selected launch or graph, from the entry to the exit of the program's call.
+  struct Measurement {
+    CallGate::Closure closure;
+    Workbench* bench = nullptr;  // null if it cannot be measured
+    std::unique_ptr<GraphReplay> graph;
+  };
+
+  Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate);
+
+  // Costly the first time for a name.
+  bool name_matches(const std::string& name);
+  template <class Action>
+  void with_selector(Action action) {
+    const std::lock_guard lock(mutex_);
+    action(selector_);
+  }
+  void set_profiling(bool on);
+  // Of this thread's launch, if origins are asked for.
+  std::optional<Origin> find_origin();
+  void note_launch_call(std::uint32_t correlation);
+  void note_refused_launch(std::uint32_t correlation);
+  // Starts building the device's counter configuration, if that can hide behind the making of its context.
+  bool prepare_early(int device);
+
+  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or without a bench at
+  // once.
+  std::optional<Measurement> begin_launch(const LaunchArguments& launch, CUcontext context,
+                                          const KnownFunction& function);
+  std::optional<Measurement> begin_graph(const GraphShadow& graph, CUcontext context, CUstream stream,
+                                         const FindFunction& find);
+  // Once for each text, which starts a sentence.
+  void report_unseen(const std::string& kernels, const char* remedy = "Launch them directly to measure them.");
+  // True if that was the last launch to measure, and all is let go of.
+  bool end(Measurement& measurement, CUresult result);
+
+  // Bits of `Held`.
+  [[nodiscard]] unsigned held() const { return over_ ? 0 : benches_.held(); }
+  // Closes the gate, and lets go of these.
+  void settle(unsigned what);
+  void tend();
+  void stop_deferring();
+  // With the gate closed. Replays deferred launches, or reports them as lost to `failure`, and lets go of `what`.
+  void close(const CallGate::Closure& closure, unsigned what, const std::optional<Problem>& failure = std::nullopt);
+  void wait_for_preparation() { benches_.wait_for_preparation(); }
+  [[nodiscard]] Seconds patience() const { return Seconds(request.timeout_seconds); }
+
+  const Request request;
+  // A thread that is in a driver call keeps its session beyond `Tracker::stop`, and may still report.
+  const std::shared_ptr<Reporter> reporter;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::optional<Launch> select(const Selector::Candidate& candidate, const KnownFunction& function, CUcontext context,
+                               CUstream stream);
+  [[nodiscard]] bool tells_arguments_apart() const;
+  Scalars examine(const LaunchArguments& launch, const KnownFunction& function);
+  void flush_trace();
+  void close_gate(Measurement& measurement);
+  void send_tally();
+
+  ProcessState& process_;
+  CallGate& gate_;
+  Workbenches benches_;
+  std::unique_ptr<Tracer> tracer_;  // if the request asks for one
+  std::atomic<std::uint64_t> origins_found_{0};
+  std::atomic<bool> over_{false};
+  std::atomic<bool> may_defer_{true};
+  std::atomic<bool> tally_changed_{false};
+  std::atomic<Clock::time_point> last_measured_{};
+
+  std::mutex mutex_;  // guards this group
+  Selector selector_;
+  std::map<std::string, bool> name_matches_;
+  std::set<std::string> unseen_;
+  int measurements_underway_ = 0;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,190 @@
+#include "collect/cupti/collector/tracker.hpp"
+
+#include <pthread.h>
+
+#include "base/parallel.hpp"
+#include "base/scope_exit.hpp"
+#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/origins/calling_library.hpp"
+
+namespace warpgauge {
+namespace {
+
+std::atomic<bool> cuda_has_started{false};
+std::atomic<bool> forked{false};
+thread_local bool in_collector = false;
+
+// Loading takes a quarter of a second, and so does the driver's own start. A program must not exit in the middle of it,
+// and exit() destroys the thread's own objects before it runs any library's handlers. Loading them again there waits
+// for the other thread, unless that is itself waiting for this one to leave the loader.
+void load_libraries_in_background() {
+  static std::atomic<bool> begun{false};
+  if (begun.exchange(true)) return;
+  thread_local const ScopeExit finish([] {
+    if (!forked) log_failure(load_counter_libraries);
+  });
+  run_in_background([] { log_failure(load_counter_libraries); });
+}
+
+}  // namespace
+
+void note_cuda_has_started() { cuda_has_started.store(true, std::memory_order_relaxed); }
+
+bool is_forked_child() { return forked; }
+
+bool is_inside_a_call() { return in_collector || inside_call; }
+
+std::unique_ptr<Collector> make_launch_collector(NvtxRanges& ranges, Lifetime lifetime) {
+  return std::make_unique<Tracker>(ranges, lifetime);
+}
+
+Tracker::Tracker(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(lifetime) {
+  pthread_atfork(nullptr, nullptr, [] { forked = cuda_has_started.load(); });
+  add_memory_hooks(hooks_, process_);
+  add_graph_hooks(hooks_, graphs_);
+  add_own_hooks();
+  subscribe();
+}
+
+void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) {
+  note_cuda_has_started();  // or will at any moment, and the session's threads would be missing after a fork
+  auto fresh = std::make_shared<Session>(request, reporter, ranges_, process_, gate_);
+  const std::lock_guard lock(mutex_);
+  if (retired_ || session_) throw DeviceError(retired_ ? "the collector has stopped" : "a session is under way");
+  process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
+  functions_.clear();  // they hold the verdicts of the last session's filter
+  session_ = std::move(fresh);
+  if (request.task != Task::listing) load_libraries_in_background();
+}
+
+void Tracker::stop() {
+  const std::shared_ptr<Session> ending = session();
+  if (!ending) return;
+  if (process_.captures.any()) throw DeviceError("a session cannot stop while a stream is being captured");
+  ending->wait_for_preparation();
+  guarded([&] {
+    ending->close(gate_.close(ending->patience()), all_but_contexts | held_contexts);
+    disable_sampling(nullptr);
+  });
+  const std::lock_guard lock(mutex_);
+  session_.reset();
+}
+
+void Tracker::tend() {
+  guarded([this] {
+    if (const auto current = session()) current->tend();
+  });
+}
+
+void Tracker::stop_deferring() {
+  guarded([this] {
+    if (const auto current = session()) current->stop_deferring();
+  });
+}
+
+void Tracker::finish() {
+  if (forked) return;
+  const std::shared_ptr<Session> ending = session();
+  if (ending) ending->wait_for_preparation();
+  if (retired_) return;
+  guarded([&] {
+    const bool has_work = ending && (ending->held() & held_launches) != 0;
+    const CallGate::Closure closure = gate_.close(has_work ? ending->patience() : Seconds(0.2));
+    // Handing the counters back spares the next in the queue a wait.
+    if (ending) ending->close(closure, held_counters);
+    retire(closure);
+  });
+}
+
+std::shared_ptr<Session> Tracker::session() {
+  const std::lock_guard lock(mutex_);
+  return session_;
+}
+
+KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction handle, const char* name, Use use) {
+  std::unique_lock lock(mutex_);
+  for (auto [entry, end] = functions_.equal_range(handle); entry != end; ++entry) {
+    const KnownFunction& known = entry->second.second;
+    // Copying the name would be most of the cost of a launch that does not match.
+    if (entry->second.first == context) return known.matches ? known : KnownFunction();
+  }
+  lock.unlock();
+  const Library caller = use == Use::launched ? calling_library() : std::nullopt;
+  lock.lock();
+  if (name == nullptr && CU_TRY(cuFuncGetName, &name, handle) != CUDA_SUCCESS) name = "(unnamed)";
+  process_.modules.launched(context, handle, name);
+  if (caller) libraries_[name] = caller;
+  KnownFunction known{name, session != nullptr && session->name_matches(name), libraries_[name]};
+  if (known.matches) {
+    known.details = std::make_shared<KnownFunction::Details>();
+    known.has_telling_structures =
+        is_closed_kernel(known.library, known.name) || !is_library_kernel(known.library, KernelName(known.name));
+  }
+  if (session == session_.get()) functions_.emplace(handle, std::pair(context, known));
+  return known;
+}
+
+// True if it has retired the Tracker.
+bool Tracker::end_measurement(Underway& underway, CUresult result) {
+  Session& session = *underway.session;
+  Session::Measurement measurement = std::exchange(underway.measurement, std::nullopt).value_or(Session::Measurement());
+  // Registered this late, it runs before the exit handlers of the runtime and of CUPTI.
+  const ScopeExit register_once([this] {
+    if (!std::exchange(finishes_at_exit_, true)) lifetime_.finish_at_exit();
+  });
+  const bool complete = session.end(measurement, result);
+  if ((session.held() & held_launches) != 0) lifetime_.has_deferred();
+  if (!complete || !lifetime_.one_session) return false;
+  session.close(measurement.closure, 0);
+  retire(measurement.closure);
+  if (session.request.kill) {
+    std::fflush(stdout);
+    session.reporter->ask(message::Finished{});  // answered by a signal
+  }
+  return true;
+}
+
+void Tracker::guarded(const std::function<void()>& action) noexcept {
+  if (forked || std::exchange(in_collector, true)) return;
+  try {
+    action();
+  } catch (const std::exception& error) {
+    fail(error);
+  }
+  in_collector = false;
+}
+
+void Tracker::fail(const std::exception& error) noexcept {
+  unmute_kernel_output();
+  debug_log("the collector stops: ", error.what());
+  const std::shared_ptr<Session> current = session();
+  const Problem problem = problem_from(error, "Profiling stopped early");
+  if (current) current->reporter->send(message::Trouble{problem});
+  const CallGate::Closure closure = gate_.close(Seconds(0.2));
+  if (current) log_failure([&] { current->close(closure, all_but_contexts, problem); });
+  retire(closure);
+}
+
+// Under the closure, no other thread is in the middle of a measurement whose end would go unseen.
+void Tracker::retire(const CallGate::Closure& /*closure*/) noexcept {
+  if (retired_.exchange(true)) return;
+  gate_.stop_counting_calls();
+  log_failure([this] {
+    // From here on, a context's end is not seen. Freeing would wait for a stuck kernel.
+    if (!process_.contexts.stuck()) {
+      disable_sampling(nullptr);
+      end_sass_counting();
+    }
+    CUPTI_CALL(cuptiEnableAllDomains, 0, subscriber_);
+  });
+}
+
+// With every callback off, CUPTI still adds half a microsecond to a launch. Detaching it is allowed on the exit from a
+// call, but it races with other threads' calls, and would cut off a program that uses the same CUPTI.
+void Tracker::detach(Session& session) {
+  if (threads_seen_ > 1 || cupti_is_shared() || process_.contexts.stuck() || process_.captures.any()) return;
+  session.wait_for_preparation();
+  log_failure([] { CUPTI_CALL(cuptiFinalize); });
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,144 @@
+#include "collect/cupti/collector/workbenches.hpp"
+
+#include "base/parallel.hpp"
+#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/cupti/device/kernel_call.hpp"
+#include "collect/probes/single_pass.hpp"
+
+namespace warpgauge {
+
+namespace {
+
+// Patch releases share a version number, and may replace each other in place.
+std::string cupti_identity() {
+  std::error_code ignored;
+  const auto modified = std::filesystem::last_write_time(cupti_path(), ignored).time_since_epoch().count();
+  return concat(cupti_version(), ' ', cupti_path(), ' ', modified);
+}
+
+// The order that saves a pass takes 20 to 80 ms longer to start its passes, which one launch seldom wins back.
+Order order_for(const Request& request) {
+  return request.task == Task::kernel_replay && request.selection.count == 1 ? Order::sorted : Order::fewest_passes;
+}
+
+}  // namespace
+
+void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay) {
+  try {
+    replay();
+  } catch (const Unrecoverable& error) {
+    unmute_kernel_output();
+    std::fflush(stdout);
+    const std::string detail = concat(
+        "The program was stopped, because its memory could not be made right after a replay: ", error.what(), '.');
+    reporter.send(message::Trouble{{ProblemCode::program_stopped, detail, use_application_replay}, true});
+    std::_Exit(3);
+  }
+}
+
+Workbenches::Workbenches(const Request& request, Reporter& reporter, ProcessState& process)
+    : request_(request),
+      reporter_(reporter),
+      process_(process),
+      cache_(ConfigCache::users_folder(),
+             concat(cupti_identity(), ' ', join(request.candidate_counters, " "), request.in_rounds ? " in rounds" : "",
+                    order_for(request) == Order::sorted ? " sorted" : "")),
+      unpatched_cache_(ConfigCache::users_folder(),
+                       concat(cupti_identity(), ' ', join(request.candidate_counters, " "), " unpatched")) {}
+
+bool Workbenches::prepare(int ordinal) {
+  const std::lock_guard lock(mutex_);
+  if (prepared_.contains(ordinal)) return false;
+  const DeviceInfo info = describe_device(ordinal, request_.candidate_counters, MetricHost::Use::ranges);
+  const auto plan = std::get<CounterPlan>(reporter_.ask(message::DeviceReady{info}));
+  const NoSignals inherited;
+  const auto config =
+      std::async(std::launch::async, make_counter_config, info.chip, plan.counters, &cache_, order_for(request_))
+          .share();
+  const auto keep = [this, config] {
+    const CounterConfig& made = config.get();
+    if (!made.image.empty()) cache_.store(made.chip, *made.names, made.image);
+  };
+  prepared_[ordinal] = {info, plan, config, std::async(std::launch::async, keep)};
+  return true;
+}
+
+void Workbenches::wait_for_preparation() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [ordinal, prepared] : prepared_) prepared.cached.wait();
+}
+
+Workbench& Workbenches::activate(CUcontext context) {
+  if (active_ != nullptr && active_->device.context() != context) settle(held_launches | held_memory | held_counters);
+  if (!benches_.contains(context)) {
+    process_.contexts.add(context);
+    auto bench = std::make_unique<Workbench>(context, process_);
+    prepare(bench->device.ordinal());
+    const std::lock_guard lock(mutex_);
+    const auto& [info, plan, config, cached] = prepared_.at(bench->device.ordinal());
+    bench->counters =
+        std::make_unique<RangeCounters>(bench->device, info.uuid, config, plan,
+                                        [this](const std::string& text) { reporter_.send(message::Notice{text}); });
+    bench->counters->cache_unpatched_config_in(unpatched_cache_);
+    bench->sampler = make_pc_sampler(bench->device, process_.modules, info, request_.only_samples());
+    bench->instruction_counter = make_sass_counter(bench->device, process_.modules, info, request_);
+    const Hardware hardware{bench->device, *bench->counters, *bench->sampler, *bench->instruction_counter};
+    if (request_.task == Task::single_pass) {
+      bench->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
+    } else {
+      bench->counters->expect_window(KernelReplay::likely_window(request_));
+      bench->measurer = std::make_unique<KernelReplay>(hardware, bench->store, request_, reporter_, budget_);
+    }
+    benches_[context] = std::move(bench);
+  }
+  const std::lock_guard lock(mutex_);
+  held_ |= held_memory | held_counters | held_contexts;
+  return *(active_ = benches_[context].get());
+}
+
+void Workbenches::update_held() {
+  if (active_ == nullptr) return;
+  held_ = active_->measurer->has_pending() ? held_ | held_launches : held_ & ~unsigned{held_launches};
+}
+
+bool Workbenches::wanted_by_others() const {
+  const std::lock_guard lock(mutex_);
+  return active_ != nullptr && active_->counters->wanted_by_others();
+}
+
+void Workbenches::replay_last_launches() {
+  if (active_ != nullptr) active_->counters->expect_window(1);
+  settle(held_launches);
+}
+
+void Workbenches::abandon_launches(const Problem& reason) {
+  if (active_ != nullptr) {
+    const CurrentContext current(active_->device.context());
+    active_->measurer->abandon(reason);
+  }
+  held_ &= ~unsigned{held_launches};
+}
+
+void Workbenches::settle(unsigned what) {
+  if (active_ != nullptr) {
+    const CurrentContext current(active_->device.context());
+    if ((what & held_launches) != 0) or_stop_the_program(reporter_, [this] { active_->measurer->flush(); });
+    if ((what & held_counters) != 0 && !process_.contexts.stuck()) {
+      active_->sampler->release();
+      active_->instruction_counter->release();
+      active_->counters->release();
+    }
+    if ((what & held_memory) != 0) active_->device.shrink();
+  }
+  if ((what & held_contexts) != 0) {
+    const std::lock_guard lock(mutex_);
+    active_ = nullptr;
+    for (auto& [context, bench] : std::exchange(benches_, {})) {
+      const CurrentContext current(context);
+      bench.reset();
+    }
+  }
+  held_ &= ~what;
+}
+
+}  // namespace warpgauge

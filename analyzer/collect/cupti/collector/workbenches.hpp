@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "collect/cupti/counters/range_counters.hpp"
+#include "collect/cupti/tracking/hooks.hpp"
+#include "collect/replay/kernel_replay.hpp"
+
+namespace warpgauge {
+
+// Everything that measuring in one context takes.
+struct Workbench {
+  Workbench(CUcontext context, ProcessState& process) : device(context, process), store(device) {}
+
+  CudaDevice device;
+  ChunkStore store;
+  std::unique_ptr<RangeCounters> counters;
+  std::unique_ptr<InstructionProbe> sampler, instruction_counter;
+  std::unique_ptr<Measurer> measurer;
+};
+
+// Runs a step that replays. If memory cannot be made right, the process ends here, while the gate is still closed.
+void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay);
+
+// Those of all contexts, for one session. Only one holds anything at a time. Apart from `prepare` and `held`, its
+// functions may be called only with the gate closed.
+class Workbenches {
+ public:
+  Workbenches(const Request& request, Reporter& reporter, ProcessState& process);
+
+  // Tells the launcher of the device, and starts building its counter configuration beside the program.
+  // False if that was done before.
+  bool prepare(int ordinal);
+  void wait_for_preparation();
+  [[nodiscard]] bool expects_cached_config() const { return cache_.has_entry(); }
+  // The context must be current.
+  Workbench& activate(CUcontext context);
+  // Lets go of what the bits of `Held` name.
+  void settle(unsigned what);
+  // Replays the deferred launches, knowing that none will follow.
+  void replay_last_launches();
+  void abandon_launches(const Problem& reason);
+  // Call it after using one.
+  void update_held();
+
+  [[nodiscard]] unsigned held() const { return held_; }
+  [[nodiscard]] bool wanted_by_others() const;
+
+ private:
+  struct Prepared {
+    DeviceInfo info;
+    CounterPlan plan;
+    std::shared_future<CounterConfig> config;
+    std::future<void> cached;
+  };
+
+  const Request& request_;
+  Reporter& reporter_;
+  ProcessState& process_;
+  ConfigCache cache_, unpatched_cache_;
+  TimeBudget budget_{request_.budget_seconds};
+  mutable std::mutex mutex_;  // guards `prepared_` and changes of `active_`
+  std::map<int, Prepared> prepared_;
+  std::map<CUcontext, std::unique_ptr<Workbench>> benches_;
+  Workbench* active_ = nullptr;
+  std::atomic<unsigned> held_{0};
+};
+
+}  // namespace warpgauge

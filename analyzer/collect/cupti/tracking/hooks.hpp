@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "collect/cupti/tracking/process_state.hpp"
+
+namespace warpgauge {
+
+// What the collector may be holding when the program makes a call.
+enum Held : unsigned {
+  held_launches = 1,  // deferred replays
+  held_memory = 2,
+  held_counters = 4,
+  held_contexts = 8,  // streams, modules and events of our own
+};
+
+inline constexpr unsigned all_but_contexts = held_launches | held_memory | held_counters;
+
+// One call of the driver API.
+struct Call {
+  const void* parameters;
+  CUcontext context;
+  bool per_thread_stream;
+
+  template <class Parameters>
+  [[nodiscard]] const Parameters& as() const {
+    return *static_cast<const Parameters*>(parameters);
+  }
+  [[nodiscard]] CUstream stream(CUstream given) const {
+    return given == nullptr && per_thread_stream ? CU_STREAM_PER_THREAD : given;
+  }
+};
+
+// What to do around a driver call. Every hooked call waits while a measurement is under way.
+struct Hook {
+  unsigned settles = 0;  // what must be let go of first
+  std::function<unsigned(const Call&)> also_settles;
+  std::function<void(const Call&)> entering, succeeded;
+  std::function<void(const Call&, CUresult)> returned;
+};
+
+// By function name, without _ptsz or _ptds.
+using Hooks = std::map<std::string, Hook>;
+
+// Keeps the memory map true, and lets go of deferred launches before what they need changes.
+void add_memory_hooks(Hooks& hooks, ProcessState& process);
+
+}  // namespace warpgauge

@@ -1,0 +1,210 @@
+#pragma once
+
+// What replay needs of a GPU. cupti/ implements it; the tests fake it.
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "capture/capture.hpp"
+#include "protocol/request.hpp"
+
+namespace warpgauge {
+
+using Address = std::uint64_t;
+using Fingerprint = std::uint64_t;  // 0 if and (all but certainly) only if every byte is 0
+using Seconds = std::chrono::duration<double>;
+
+// A call failed. The message names the call, and the remedy if the failure has a known cause.
+struct DeviceError : std::runtime_error {
+  explicit DeviceError(const std::string& what_failed, ProblemCode cause = ProblemCode::call_failed,
+                       const std::string& advice = "")
+      : std::runtime_error(advice.empty() ? what_failed : concat(what_failed, ". ", advice)),
+        failure(what_failed),
+        code(cause),
+        remedy(advice) {}
+  std::string failure;  // this and the remedy end with no full stop
+  ProblemCode code;
+  std::string remedy;
+};
+// A launch cannot be measured, and the program is unharmed.
+struct Skip : std::runtime_error {
+  explicit Skip(Problem why) : std::runtime_error(why.text()), problem(std::move(why)) {}
+  Problem problem;
+};
+// The program's memory cannot be made right, so the program must not go on.
+struct Unrecoverable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline constexpr const char* use_application_replay = "Use --replay-mode application.";
+
+inline Problem cannot_replay(const std::string& detail) {
+  return {ProblemCode::cannot_replay, detail, use_application_replay};
+}
+
+// A Skip's own problem. Of another error, "DOING: ERROR." with its remedy, or else with this one.
+Problem problem_from(const std::exception& error, const std::string& doing, const std::string& remedy = "");
+
+struct Span {
+  Address base = 0;
+  std::uint64_t size = 0;
+  [[nodiscard]] Address end() const { return base + size; }
+  auto operator<=>(const Span&) const = default;
+};
+
+enum class MemoryKind {
+  device,
+  host_visible,  // managed or mapped: CPU threads may use it at any time
+  read_only,     // mapped here without write access
+  foreign,       // cannot be restored: the device heap, another process's or another device's
+};
+
+struct Region {
+  Span span;
+  MemoryKind kind = MemoryKind::device;
+  Address object = 0;            // regions with the same object are one array to the program
+  const char* description = "";  // completes "it can reach ..."
+  bool pinned = false;
+};
+
+struct Copy {
+  Address to = 0;
+  Address from = 0;  // 0: fill with zeros
+  std::uint64_t size = 0;
+};
+
+struct Transfer {
+  Address device = 0;
+  std::span<char> host;
+};
+
+// A CUDA array: memory that has no address.
+struct OpaqueArray {
+  std::uint64_t id = 0;
+  std::uint64_t size = 0;
+  bool writable = false;
+};
+
+// A packed structure can hold a pointer at every fourth byte.
+inline constexpr std::size_t pointer_step = 4;
+
+// A launch with its arguments copied, so that it can run again.
+struct Kernel {
+  virtual ~Kernel() = default;
+  virtual void launch() const = 0;
+  // After the program's own launch. True if only that has shown its code, which may have added roots or a hazard.
+  virtual bool learn_from_launch() { return false; }
+
+  Launch record;
+  std::vector<Address> roots;      // every word of its arguments, then the addresses of its module's globals
+  std::size_t argument_words = 0;  // how many of them are arguments
+  std::string hazard;              // why it must not be replayed, if so
+};
+
+// Work is queued in order; calls that return data wait for it. Any call may throw DeviceError.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  // Waits for all of the process's GPU work. False if the time ran out.
+  virtual bool wait_idle(Seconds bound) = 0;
+
+  // Adds to the regions any that can be reached from these words and are not known yet.
+  virtual void discover(std::span<const Address> /*roots*/) {}
+  // From the first replay of some launches until their memory is put back.
+  virtual void set_replaying(bool /*on*/) noexcept {}
+  virtual std::vector<Region> regions() = 0;  // sorted, and disjoint
+  virtual std::vector<OpaqueArray> arrays() = 0;
+  virtual std::uint64_t free_bytes() = 0;
+  virtual std::uint64_t free_host_bytes() = 0;
+  virtual Address allocate(std::uint64_t size) = 0;  // 0 if there is no room
+  virtual void release(Span span) noexcept = 0;
+
+  // These two run kernels, so they may not be called inside a pass.
+  virtual std::vector<Fingerprint> fingerprint(std::span<const Span> chunks) = 0;
+  // For each of the sorted `targets`, the lowest pointer into it that `chunks` hold, or 0.
+  virtual std::vector<Address> find_pointers(std::span<const Span> chunks, std::span<const Span> targets) = 0;
+
+  virtual void copy(std::span<const Copy> copies) = 0;
+  virtual void read(Address from, std::span<char> to) = 0;
+  virtual void write(Address to, std::span<const char> from) = 0;
+  // For gigabytes of plain device memory, in pieces of at most a chunk. They are done when the call returns.
+  virtual void read_all(std::span<const Transfer> transfers) = 0;
+  virtual void write_all(std::span<const Transfer> transfers) = 0;
+  // Writes the bytes of host-visible memory whose mask is not 0, and touches no other.
+  virtual void write_masked(Address to, std::span<const char> from, std::span<const char> mask) = 0;
+  virtual void export_array(const OpaqueArray& array, Address to) = 0;
+  virtual void import_array(const OpaqueArray& array, Address from) = 0;
+
+  virtual void evict_l2() = 0;
+  // Times what is launched in between, on our stream. `read_timer` gives nanoseconds, once the device is idle.
+  virtual void start_timer() = 0;
+  virtual void stop_timer() = 0;
+  virtual double read_timer() = 0;
+};
+
+// After SASS metrics, a profiler whose predecessor ran fewer passes than this loses a range, fails to decode, or
+// silently gives a duration of about 2^40 ns. Only its first passes suffer.
+inline constexpr std::uint32_t safe_pass_count = 4;
+
+// The hardware counters. Between start_pass and stop_pass, each kernel that runs takes one range, and must be launched
+// between open_range and close_range.
+class Counters {
+ public:
+  virtual ~Counters() = default;
+
+  // Waits for this process's turn at the GPU's counters.
+  virtual void reserve() = 0;
+  // Takes the hardware, as the first pass does, but measures nothing. Throws if it is busy or forbidden.
+  virtual void claim() = 0;
+  [[nodiscard]] virtual const CounterPlan& plan() const = 0;
+  // Without `counters`, of all of the plan's.
+  virtual std::uint32_t passes_for(const Strings& counters) = 0;
+  // Without `counters`, all of the plan's. Other counters than last time are slow to set up.
+  virtual void begin(std::size_t ranges, const Strings& counters) = 0;
+  // Whether other counters would be stale, if instructions were counted now. Running passes ends it.
+  [[nodiscard]] virtual bool has_run_too_few() const = 0;
+  // After `begin`: whether the next passes can be wrong if instructions have been counted. Running passes ends it.
+  [[nodiscard]] virtual bool may_be_stale() const = 0;
+  // For application replay: continues an earlier run's image (empty in the first run) with one range.
+  virtual void resume(const std::string& image, std::uint32_t pass, const Strings& counters) = 0;
+  virtual void start_pass() = 0;
+  virtual void open_range() = 0;
+  virtual void close_range() = 0;
+  virtual bool stop_pass() = 0;  // true after the last
+  virtual void decode() = 0;
+  virtual std::vector<Values> evaluate() = 0;  // one a range
+  virtual std::string image() = 0;
+  virtual std::uint32_t passes() = 0;
+  // Leaves the hardware ready for a new `begin`, from any state.
+  virtual void abandon() noexcept = 0;
+};
+
+// PC sampling or instruction counting, around any number of runs of one kernel. Counting may begin only while we hold
+// the hardware counters: CUPTI crashes the program if another client does.
+class InstructionProbe {
+ public:
+  virtual ~InstructionProbe() = default;
+  [[nodiscard]] virtual bool available() const = 0;
+  virtual void begin(const Kernel& kernel) = 0;
+  virtual InstructionTable end() = 0;
+  // Called after the last kernel, and after any failure.
+  virtual void close() noexcept = 0;
+  // Lets go of what `close` keeps for later kernels.
+  virtual void release() noexcept {}
+};
+
+struct Hardware {
+  Device& device;
+  Counters& counters;
+  InstructionProbe& sampler;
+  InstructionProbe& instruction_counter;
+};
+
+}  // namespace warpgauge

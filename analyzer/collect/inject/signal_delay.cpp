@@ -1,0 +1,84 @@
+#include "collect/inject/signal_delay.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <utility>
+
+namespace warpgauge {
+namespace {
+
+enum class State { armed, holding, over };
+
+std::atomic<State> state{State::over};
+std::atomic<int> to_resend{0};
+std::atomic<pid_t> owner{0};
+std::atomic<bool (*)()> thread_holds_the_gpu{nullptr};
+struct sigaction on_interrupt, on_terminate;
+
+struct sigaction& programs_action(int signal) {
+  return signal == SIGINT ? on_interrupt : on_terminate;
+}
+
+void forward(int signal, siginfo_t* info, void* context) {
+  const struct sigaction& action = programs_action(signal);
+  if (action.sa_handler == SIG_DFL) {
+    sigaction(signal, &action, nullptr);
+    raise(signal);  // it arrives when this handler returns
+  } else if ((action.sa_flags & SA_SIGINFO) != 0) {
+    action.sa_sigaction(signal, info, context);
+  } else {
+    action.sa_handler(signal);
+  }
+}
+
+void on_signal(int signal, siginfo_t* info, void* context) {
+  constexpr int step_ms = 10;
+  constexpr int most_steps = 1000;
+  const int saved = errno;
+  const bool from_terminal = info->si_code == SI_KERNEL;
+  // What is sent to the process group comes a second time, from the launcher.
+  const bool held = state == State::armed || (state == State::holding && !from_terminal);
+  if (held && owner == getpid() && (from_terminal || info->si_pid != getpid())) {
+    const bool must_go_on = thread_holds_the_gpu.load()();
+    if (must_go_on) to_resend = signal;
+    State armed = State::armed;
+    state.compare_exchange_strong(armed, State::holding);
+    if (must_go_on) return;
+    for (int step = 0; step < most_steps && state == State::holding; ++step) poll(nullptr, 0, step_ms);
+  }
+  errno = saved;
+  forward(signal, info, context);
+}
+
+}  // namespace
+
+void delay_signals(bool (*holds_the_gpu)()) {
+  if (owner.exchange(getpid()) != 0) return;
+  thread_holds_the_gpu = holds_the_gpu;
+  state = State::armed;
+  for (const int signal : {SIGINT, SIGTERM}) {
+    sigaction(signal, nullptr, &programs_action(signal));
+    struct sigaction ours = programs_action(signal);
+    if (ours.sa_handler == SIG_IGN || (ours.sa_flags & SA_RESETHAND) != 0) continue;
+    ours.sa_sigaction = on_signal;
+    ours.sa_flags |= SA_SIGINFO;
+    sigaction(signal, &ours, nullptr);
+  }
+}
+
+void serve_delayed_signal(const std::function<void()>& finish_launches) {
+  if (state != State::holding) return;
+  finish_launches();
+  stop_delaying_signals();
+}
+
+void stop_delaying_signals() {
+  state = State::over;
+  if (const int signal = to_resend.exchange(0)) kill(getpid(), signal);
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mutex>
+
+#include "collect/measurer.hpp"
+#include "protocol/channel.hpp"
+
+namespace warpgauge {
+
+message::Hello hello_of_this_process();
+
+// A collector's end of the channel. Thread-safe.
+class LauncherLink final : public Reporter {
+ public:
+  // Null if there is no launcher.
+  static std::unique_ptr<LauncherLink> connect();
+  explicit LauncherLink(Channel channel) : channel_(std::move(channel)) {}
+
+  Request introduce();
+  void send(const Message& message) override;
+  // Throws DeviceError if the launcher is gone.
+  Message ask(const Message& question) override;
+  void set_unsent(std::uint64_t count) override;
+  [[nodiscard]] bool alive();
+
+ private:
+  std::mutex mutex_;
+  Channel channel_;
+  std::uint64_t* unsent_ = nullptr;
+};
+
+}  // namespace warpgauge

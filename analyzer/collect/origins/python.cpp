@@ -1,0 +1,125 @@
+#include "collect/origins/python.hpp"
+
+#include "base/debug_log.hpp"
+#include "collect/origins/python_api.hpp"
+
+namespace warpgauge {
+namespace {
+
+using python::call;
+using python::Object;
+using python::Owned;
+
+// Null if anything on the way is missing.
+Owned attribute(Object object, const char* name) {
+  Owned value(object != nullptr ? call<Object>("PyObject_GetAttrString", object, name) : nullptr);
+  call<void>("PyErr_Clear");
+  return value;
+}
+
+std::string text_of(const Owned& value) {
+  const auto* text = value ? call<const char*>("PyUnicode_AsUTF8AndSize", value.get(), nullptr) : nullptr;
+  call<void>("PyErr_Clear");
+  return text != nullptr ? text : "";
+}
+
+std::string printed(Object value) { return text_of(Owned(call<Object>("PyObject_Str", value))); }
+
+std::string text_of_code(const Owned& frame, const char* name) {
+  return text_of(attribute(Owned(call<Object>("PyFrame_GetCode", frame.get())).get(), name));
+}
+
+void go_outwards(Owned& frame) { frame.reset(call<Object>("PyFrame_GetBack", frame.get())); }
+
+bool is_installed_or_generated(const std::string& file) {
+  return file.starts_with('<') || has_text(file, "-packages/") || has_text(file, "/lib/python3") ||
+         has_text(file, "/torchinductor_");
+}
+
+int run_script(void* script) {
+  constexpr int statements = 257;  // Py_file_input
+  const Owned code(call<Object>("Py_CompileString", script, "<warpgauge>", statements));
+  const Owned globals(call<Object>("PyDict_New"));
+  if (code && globals) {
+    call<int>("PyDict_SetItemString", globals.get(), "__builtins__", call<Object>("PyEval_GetBuiltins"));
+    if (Owned(call<Object>("PyEval_EvalCode", code.get(), globals.get(), globals.get()))) return 0;
+  }
+  debug_log("our Python script has failed");
+  call<void>("PyErr_Clear");
+  return 0;
+}
+
+std::optional<Origin> caller_from(Owned frame) {
+  std::optional<Origin> found;
+  for (; frame; go_outwards(frame)) {
+    std::string file = text_of_code(frame, "co_filename");
+    const bool own = !is_installed_or_generated(file);
+    // A program that is itself installed has only such lines.
+    if (!own && (found || has_text(file, "/torch") || has_text(file, "/triton/") || file.starts_with('<'))) continue;
+    found = Origin{.function = text_of_code(frame, "co_name"),
+                   .file = std::move(file),
+                   .line = static_cast<std::uint32_t>(call<int>("PyFrame_GetLineNumber", frame.get()))};
+    if (own) break;
+  }
+  return found;
+}
+
+// Of Triton's CompiledKernel, whose constants are keyed by a tuple that starts with the parameter's index.
+std::string settings_of(Object kernel) {
+  const Owned source = attribute(kernel, "src");
+  const Owned constants = attribute(source.get(), "constants");
+  const Owned names = attribute(attribute(source.get(), "fn").get(), "arg_names");
+  Strings settings;
+  Object key = nullptr;
+  Object value = nullptr;
+  for (std::ptrdiff_t at = 0;
+       constants && names && call<int>("PyDict_Next", constants.get(), &at, &key, &value) != 0;) {
+    const Owned index(call<Object>("PySequence_GetItem", key, std::ptrdiff_t{0}));
+    const std::string name =
+        text_of(Owned(index ? call<Object>("PyObject_GetItem", names.get(), index.get()) : nullptr));
+    const std::string text = printed(value);
+    // An object's address differs from run to run.
+    if (!name.empty()) settings.push_back(concat(name, '=', text.substr(0, text.find(" at 0x"))));
+  }
+  const Owned metadata = attribute(kernel, "metadata");
+  for (const char* option : {"num_warps", "num_stages"}) {
+    if (const Owned chosen = attribute(metadata.get(), option))
+      settings.push_back(concat(option, '=', printed(chosen.get())));
+  }
+  return join(settings, ", ");
+}
+
+// JITFunction.run has the CompiledKernel as `kernel`, and the CompiledKernel's own launcher as `self`.
+std::string settings_from(Owned frame) {
+  for (; frame && has_text(text_of_code(frame, "co_filename"), "/triton/"); go_outwards(frame)) {
+    const Owned locals = attribute(frame.get(), "f_locals");
+    for (const char* name : {"kernel", "self"}) {
+      const Owned kernel(locals ? call<Object>("PyMapping_GetItemString", locals.get(), name) : nullptr);
+      call<void>("PyErr_Clear");
+      if (attribute(kernel.get(), "packed_metadata")) return settings_of(kernel.get());
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+void run_in_python_soon(const char* script) {
+  if (python::is_running()) call<int>("Py_AddPendingCall", &run_script, script);
+}
+
+// The frames are read from here: a Python function of ours would be compiled by torch.compile.
+std::optional<Origin> python_caller() {
+  std::optional<Origin> found;
+  python::read_own_frames(std::chrono::milliseconds(50),
+                          [&found](Owned frame) { found = caller_from(std::move(frame)); });
+  return found;
+}
+
+std::string triton_settings() {
+  std::string found;
+  python::read_own_frames(std::chrono::seconds(1), [&found](Owned frame) { found = settings_from(std::move(frame)); });
+  return found;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,106 @@
+#include "collect/origins/torch_ranges.hpp"
+
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace warpgauge {
+namespace {
+
+// A node of the backward pass has the sequence number of the operator that made it, on another thread.
+class ForwardLines {
+ public:
+  void note(std::uint64_t sequence, const Origin& origin) {
+    const std::lock_guard lock(mutex_);
+    lines_[sequence % most_remembered] = {.function = origin.function, .file = origin.file, .line = origin.line};
+  }
+  Origin find(std::uint64_t sequence) {
+    const std::lock_guard lock(mutex_);
+    return lines_[sequence % most_remembered];
+  }
+
+ private:
+  static constexpr std::uint64_t most_remembered = 1U << 17U;
+  std::mutex mutex_;
+  std::map<std::uint64_t, Origin> lines_;
+};
+
+ForwardLines& forward_lines() {
+  static auto& lines = *new ForwardLines;
+  return lines;
+}
+
+std::string field(const std::string& range, std::string_view label) {
+  const std::size_t at = range.find(label);
+  if (at == std::string::npos) return "";
+  const std::size_t start = at + label.size();
+  const std::size_t next = range.find(" = ", start);
+  return range.substr(start, next == std::string::npos ? next : range.rfind(", ", next) - start);
+}
+
+// "[[2, 3], [], [3]]" becomes "2x3, 3". An optimiser's lists of tensors are cut off.
+std::string compact(const std::string& sizes) {
+  constexpr std::size_t most_tensors = 6;
+  Strings tensors;
+  for (const auto& part : split(replace_all(sizes, ", ", "x"), ']')) {
+    const std::size_t start = part.rfind('[');
+    if (start != std::string::npos && start + 1 < part.size()) tensors.push_back(part.substr(start + 1));
+  }
+  if (tensors.size() > most_tensors) {
+    tensors.resize(most_tensors);
+    tensors.emplace_back("...");
+  }
+  return join(tensors, ", ");
+}
+
+void take_line(Origin& origin, const Origin& from) {
+  origin.function = from.function;
+  origin.file = from.file;
+  origin.line = from.line;
+}
+
+}  // namespace
+
+bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCaller& find_caller) {
+  Level level = levels_.empty() ? Level() : levels_.back();
+  level.by_observer = by_observer;
+  level.is_operator = find_caller && has_text(range, ", op_id = ");
+  if (level.is_operator) {
+    Origin& origin = level.origin;
+    const std::string name = range.substr(0, std::min(range.find(", seq = "), range.find(", op_id = ")));
+    const auto sequence = parse_number(field(range, ", seq = "));
+    const bool of_autograd = has_text(name, "autograd::");
+    const bool named = has_text(name, "::") && !of_autograd;
+    if (!named && sequence && has_text(name, "Backward")) {
+      origin = forward_lines().find(static_cast<std::uint64_t>(*sequence));
+      origin.backward = name;
+      level.has_caller = true;
+    } else if (name == "torch::autograd::AccumulateGrad") {
+      origin.backward = "AccumulateGrad";
+    } else if (origin.operation.empty() && (named || name.starts_with("triton_"))) {
+      origin.operation = named ? name : "torch.compile";
+      origin.input_shapes = compact(field(range, ", sizes = "));
+      if (!std::exchange(level.has_caller, true)) take_line(origin, find_caller().value_or(Origin()));
+    }
+    if (sequence && origin.backward.empty() && !of_autograd) {
+      const Origin line = level.has_caller ? origin : find_caller().value_or(Origin());
+      if (!line.file.empty()) forward_lines().note(static_cast<std::uint64_t>(*sequence), line);
+    }
+  }
+  levels_.push_back(std::move(level));
+  return levels_.back().is_operator;
+}
+
+bool TorchRanges::leave(bool by_observer) {
+  if (levels_.empty() || (by_observer && !levels_.back().by_observer)) return false;
+  const bool was_operator = levels_.back().is_operator;
+  levels_.pop_back();
+  return !was_operator;
+}
+
+std::optional<Origin> TorchRanges::origin(const FindCaller& find_caller) const {
+  if (!levels_.empty() && levels_.back().has_caller) return levels_.back().origin;
+  return find_caller();
+}
+
+}  // namespace warpgauge

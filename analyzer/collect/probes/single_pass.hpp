@@ -1,0 +1,33 @@
+#pragma once
+
+#include "collect/measurer.hpp"
+#include "protocol/request.hpp"
+
+namespace warpgauge {
+
+// One run of application replay: measures the program's own launches for one counter pass, or for samples, or for
+// instruction counts. Nothing is replayed, so nothing needs saving.
+class SinglePass final : public Measurer {
+ public:
+  SinglePass(const Hardware& hardware, const Request& request, Reporter& reporter)
+      : hardware_(hardware), request_(request), reporter_(reporter) {}
+
+  void before(std::shared_ptr<Kernel> kernel) override;
+  void after(const std::string& launch_error) override;
+  void flush() override {}
+  void abandon(const Problem& /*reason*/) override {}
+  [[nodiscard]] bool has_pending() const override { return false; }
+
+ private:
+  InstructionProbe* probe();
+  void finish_pass(Launch& record);
+  template <class Step>
+  void attempt(Step step);
+
+  Hardware hardware_;
+  const Request& request_;
+  Reporter& reporter_;
+  std::shared_ptr<Kernel> kernel_;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <limits>
+
+#include "definitions/formula/value.hpp"
+
+namespace warpgauge {
+
+// All that a pending value could turn out to be: a number in a range, or missing for one of some reasons.
+struct Bounds {
+  static constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+  // Of a value that is not pending.
+  static Bounds of(const Value& value);
+  static constexpr unsigned bit(Absence absence) { return 1U << static_cast<unsigned>(absence); }
+
+  // Adds the other's possibilities.
+  void widen(const Bounds& other);
+
+  [[nodiscard]] bool may_be_number() const { return low <= high; }
+  [[nodiscard]] bool may_be_true() const { return may_be_number() && (low != 0 || high != 0); }
+  [[nodiscard]] bool may_be_false() const { return low <= 0 && high >= 0; }
+  [[nodiscard]] bool is_true() const { return absences == 0 && !may_be_false(); }
+  [[nodiscard]] bool is_false() const { return absences == 0 && !may_be_true(); }
+  [[nodiscard]] bool may_be_unknown() const { return (absences & ~does_not_apply) != 0; }
+
+  static constexpr unsigned does_not_apply =
+      1U << static_cast<unsigned>(Absence::nothing_to_measure) | 1U << static_cast<unsigned>(Absence::not_on_chip);
+
+  double low = unlimited, high = -unlimited;
+  unsigned absences = 0;  // bits
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "definitions/formula/formula.hpp"
+#include "definitions/yaml.hpp"
+
+namespace warpgauge {
+
+struct Family {
+  std::string name, title, doc;
+  Strings opcodes;
+};
+
+// A name that has a value at each instruction. docs/writing-rules.md lists them.
+struct InstructionTerm {
+  // clang-format off
+  enum class Kind {
+    executed, threads, samples, global_sectors, excess_sectors, shared_wavefronts, excess_wavefronts, width,
+    from_memory, per_thread, reaches_result, reaches_address, indirect, divides, fusable, combines_shared,
+    combines_lanes, in_routine, loaded_factors, opcode, modifier, family, text, formula,
+  };
+  // clang-format on
+  std::string name, doc;
+  Kind kind = Kind::formula;
+  Strings texts;  // it is 1 where one of these is the opcode, a modifier, the family, or part of the text
+  Formula formula;
+};
+
+// The names of formulas that range over instructions. Their slots index `all`, where each comes after those it uses.
+class InstructionTerms {
+ public:
+  InstructionTerms();
+
+  void define(const Yaml& name, const Yaml& body, const std::vector<Family>& families);
+  Formula formula(const Yaml& node, const std::vector<Family>& families);
+
+  std::vector<InstructionTerm> all;
+
+ private:
+  std::size_t slot_of(const std::string& name, const std::vector<Family>& families);
+  std::size_t add(InstructionTerm term);
+
+  std::map<std::string, std::size_t> slots_;  // by the name in lower case
+};
+
+}  // namespace warpgauge

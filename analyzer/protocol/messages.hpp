@@ -1,0 +1,124 @@
+#pragma once
+
+// What a collector and the launcher say to each other. Both come from one build, so this is no stable format.
+
+#include <map>
+#include <string>
+#include <variant>
+
+#include "capture/capture.hpp"
+#include "protocol/request.hpp"
+
+namespace warpgauge {
+
+inline constexpr const char* socket_variable = "WARPGAUGE_SOCKET";
+// Beside the socket: a file with one 64-bit number, which the collector keeps mapped. It counts the kernels, graphs,
+// copies and memsets that the process has started and whose records are not sent yet, so it outlasts any ending.
+inline std::string unsent_count_file(std::int64_t process) { return concat("unsent-", process); }
+
+namespace message {
+
+// Answered by a Request.
+struct Hello {
+  std::int64_t process = 0;
+  std::string name, rank;
+};
+
+// Answered by a CounterPlan.
+struct DeviceReady {
+  DeviceInfo device;
+};
+
+struct KernelSeen {
+  std::string mangled;
+};
+
+// Sent before any risk is taken, so that a launch which dies with the program is reported as lost.
+struct LaunchBegun {
+  Launch launch;  // its `device` is the ordinal
+};
+struct LaunchDone {
+  Launch launch;
+};
+// These launches, all of one device, have its counters now. The launcher looks who else is there, which spares the
+// program the wait.
+struct TurnTaken {
+  std::vector<std::uint64_t> sequences;
+};
+// Answered by a NextRound. The launches have been sent as LaunchBegun again, with what they have so far.
+struct RoundDone {
+  std::vector<std::uint64_t> sequences;
+};
+struct NextRound {
+  std::vector<Strings> counters;  // for each of those launches; sorted
+};
+struct LaunchNote {
+  std::uint64_t sequence = 0;
+  Note note;
+};
+
+// It lasts until the next one, or until a launch begins or is done.
+struct Progress {
+  std::string activity;     // empty: none
+  double seconds_left = 0;  // of the whole replay; 0: not known
+};
+
+struct Cubin {
+  std::string module;
+  Strings functions;  // to disassemble
+  std::string bytes;  // empty if sent before
+};
+
+struct KernelTally {
+  std::uint64_t launches = 0;
+  Position last;
+};
+struct Tally {
+  std::map<std::string, KernelTally> matching;          // by mangled name
+  std::map<std::string, std::uint64_t> repeats;         // by the sequence of the measured launch
+  std::map<std::string, std::uint64_t> unlike_repeats;  // likewise
+  std::map<std::string, std::uint64_t> passed_over;     // by reason
+  Strings nvtx_ranges;
+};
+
+// Application replay keeps each launch's counter image with the launcher between runs. A query is answered by the
+// image.
+struct ImageQuery {
+  Launch launch;
+};
+struct Image {
+  std::uint64_t sequence = 0;
+  std::string bytes;
+};
+
+struct Trouble {
+  Problem problem;
+  bool stopped_program = false;
+};
+struct Notice {
+  std::string text;
+};
+
+// Everything asked for is measured, and --kill was given.
+struct Finished {};
+// The process is exiting in good order.
+struct Goodbye {};
+
+// Each goes on where the last one ended.
+struct TracePart {
+  Trace trace;
+};
+// The same, with an event without times for each matching launch, in order.
+struct OriginsPart {
+  Trace trace;
+};
+
+}  // namespace message
+
+using Message = std::variant<message::Hello, Request, message::DeviceReady, CounterPlan, message::KernelSeen,
+                             message::LaunchBegun, message::LaunchDone, message::LaunchNote, message::Progress,
+                             message::Cubin, message::Tally, message::ImageQuery, message::Image, message::Trouble,
+                             message::Notice, message::Finished, message::Goodbye, message::TracePart,
+                             message::OriginsPart, message::RoundDone, message::NextRound, message::TurnTaken>;
+
+}  // namespace warpgauge

@@ -1,0 +1,66 @@
+#pragma once
+
+// What the launcher asks a collector to measure.
+
+#include "capture/selection.hpp"
+
+namespace warpgauge {
+
+// Launches of one kind, by their `like_before`.
+struct Pick {
+  KernelShape shape;
+  std::vector<std::uint64_t> launches;
+};
+
+enum class Task {
+  kernel_replay,
+  single_pass,  // one run of application replay
+  listing,      // count the matching launches, and measure nothing
+  timeline,
+};
+
+// What the launcher asks of the collector in one process.
+struct Request {
+  Task task = Task::kernel_replay;
+  Selection selection;
+  bool collect_counters = true;
+  bool count_instructions = false;
+  bool sample = false;
+  Strings candidate_counters;  // the collector says which of these the chip lacks, and is then given the plan
+  bool in_rounds = false;      // it may measure a first round, and then ask the launcher what else each launch needs
+  Strings instruction_counters;
+  std::uint32_t pass = 0;  // for single_pass
+  int timed_repeats = 5;
+  bool evict_l2 = true;
+  bool defer = true;
+  bool defer_first = false;
+  bool kill = false;
+  double timeout_seconds = 10;
+  double budget_seconds = 0;  // 0: no limit
+  // A later run measures only the selected launches in this range.
+  std::uint64_t first_sequence = 0, last_sequence = UINT64_MAX;
+  std::optional<std::vector<Pick>> picks;  // or only these, which a trace has chosen
+  bool find_origins = false;
+  bool trace = false;  // with kernel replay: time the program's own launches too
+  // Of a timeline. Counters are sampled if there are candidates; with no interval, it grows as the run goes on.
+  std::uint64_t sampling_interval_ns = 0;
+
+  [[nodiscard]] bool only_samples() const { return sample && !collect_counters && !count_instructions; }
+};
+
+// The counters to collect on one chip. All lists are sorted.
+struct CounterPlan {
+  Strings counters;
+  Strings first_round;              // the few of them to start with, where rounds pay
+  std::vector<Strings> if_pressed;  // ever larger parts of them, for when the time budget is too small for all
+  bool is_taken = false;            // another process of the program is sampling this GPU
+};
+
+// The interface "which counters has this chip".
+class CounterList {
+ public:
+  virtual ~CounterList() = default;
+  [[nodiscard]] virtual bool has(const std::string& counter) const = 0;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "run/launcher/code_library.hpp"
+#include "run/launcher/run.hpp"
+
+namespace warpgauge {
+
+struct Profile {
+  Strings command;
+  SpawnOptions spawn;
+  Path collector;
+  Request request;  // the task is kernel_replay or single_pass
+  bool may_rerun = true;
+  bool is_rerun = false;  // the program has run before, and has shown its output
+  bool nvtx = false;
+  bool whole_sources = false;
+  bool notes_passed_over = true;
+  std::function<CounterPlan(const DeviceInfo&)> plan;
+  // Every counter that the report can use. In rounds, a launch gets only some of them.
+  std::function<Strings(const DeviceInfo&)> all_counters;
+  // In rounds: the counters that each launch of an unfinished capture should be given next.
+  std::function<std::vector<Strings>(const Capture&)> next_round;
+  // These may change what a process is asked for, and what it has said before that goes into the capture.
+  std::function<void(const ProcessRecord&, Request&)> adapt = [](const ProcessRecord&, Request&) {};
+  std::function<void(ProcessRecord&)> amend = [](ProcessRecord&) {};
+  std::string duration_counter;  // times the repeats of application replay; none if empty
+  std::function<void(const std::string&)> progress, notice;
+  CodeLibrary::AddLines add_lines;
+};
+
+// Runs the program as many times as the profile takes. Whatever could not be measured is in the capture's problems.
+Capture profile_program(const Profile& profile);
+
+// Two parts of that.
+std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, const ProcessRecord& process,
+                                    const std::vector<std::uint64_t>& sequences);
+Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run);
+
+// Where the program starts.
+std::string folder_of(const SpawnOptions& spawn);
+
+// How many launches of a wanted name the other filters left out, and why; or "".
+std::string launches_passed_over(const RunResult& run);
+// Why a run selected no launch, and what to try.
+Problem explain_no_match(const RunResult& run, const Selection& selection);
+
+}  // namespace warpgauge

@@ -1,0 +1,107 @@
+#include "run/measure.hpp"
+
+#include "analysis/kernel/report.hpp"
+#include "base/error.hpp"
+#include "base/version.hpp"
+#include "collect/cupti/host/host.hpp"
+
+namespace warpgauge {
+namespace {
+
+Request request_for(const Catalog& catalog, const Contents& contents, const Settings& settings, const Plan& plan) {
+  Request request;
+  request.task = settings.application_replay ? Task::single_pass : Task::kernel_replay;
+  request.selection = settings.selection;
+  request.candidate_counters = plan.counters;
+  request.collect_counters = !plan.counters.empty();
+  request.count_instructions = plan.needs_instruction_counts;
+  request.sample = contents.wants_samples();
+  for (const Metric& metric : catalog.metrics) {
+    if (metric.kind == Metric::Kind::instruction) request.instruction_counters.push_back(metric.name);
+  }
+  request.evict_l2 = settings.evict_l2.value_or(!settings.application_replay);
+  request.defer = settings.defer;
+  request.kill = settings.kill;
+  request.timeout_seconds = settings.timeout_seconds;
+  request.budget_seconds = settings.budget_seconds;
+  request.in_rounds = contents.in_rounds && !settings.application_replay;
+  // A program that crashes fails the gate, whatever its first launch showed.
+  request.defer_first = request.in_rounds;
+  if (!settings.needs_spread) request.timed_repeats = 1;
+  return request;
+}
+
+}  // namespace
+
+Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings) {
+  MetricIds needs = contents.needs(catalog);
+  // Every run of application replay needs something to do, and SASS metrics need a counter pass between their uses.
+  if (settings.application_replay || Plan(catalog, needs).needs_instruction_counts)
+    needs.push_back(catalog.roles.at("duration"));
+  const Plan candidates(catalog, needs);
+  if (built_with_cuda()) require_known_counters(catalog, candidates.counters);
+
+  Profile profile{.request = request_for(catalog, contents, settings, candidates),
+                  .may_rerun = !settings.no_rerun && settings.budget_seconds == 0};
+  profile.nvtx = settings.nvtx || settings.selection.uses_ranges();
+  if (profile.nvtx) require_nvtx();
+  profile.whole_sources = settings.whole_sources;
+  profile.all_counters = [&catalog, needs](const DeviceInfo& device) {
+    return Plan(catalog, needs, &device.absent_counters).counters;
+  };
+  if (profile.request.in_rounds) needs = contents.needs_of_warnings(catalog);
+  profile.plan = [&catalog, &contents, needs, budget = settings.budget_seconds](const DeviceInfo& device) {
+    const auto counters_of = [&](const MetricIds& ids) { return Plan(catalog, ids, &device.absent_counters).counters; };
+    CounterPlan plan{counters_of(needs), counters_of(contents.first_round(catalog))};
+    if (budget == 0) return plan;
+    for (Strings part : {counters_of({catalog.roles.at("duration")}), plan.first_round,
+                         counters_of(contents.needs_of_warnings(catalog))}) {
+      std::erase_if(part, [&plan](const std::string& counter) { return !contains(plan.counters, counter); });
+      if (!part.empty() && part != plan.counters) add_once(plan.if_pressed, part);
+    }
+    return plan;
+  };
+  profile.next_round = [&catalog, &contents](const Capture& so_far) {
+    return Report(catalog, so_far, contents).next_round();
+  };
+  const Strings timers = Plan(catalog, {catalog.roles.at("duration")}).counters;
+  if (timers.size() == 1) profile.duration_counter = timers.front();
+  profile.progress = settings.listener.progress;
+  profile.notice = settings.listener.notice;
+  profile.add_lines = add_lines_without_disassembler;
+  return profile;
+}
+
+Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings, const Strings& command,
+                     const SpawnOptions& spawn) {
+  if (command.empty()) throw InputError("name the program to run; see --help");
+  Profile profile = make_profile(catalog, contents, settings);
+  require_runnable(command, spawn.folder, settings.listener.other_words);
+  profile.command = command;
+  profile.spawn = spawn;
+  profile.collector = private_file(collector_file);
+  return profile;
+}
+
+Capture run_measurement(const Profile& profile, const Contents& contents) {
+  return labelled(profile_program(profile), profile, contents);
+}
+
+Capture labelled(Capture capture, const Profile& profile, const Contents& contents) {
+  capture.has_every_kernel = true;
+  capture.note_filter(profile.request.selection);
+  capture.has_ranges = profile.nvtx;
+  capture.tool_version = version();
+  for (const Section* section : contents.sections) capture.sections.push_back(section->id);
+  if (capture.devices.empty()) {
+    if (const auto why = why_no_gpu(GpuProbe::starting_cuda)) throw MeasureError(concat("cannot measure: ", *why, "."));
+  }
+  return capture;
+}
+
+Capture measure(const Catalog& catalog, const Contents& contents, const Settings& settings, const Strings& command,
+                const SpawnOptions& spawn) {
+  return run_measurement(make_profile(catalog, contents, settings, command, spawn), contents);
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,224 @@
+#include "run/triage.hpp"
+
+#include <unistd.h>
+
+#include "analysis/kernel/report.hpp"
+#include "collect/cupti/host/host.hpp"
+#include "run/launcher/callers.hpp"
+#include "run/tracing.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr std::size_t most_jobs = 256;  // as many as share their passes
+constexpr std::size_t most_in_depth = 8;
+constexpr double least_share_in_depth = 0.005;
+
+// How many launches one that is measured stands for.
+using Weigh = std::function<double(const Launch&)>;
+
+// A first round gives each launch its floor. Those with the most to win then get all the rest.
+void measure_in_rounds(Profile& profile, const Catalog& catalog, const Contents& contents, const Weigh& calls_of,
+                       double all_time) {
+  profile.request.in_rounds = profile.request.defer_first = profile.request.find_origins = true;
+  profile.request.timed_repeats = 1;
+  profile.notes_passed_over = false;
+  profile.nvtx = built_with_nvtx();
+  profile.plan = [&catalog, &contents, whole_plan = profile.plan](const DeviceInfo& device) {
+    CounterPlan plan = whole_plan(device);
+    plan.counters = Plan(catalog, contents.needs(catalog), &device.absent_counters).counters;
+    MetricIds first = contents.first_round(catalog);
+    first.push_back(catalog.roles.at("headroom"));
+    plan.first_round = Plan(catalog, first, &device.absent_counters).counters;
+    return plan;
+  };
+  profile.next_round = [&catalog, &contents, calls_of, all_time](const Capture& so_far) {
+    const Report report(catalog, so_far, contents);
+    const double near_floor = constant(catalog, "near_floor");
+    std::multimap<double, const LaunchReport*, std::greater<>> by_gain;
+    for (const LaunchReport& launch : report.launches) {
+      const double gain = launch.metrics->value(report.role("recoverable")).number * calls_of(*launch.launch);
+      if (launch.metrics->value(report.role("headroom")).number > near_floor && gain > least_share_in_depth * all_time)
+        by_gain.emplace(gain, &launch);
+    }
+    std::vector<Strings> wanted(report.launches.size());
+    std::size_t chosen = 0;
+    for (const auto& [gain, launch] : by_gain) {
+      if (chosen++ == most_in_depth) break;
+      Strings& lacks = wanted[launch->id] =
+          Plan(catalog, contents.needs(catalog), &launch->device->absent_counters).counters;
+      const Values& has = launch->launch->counters;
+      std::erase_if(lacks, [&has](const std::string& counter) { return has.find(counter).has_value(); });
+    }
+    return wanted;
+  };
+}
+
+// A launch is the same in two runs if as many of its kernel and shape came before it.
+void join(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& measured) {
+  Trace& found = measured.origins;
+  name_callers(found);
+  std::map<Origin, std::uint32_t> numbers;
+  std::map<KernelShape, std::vector<std::uint32_t>> origins;
+  for (const Event& launch : found.events) {
+    const auto [entry, fresh] = numbers.try_emplace(found.origins[launch.origin - 1], trace.origins.size() + 1);
+    if (fresh) trace.origins.push_back(entry->first);
+    origins[found.kernels[launch.subject]].push_back(entry->second);
+  }
+  std::map<std::pair<KernelShape, std::uint64_t>, Launch*> launches;
+  for (auto& [sequence, launch] : measured.launches) launches[{launch.shape(), launch.like_before}] = &launch;
+
+  for (const DeviceWork& device : devices) {
+    for (const Work& work : device.work) {
+      if (device.trace != &trace || !work.is_kernel()) continue;
+      const std::vector<std::uint32_t>& in_order = origins[work.shape()];
+      if (work.like_before < in_order.size())
+        trace.events[static_cast<std::size_t>(work.event - trace.events.data())].origin = in_order[work.like_before];
+      if (const auto same = launches.find({work.shape(), work.like_before}); same != launches.end())
+        same->second->traced_ns = work.duration();
+    }
+  }
+}
+
+// Our replays run on the streams of our helper kernels.
+void drop_our_launches(Trace& trace) {
+  std::set<std::uint32_t> ours;
+  for (const Event& event : trace.events) {
+    if (event.kind == EventKind::kernel && trace.kernels[event.subject].mangled.starts_with("warpgauge_"))
+      ours.insert(event.track);
+  }
+  std::erase_if(trace.events, [&ours](const Event& event) { return event.is_on_gpu() && ours.contains(event.track); });
+}
+
+class SecondRun {
+ public:
+  SecondRun(const Catalog& catalog, Traced& traced)
+      : traced_(traced),
+        devices_(chosen_work(traced.capture.traces, traced.capture.traced)),
+        jobs_(find_jobs(catalog, devices_)) {
+    std::map<const Trace*, std::size_t> taken;
+    for (const Job& job : jobs_) {
+      all_time_ += job.total;
+      if (taken[job.first().trace]++ < most_jobs)
+        picked_[{job.first().trace, job.first().shape(), job.first().like_before}] = &job;
+    }
+  }
+
+  [[nodiscard]] bool is_needed() const { return !jobs_.empty(); }
+
+  void prepare(Profile& profile, const Catalog& catalog, const Contents& contents) {
+    profile.is_rerun = true;
+    profile.adapt = [this](const ProcessRecord& process, Request& request) {
+      request.picks = picks_for(process);
+      if (contains(traced_.abrupt, process.key)) request.defer = false;  // it would end before their replay
+    };
+    profile.amend = [this](ProcessRecord& process) { amend(process); };
+    const auto calls_of = [this](const Launch& launch) {
+      const Job* job = job_of(traces_[launch.process], launch);
+      return job != nullptr ? static_cast<double>(job->launches.size()) : 1;
+    };
+    measure_in_rounds(profile, catalog, contents, calls_of, all_time_);
+  }
+
+  // Of the jobs that it was to measure.
+  [[nodiscard]] std::size_t missed() const { return picked_.size() - met_; }
+
+ private:
+  [[nodiscard]] const Job* job_of(const Trace* trace, const Launch& launch) const {
+    const auto found = picked_.find({trace, launch.shape(), launch.like_before});
+    return found != picked_.end() ? found->second : nullptr;
+  }
+
+  std::vector<Pick> picks_for(const ProcessRecord& process) {
+    std::vector<Pick> picks;
+    const auto key = std::find(traced_.keys.begin(), traced_.keys.end(), process.key);
+    if (key == traced_.keys.end()) return picks;
+    Trace* own = &traced_.capture.traces[static_cast<std::size_t>(key - traced_.keys.begin())];
+    traces_[process.hello.process] = own;
+    for (const auto& entry : picked_) {
+      const auto& [trace, shape, like_before] = entry.first;
+      if (trace != own) continue;
+      if (picks.empty() || picks.back().shape != shape) picks.push_back({shape});
+      picks.back().launches.push_back(like_before);
+    }
+    return picks;
+  }
+
+  void amend(ProcessRecord& process) {
+    Trace* trace = traces_[process.hello.process];
+    if (trace == nullptr) return;
+    join(*trace, devices_, process);
+    for (auto& [sequence, launch] : process.launches) {
+      const Job* job = job_of(trace, launch);
+      met_ += job != nullptr ? 1 : 0;
+      launch.repeats = job != nullptr ? job->launches.size() - 1 : 0;
+    }
+  }
+
+  Traced& traced_;
+  std::vector<DeviceWork> devices_;
+  std::vector<Job> jobs_;
+  std::map<std::tuple<const Trace*, KernelShape, std::uint64_t>, const Job*> picked_;
+  std::map<std::int64_t, Trace*> traces_;  // by the process of the second run
+  double all_time_ = 0;
+  std::size_t met_ = 0;
+};
+
+}  // namespace
+
+void trace_while_measuring(Profile& profile, const Catalog& catalog, const Contents& contents,
+                           std::vector<Trace>& traces) {
+  profile.request.trace = true;
+  measure_in_rounds(
+      profile, catalog, contents, [](const Launch& launch) { return 1.0 + static_cast<double>(launch.repeats); }, 0);
+  profile.amend = [&traces, selection = profile.request.selection](ProcessRecord& process) {
+    std::vector<Trace> own;
+    Trace& trace = own.emplace_back(std::move(process.trace));
+    trace.disturbed = true;
+    drop_our_launches(trace);
+    join(trace, chosen_work(own, selection), process);
+    traces.push_back(std::move(trace));
+  };
+}
+
+Capture triage(const Catalog& catalog, const Contents& contents, const Settings& settings, const Strings& command,
+               const SpawnOptions& spawn) {
+  Profile profile = make_profile(catalog, contents, settings, command, spawn);
+  if (settings.no_rerun) {
+    std::vector<Trace> traces;
+    trace_while_measuring(profile, catalog, contents, traces);
+    Capture capture = run_measurement(profile, contents);
+    capture.traces = std::move(traces);
+    capture.traced = settings.selection;
+    return capture;
+  }
+
+  const off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  Traced traced = trace(settings.selection, {}, command, spawn, settings.listener);
+  SecondRun second(catalog, traced);
+  if (!second.is_needed() || !traced.capture.program_failure.empty()) return std::move(traced.capture);
+  if (traced.interrupted) {
+    traced.capture.problems.push_back({ProblemCode::interrupted,
+                                       "The program was interrupted, so it was not run a second time for counters.",
+                                       "Give --no-rerun to get them in one run."});
+    return std::move(traced.capture);
+  }
+  if (input_start >= 0) lseek(STDIN_FILENO, input_start, SEEK_SET);
+  settings.listener.notice(
+      "running the program a second time, its output hidden, for counters (--no-rerun forbids this)");
+  second.prepare(profile, catalog, contents);
+  Capture capture = run_measurement(profile, contents);
+
+  std::erase_if(capture.problems, [](const Problem& problem) { return problem.code == ProblemCode::no_match; });
+  const std::string failure = std::exchange(capture.program_failure, "");
+  if (second.missed() > 0 || !failure.empty()) {
+    capture.problems.push_back({ProblemCode::runs_differ,
+                                concat("The second run", failure.empty() ? "" : " " + failure + ", and", " lacked ",
+                                       second.missed(), " of the launches to measure."),
+                                "Choose a range after any tuning with --nvtx-include, or give --no-rerun."});
+  }
+  capture.append(std::move(traced.capture));
+  return capture;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "teaching/lesson.hpp"
+
+namespace warpgauge {
+
+// Lessons that are taken, handed out and marked as one.
+struct Lab {
+  std::string name, title, text;
+  Strings lessons;
+  std::string where;
+};
+
+// The lessons and labs of some folders. A later one replaces an earlier one of its name.
+struct Course {
+  struct Broken {
+    std::string name, error;
+  };
+
+  // A file that cannot be read is listed as broken. Files of metrics and rules are passed over.
+  static Course load(const std::vector<Path>& folders, Catalog& catalog);
+  // A lesson counts as a lab of one. Throws InputError if the name is unknown or broken.
+  [[nodiscard]] Lab lab_named(const std::string& name) const;
+  [[nodiscard]] const Lesson& lesson_named(const std::string& name) const;
+
+  std::vector<Lesson> lessons;
+  std::vector<Lab> labs;
+  std::vector<Broken> broken;
+  std::vector<Path> files;  // the YAML files, and the lessons' sources and programs
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,114 @@
+#include <nlohmann/json.hpp>
+
+#include "analysis/metrics/units.hpp"
+#include "teaching/formats/formats.hpp"
+#include "view/html/html.hpp"
+#include "view/json/json.hpp"
+#include "view/text/markdown_parts.hpp"
+
+namespace warpgauge {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* how_to_answer =
+    "Work out each number from the kernel and the facts above its question. Write it as 12, 3/8, 37.5%, 4x or 11.6 "
+    "TFLOP/s.";
+
+// The working, tables and plots, as a terminal shows them.
+std::string explanation_of(const LessonResult& result, const StepResult& step) {
+  Terminal terminal({.width = 92});
+  print_step_answer(terminal, result, step);
+  const std::string text = terminal.take();
+  return text.substr(std::min(text.find_first_not_of('\n'), text.size()));
+}
+
+Strings listing_of(const StepResult& step) {
+  Strings lines;
+  for (const Instruction* instruction : step.listing)
+    lines.push_back(concat(lines.size() + 1, "  ", instruction->text));
+  return lines;
+}
+
+std::string recorded_on(const LessonResult& result) {
+  return concat("The measurements were recorded on ", result.report.capture.devices.front().name, '.');
+}
+
+std::string paragraphs(const std::string& text) {
+  std::string result;
+  for (const auto& line : lines_of(text)) result += line.empty() ? "" : concat('\n', markdown::escaped(line), '\n');
+  return result;
+}
+
+std::string step_markdown(const LessonResult& result, const StepResult& step, bool key) {
+  std::string text = concat("\n### ", &step - result.steps.data() + 1, ". ", markdown::escaped(step.step->title), '\n',
+                            paragraphs(step.text), markdown::code_block("The kernel:", lines_of(step.step->source)),
+                            markdown::code_block("Its machine code:", listing_of(step)),
+                            markdown::table({"Given", "Value"}, step_facts(result.lesson, step)));
+  std::vector<Strings> rows;
+  for (const Question& question : step.questions) {
+    rows.push_back({question.id, question.text, key ? format_value(question.predicted, question.unit) : ""});
+    if (key) rows.back().push_back(format_value(question.measured, question.unit));
+  }
+  if (!key) return text + markdown::table({"Question", "", "Your answer"}, rows);
+  return text + markdown::table({"Question", "", "Derived", "Measured"}, rows) +
+         markdown::code_block("Why:", lines_of(explanation_of(result, step)));
+}
+
+json step_data(const LessonResult& result, const StepResult& step) {
+  json questions = json::array();
+  for (const Question& question : step.questions) {
+    json values = json::array();
+    for (const Value* value : {&question.measured, &question.predicted}) {
+      if (value->present()) values.push_back(value->number);
+    }
+    questions.push_back({{"id", question.id},
+                         {"title", question.title},
+                         {"text", question.text},
+                         {"unit", question.unit},
+                         {"tolerance", question.tolerance},
+                         {"values", values},
+                         {"solution", concat("Derived: ", format_value(question.predicted, question.unit),
+                                             ". Measured: ", format_value(question.measured, question.unit), '.')}});
+  }
+  return {{"title", step.step->title},
+          {"text", step.text},
+          {"source", step.step->source},
+          {"listing", join(listing_of(step), "\n")},
+          {"questions", questions},
+          {"facts", step_facts(result.lesson, step)},
+          {"explanation", explanation_of(result, step)}};
+}
+
+}  // namespace
+
+std::string render_handout_markdown(const Sitting& sitting, bool key) {
+  std::string text =
+      concat("# ", markdown::escaped(sitting.lab.title), key ? ": the key\n" : "\n", paragraphs(sitting.lab.text),
+             paragraphs(key ? "An answer is right if it is within its tolerance of either value." : how_to_answer));
+  if (!key) text += concat("\nName: ", markdown::escaped(sitting.student), '\n');
+  if (!sitting.seed.empty()) text += concat("\nSeed: ", markdown::escaped(sitting.seed), '\n');
+  for (const LessonResult& result : sitting.lessons) {
+    text += concat("\n## ", markdown::escaped(result.lesson.title), '\n', paragraphs(result.lesson.text),
+                   paragraphs(recorded_on(result)));
+    for (const StepResult& step : result.steps) text += step_markdown(result, step, key);
+  }
+  return text;
+}
+
+std::string render_handout_html(const Sitting& sitting, bool key) {
+  json data{{"lab", sitting.lab.name},
+            {"title", sitting.lab.title},
+            {"text", concat(sitting.lab.text, '\n', how_to_answer)},
+            {"student", sitting.student},
+            {"seed", sitting.seed},
+            {"key", key}};
+  for (const LessonResult& result : sitting.lessons) {
+    json lesson{{"title", result.lesson.title}, {"text", concat(result.lesson.text, '\n', recorded_on(result))}};
+    for (const StepResult& step : result.steps) lesson["steps"].push_back(step_data(result, step));
+    data["lessons"].push_back(lesson);
+  }
+  return html_page(data, "web/handout/");
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,96 @@
+#pragma once
+
+// A lesson's YAML file, loaded and checked. docs/teaching.md describes the format.
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "definitions/catalog.hpp"
+
+namespace warpgauge {
+
+struct Lesson {
+  struct Parameter {
+    std::string name, title;
+    int least = 1, most = 1, multiple_of = 1;
+    std::vector<int> values;
+
+    // From words such as "4" and "1..32": sorted, each once. Throws std::invalid_argument.
+    [[nodiscard]] std::vector<int> parse(const Strings& words) const;
+    [[nodiscard]] std::string range_text() const;
+  };
+
+  // What a slot of one of the lesson's formulas stands for.
+  struct Symbol {
+    enum class Kind {
+      parameter,
+      metric,
+      listing,  // sass.instructions, or sass.OPCODE
+      term,     // a formula of the same step
+      kept,     // measured by an earlier step
+    };
+    Kind kind = Kind::parameter;
+    std::string name, unit;
+    MetricId metric = 0;
+    Formula formula;  // of a term
+    std::string title;
+  };
+
+  struct Quantity {
+    std::string title, unit;
+    Formula formula;
+    std::size_t symbol = 0;  // if it has a name
+  };
+
+  // A text in which {=FORMULA} or {=FORMULA|UNIT} stands for a number.
+  struct Prose {
+    Strings words;  // before each number, and after the last
+    std::vector<Quantity> numbers;
+  };
+
+  struct Prediction {
+    Quantity measured;
+    Formula predicted;
+    Prose derivation;
+    double tolerance = 0;  // a share of the prediction; 0 is exact
+    bool asked = false, plot = false, logarithmic = false, stairs = false;
+    std::optional<Quantity> against;  // the plot's x, if it is not the parameter
+  };
+
+  // One scheduler, for the cycle-by-cycle picture.
+  struct Illustration {
+    Formula slots, warps, latency, chains;
+  };
+
+  struct Step {
+    std::string title, launch, kernel, source;
+    Prose text, conclusion;
+    std::optional<int> only_value;  // otherwise the step sweeps
+    std::optional<int> example;     // the value that is worked through
+    std::vector<Quantity> terms, kept, shown;
+    std::vector<Prediction> predictions;
+    std::vector<std::size_t> facts;  // the symbols that its questions need
+    bool listing = false, account = false;
+    std::optional<Illustration> illustration;
+  };
+
+  // Throws InputError. A prediction that uses a result of its own launch is an error.
+  static Lesson read(const Yaml& file, const Path& folder, Catalog& catalog);
+
+  std::string name, title, text, program;
+  double order = 0;
+  bool listed = true, needs_rules = false, traced = false;
+  Path folder, recording;
+  std::vector<Path> sources;
+  Parameter parameter;
+  std::vector<Step> steps;
+  std::vector<Symbol> symbols;
+  MetricIds needs;
+  std::set<MetricId> given;
+};
+
+inline constexpr std::string_view listing_prefix = "sass.";
+
+}  // namespace warpgauge

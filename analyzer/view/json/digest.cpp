@@ -1,0 +1,73 @@
+#include "view/json/digest.hpp"
+
+#include <fmt/core.h>
+
+#include "capture/json_fields.hpp"
+#include "view/json/json.hpp"
+#include "view/text/text.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr std::size_t most_bytes = 1800;
+constexpr std::size_t longest_name = 100;
+constexpr std::size_t longest_text = 400;
+
+Json rounded(double number) { return number_json(parse_number(fmt::format("{:.4g}", number)).value_or(number)); }
+
+void add_place(Json& json, const std::optional<Location>& place) {
+  if (place && !place->file.empty())
+    json["line"] = concat(clipped(file_name(place->file), longest_name), ':', place->line);
+}
+
+Json launch_digest(const Report& report, const LaunchReport& launch) {
+  const Launch& raw = *launch.launch;
+  Json json{{"id", launch.id},
+            {"name", clipped(launch.name->brief, longest_name)},
+            {"grid", raw.grid},
+            {"block", raw.block},
+            {"status", raw.status},
+            {"verdict", launch.verdict},
+            {"time_account", Json::array()},
+            {"findings", Json::array()}};
+  if (!raw.problems.empty()) json["problem"] = clipped(raw.problem(), longest_text);
+  MetricIds shown = report.contents.metrics;
+  for (const char* role : {"duration", "floor", "headroom", "compute", "memory", "occupancy"})
+    shown.push_back(report.role(role));
+  for (const MetricId id : shown) {
+    const Value& value = launch.metrics->value(id);
+    json["metrics"][report.catalog.metrics[id].name] = value.present() ? rounded(value.number) : Json();
+  }
+  for (const TimePart& part : launch.time_account)
+    add_place(json["time_account"].emplace_back(Json{{"cause", part.cause}, {"ns", rounded(part.ns)}}), part.location);
+
+  // The weightiest come first, and get the room.
+  for (const Finding& finding : launch.findings) {
+    if (finding.severity == Severity::info && finding.claim == 0) continue;
+    Json brief{{"rule", finding.rule->id}, {"severity", severity_names[static_cast<std::size_t>(finding.severity)]}};
+    if (finding.estimated_speedup) brief["estimated_speedup"] = rounded(*finding.estimated_speedup);
+    add_place(brief, finding.location);
+    json["findings"].push_back(std::move(brief));
+  }
+  auto entry = json["findings"].begin();
+  for (const Finding& finding : launch.findings) {
+    if (finding.severity == Severity::info && finding.claim == 0) continue;
+    const Json words{{"message", finding.message}, {"advice", finding.advice}};
+    if (json_text(json, -1).size() + json_text(words, -1).size() > most_bytes) break;
+    (entry++)->update(words);
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string render_digest(const Report& report) {
+  const auto& devices = report.capture.devices;
+  const Json head{{"schema", 1},
+                  {"device", devices.empty() ? Json() : Json(devices.front().name)},
+                  {"problems", texts_of(report.problems)}};
+  return json_text_with_list(head, "launches", report.launches.size(),
+                             [&](std::size_t i) { return launch_digest(report, report.launches[i]); });
+}
+
+}  // namespace warpgauge

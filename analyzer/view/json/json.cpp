@@ -1,0 +1,236 @@
+#include "view/json/json.hpp"
+
+#include <cmath>
+
+#include "analysis/kernel/identity.hpp"
+#include "capture/json_fields.hpp"
+
+namespace warpgauge {
+namespace {
+
+constexpr std::size_t most_hot_spots = 10;
+
+Json value_json(const Value& value) { return value.present() ? number_json(value.number) : Json(); }
+
+Json device_json(const DeviceInfo& device) {
+  return {{"name", device.name},
+          {"chip", device.chip},
+          {"ordinal", device.ordinal},
+          {"uuid", device.uuid},
+          {"compute_capability", device.compute_capability},
+          {"driver", device.driver},
+          {"cupti", {{"version", device.cupti_version}, {"path", device.cupti_path}}}};
+}
+
+Json location_json(const Location& place) {
+  Json peers = Json::array();
+  for (const auto& peer : place.peers)
+    peers.push_back({{"file", peer.file}, {"line", peer.line}, {"text", text_or_null(peer.text)}});
+  return {{"file", text_or_null(place.file)},
+          {"line", place.line > 0 ? Json(place.line) : Json()},
+          {"text", text_or_null(place.text)},
+          {"function", place.function},
+          {"offset", place.offset},
+          {"instruction", text_or_null(place.instruction)},
+          {"blame", text_or_null(place.blame)},
+          {"peers", std::move(peers)}};
+}
+
+Json activity_json(const SourceProfile& source, const Activity& activity) {
+  return {{"share", source.has_samples ? Json(source.heat(activity)) : Json()},
+          {"main_stall", text_or_null(activity.main_stall())},
+          {"executed", source.has_counts ? number_json(activity.executed) : Json()},
+          {"excess_sectors", source.has_counts ? number_json(activity.excess_sectors) : Json()},
+          {"excess_wavefronts", source.has_counts ? number_json(activity.excess_wavefronts) : Json()}};
+}
+
+void add_source(Json& json, const SourceProfile* source) {
+  json["samples"] = source != nullptr && source->has_samples ? number_json(source->total.samples) : Json();
+  Json& lines = json["hot_lines"] = Json::array();
+  Json& instructions = json["hot_instructions"] = Json::array();
+  if (source == nullptr || !source->has_samples) return;
+  for (const std::size_t index : source->hot_lines(most_hot_spots)) {
+    const Listing::Line& line = source->code->lines[index];
+    lines.push_back(activity_json(*source, source->at_line(index)));
+    lines.back().update({{"file", line.file}, {"line", line.line}, {"text", line.text}});
+  }
+  for (const std::size_t row : source->hot_rows(most_hot_spots)) {
+    const Activity& activity = source->at_row(row);
+    const Location place = source->code->location_of(row);
+    const auto cause = source->blame(row, activity.main_stall());
+    instructions.push_back(activity_json(*source, activity));
+    instructions.back().update({{"offset", place.offset},
+                                {"text", text_or_null(place.instruction)},
+                                {"file", text_or_null(place.file)},
+                                {"line", place.line > 0 ? Json(place.line) : Json()},
+                                {"blame", cause ? Json(cause->text) : Json()}});
+  }
+}
+
+void add_metrics(Json& json, const Report& report, const LaunchReport& launch) {
+  Json& metrics = json["metrics"] = Json::object();
+  Json& missing = json["missing"] = Json::object();
+  const Values& counters = launch.launch->counters;
+  for (std::size_t i = 0; i < counters.numbers.size(); ++i)
+    metrics[(*counters.names)[i]] = number_json(counters.numbers[i]);
+  for (const MetricId id : report.listed) {
+    const Value& value = launch.metrics->value(id);
+    metrics[report.catalog.metrics[id].name] = value_json(value);
+    if (!value.present()) missing[report.catalog.metrics[id].name] = value.reason;
+  }
+  for (const auto& name : report.capture.requested_metrics) {
+    const auto alias = report.catalog.aliases.find(name);
+    if (alias != report.catalog.aliases.end() && alias->second.metric)
+      metrics[name] = value_json(launch.metrics->value(*alias->second.metric));
+  }
+}
+
+}  // namespace
+
+Json number_json(double number) {
+  constexpr double largest_exact = 9e15;
+  if (!std::isfinite(number)) return nullptr;
+  return std::abs(number) < largest_exact && number == std::floor(number) ? Json(static_cast<std::int64_t>(number))
+                                                                          : Json(number);
+}
+
+Json optional_json(const std::optional<double>& number) { return number ? number_json(*number) : Json(); }
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+// ASCII, so that no control character of a name reaches a terminal.
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+std::string json_text_with_list(const Json& head, const std::string& key, std::size_t count,
+                                const std::function<Json(std::size_t)>& item) {
+  std::string text = json_text(head);
+  text.resize(text.rfind("\n}"));
+  text += concat(",\n \"", key, "\": [\n");
+  for (std::size_t i = 0; i < count; ++i) text += concat(i > 0 ? " ," : "  ", json_text(item(i), -1));
+  text += " ]\n}\n";
+  return text;
+}
+
+Json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog) {
+  Json json{{"rule", finding.rule->id},
+            {"title", finding.rule->title},
+            {"severity", severity_names[static_cast<std::size_t>(finding.severity)]},
+            {"message", concat(finding.message, finding.excuse.empty() ? "" : " ", finding.excuse)},
+            {"advice", finding.advice},
+            {"evidence", Json::object()}};
+  for (const MetricId id : finding.rule->when.slots())
+    json["evidence"][catalog.metrics[id].name] = value_json(launch.metrics->value(id));
+  if (finding.estimated_speedup) json["estimated_speedup"] = *finding.estimated_speedup;
+  if (finding.location) json["location"] = location_json(*finding.location);
+  return json;
+}
+
+Json program_findings_json(const ProgramReport& program) {
+  Json findings = Json::array();
+  for (const ProgramFinding& finding : program.findings) {
+    findings.push_back({{"rule", finding.rule->id},
+                        {"title", finding.rule->title},
+                        {"severity", severity_names[static_cast<std::size_t>(finding.severity)]},
+                        {"message", finding.message},
+                        {"advice", finding.advice},
+                        {"at_stake_ns", number_json(std::round(finding.at_stake))}});
+  }
+  return findings;
+}
+
+Json time_account_json(const LaunchReport& launch) {
+  Json parts = Json::array();
+  for (const TimePart& part : launch.time_account) {
+    parts.push_back({{"cause", part.cause}, {"ns", number_json(part.ns)}});
+    if (part.rule != nullptr) parts.back()["rule"] = part.rule->id;
+    if (part.location) parts.back()["location"] = location_json(*part.location);
+  }
+  return parts;
+}
+
+Json launch_json(const Report& report, const LaunchReport& launch) {
+  const Launch& raw = *launch.launch;
+  Json json{{"id", launch.id},
+            {"kernel", launch.name->function},
+            {"name", launch.name->brief},
+            {"demangled", launch.name->demangled},
+            {"mangled", launch.name->mangled},
+            {"grid", raw.grid},
+            {"block", raw.block},
+            {"dynamic_shared", raw.dynamic_shared},
+            {"status", raw.status},
+            {"problem", text_or_null(raw.problem())},
+            {"problem_details", raw.problems},
+            {"passes", raw.passes},
+            {"repeats", raw.repeats},
+            {"unlike_repeats", raw.unlike_repeats},
+            {"argument_set", launch.argument_set + 1},
+            {"settings", text_or_null(raw.settings)},
+            {"library", text_or_null(raw.library.value_or(""))},
+            {"replay_mode", raw.replay_mode},
+            {"cache_control", raw.cache_control},
+            {"graph_node", raw.graph_node},
+            {"nvtx_ranges", raw.nvtx_ranges},
+            {"device", raw.device},
+            {"context", raw.context},
+            {"stream", raw.stream},
+            {"process", raw.process},
+            {"process_name", raw.process_name},
+            {"host", raw.host},
+            {"rank", text_or_null(raw.rank)},
+            {"verdict", launch.verdict},
+            {"summary", launch.summary},
+            {"time_account", time_account_json(launch)},
+            {"floor_notes", launch.floor_notes},
+            {"notes", launch.notes},
+            {"findings", Json::array()},
+            {"undecided", Json::object()},
+            {"lacks", Json::object()}};
+  if (!raw.problems.empty()) json["notes"].push_back(raw.problem());
+  json["timing"] = {{"repeats_ns", raw.timings},
+                    {"spread", value_json(launch.metrics->value(report.role("spread")))},
+                    {"clock_hz", value_json(launch.metrics->value(report.role("clock")))}};
+  for (const Finding& finding : launch.findings)
+    json["findings"].push_back(finding_json(finding, launch, report.catalog));
+  for (const auto& [rule, reason, lacks] : launch.undecided) {
+    json["undecided"][rule->id] = reason;
+    json["lacks"][rule->id] = lacks;
+  }
+  add_metrics(json, report, launch);
+  add_source(json, launch.source.get());
+  return json;
+}
+
+Json run_json(const Report& report) {
+  const Capture& capture = report.capture;
+  Json json{{"schema", 1},
+            {"device", capture.devices.empty() ? Json() : device_json(capture.devices.front())},
+            {"devices", Json::array()},
+            {"command", capture.command},
+            {"problems", texts_of(report.problems)},
+            {"problem_details", report.problems},
+            {"notes", report.notes},
+            {"program_failure", text_or_null(capture.program_failure)}};
+  for (const DeviceInfo& device : capture.devices) json["devices"].push_back(device_json(device));
+  return json;
+}
+
+std::string render_json(const Report& report) { return render_json(report, Json::object()); }
+
+std::string render_json(const Report& report, Json json) {
+  json.update(run_json(report));
+  json["kernels"] = Json::array();
+  for (const KernelSummary& kernel : report.kernels()) {
+    json["kernels"].push_back({{"identity", kernel_identity(*kernel.launches.front())},
+                               {"launches", kernel.launches.size()},
+                               {"ranks", kernel.ranks},
+                               {"min_ns", optional_json(kernel.shortest)},
+                               {"median_ns", optional_json(kernel.typical)},
+                               {"max_ns", optional_json(kernel.longest)}});
+  }
+  return json_text_with_list(json, "launches", report.launches.size(),
+                             [&](std::size_t i) { return launch_json(report, report.launches[i]); });
+}
+
+}  // namespace warpgauge

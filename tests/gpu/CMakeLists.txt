@@ -2,7 +2,6 @@ if(NOT WARPGAUGE_NVTX_INCLUDE)
   return()
 endif()
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_path(WARPGAUGE_DRIVER_STUB_DIR libcuda.so HINTS "${WARPGAUGE_CUDA_ROOT}"
           PATH_SUFFIXES lib64/stubs lib/stubs targets/x86_64-linux/lib/stubs targets/sbsa-linux/lib/stubs)
 if(NOT WARPGAUGE_DRIVER_STUB_DIR)
@@ -43,10 +42,7 @@ foreach(source programs/flaws.cu "${PROJECT_SOURCE_DIR}/kernels/pipeline.cu")
 endforeach()
 add_custom_target(gpu_test_programs ALL DEPENDS ${programs})
 
-foreach(part shared alone)
-  add_test(NAME gpu.${part} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --part ${part})
-  set_tests_properties(gpu.${part} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
-                                              ENVIRONMENT "WARPGAUGE_BUILD=${PROJECT_BINARY_DIR}")
-endforeach()
-# Some of these compare times, which busy cores would upset.
-set_tests_properties(gpu.alone PROPERTIES RUN_SERIAL ON)
+add_test(NAME gpu COMMAND "${PROJECT_SOURCE_DIR}/scripts/test-gpu")
+# Some of its tests compare times, which busy cores would upset.
+set_tests_properties(gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 3600
+                                    ENVIRONMENT "WARPGAUGE_BUILD=${PROJECT_BINARY_DIR}")

@@ -8,6 +8,9 @@ import unittest
 from pathlib import Path
 
 import harness
+import our_wheel
+import pytest
+from side_by_side import once
 
 FFMA = "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"
 CELLS = 1024
@@ -15,32 +18,17 @@ ONLY_FFMA = ("--metrics", FFMA)
 EVERY_FFMA = (*ONLY_FFMA, "--all-launches")
 # Two passes, so that something has to be restored, or the program run again, between them.
 TWO_PASSES = ("--metrics", f"{FFMA},smsp__inst_executed.sum")
-# What makes a Range Profiler end early: see safe_pass_count in replay/device.hpp.
+# What makes a Range Profiler end early, after which CUPTI's instruction counts can upset the next one.
 ONE_PASS_AND_SASS = ("--metrics", "duration,smsp__sass_inst_executed")
 FULL = ("--set", "full")
 PYTHON_TIMEOUT = max(100, harness.DEFAULT_TIMEOUT)
+PAIR_KERNELS = harness.BUILD / "lib" / "warpgauge" / "warpgauge-kernels"
 
-
-def alone(test):
-    """Marks a test or class that needs the GPU to itself: it fills it, faults it, or depends on timing."""
-    test.alone = True
-    return test
-
-
-def smoke(test):
-    """Marks a test or class for `run.py --smoke`, which uses every collector once within a minute."""
-    test.smoke = True
-    return test
-
-
-def takes_up_to(seconds):
-    """Gives a class longer than the runner's --timeout."""
-
-    def mark(test):
-        test.most_seconds = seconds
-        return test
-
-    return mark
+# pytest.ini says what these mean.
+alone = pytest.mark.alone
+smoke = pytest.mark.smoke
+many_launches = pytest.mark.many_launches
+starts_early = pytest.mark.starts_early
 
 
 def needs(*packages):
@@ -79,6 +67,11 @@ def rounds_of(launch):
     return count if count is None or count % CELLS else int(count) // CELLS
 
 
+def unwrapped(text):
+    """A report's lines break where the terminal's width has them."""
+    return " ".join(text.split())
+
+
 def findings_of(launch):
     return {finding["rule"]: finding for finding in launch["findings"]}
 
@@ -87,11 +80,31 @@ def warnings_of(launch):
     return [finding["rule"] for finding in launch["findings"] if finding["severity"] != "info"]
 
 
+def installed_wheel():
+    """The environment in which Python finds the wheel of dist/."""
+    return once("wheel", our_wheel.install)
+
+
+def profile_of_all_pairs():
+    """The run, and the capture that it saved."""
+
+    def profile(folder):
+        return harness.warpgauge_json("-o", folder / "all.wgcap", "--", PAIR_KERNELS, "all"), folder / "all.wgcap"
+
+    return once("all pairs", profile)
+
+
 def run_plain(command, code=0, **options):
     plain = harness.run(*command, **options)
     if plain.code != code or not plain.stdout:
         raise AssertionError(f"the test's own program fails without the profiler (exit code {plain.code})")
     return plain
+
+
+def plain_output(command, code=0, **options):
+    """As run_plain, but the tests share one run of each command."""
+    key = ([str(word) for word in command], code, options.get("env"), options.get("cwd"))
+    return once(key, lambda _: run_plain(command, code, **options))
 
 
 class GpuTest(harness.TestCase):
@@ -104,7 +117,7 @@ class GpuTest(harness.TestCase):
 
     def profile(self, command, *arguments, code=harness.DONE, plain_code=0, **options):
         """Profiles `command`, and checks the exit code and that the program prints what it does unprofiled."""
-        plain = run_plain(command, plain_code, **options)
+        plain = plain_output(command, plain_code, **options)
         profiled = harness.warpgauge_json(*arguments, "--", *command, **options)
         self.assert_exit(profiled, code)
         self.assert_same_output(profiled, plain)

@@ -2,7 +2,7 @@
 
 import generated_checks
 import harness
-from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program, script
+from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, many_launches, needs, program, script
 
 COUNTER = "smsp__inst_executed.sum"
 
@@ -16,19 +16,21 @@ class Accounting(GpuTest):
 
     def test_launch_calls_and_graphs(self):
         for command in (("launch_kinds", "threads"), ("launch_kinds", "cooperative"), ("graphs", "update")):
-            with self.subTest(command):
+            with self.subTest(" ".join(command)):
                 self.check(program(*command))
 
     def test_an_old_launch_call(self):
         self.check(program("replay", "launch_grid"))
 
+    @many_launches
     @needs("torch")
     def test_a_backward_pass(self):
         self.check(script("gpu/programs/torch_backward.py"), timeout=PYTHON_TIMEOUT)
 
     @alone
     def test_200_generated_programs(self):
-        for first in range(1000, 1200, 25):
-            with self.subTest(first):
-                command = (harness.BUILD / "tests" / "stand_in" / "generated", first, 25)
+        # The first seed, modulo 4, chooses how the process ends.
+        for first in range(1000, 1200, 51):
+            with self.subTest(f"from seed {first}"):
+                command = (harness.BUILD / "tests" / "stand_in" / "generated", first, 51)
                 generated_checks.check(self, first, command, COUNTER)

@@ -4,9 +4,7 @@ import os
 import re
 
 import harness
-from gpu_case import FULL, GpuTest, alone, other_cupti, program, run_plain, smoke
-
-KERNELS = harness.BUILD / "lib" / "warpgauge" / "warpgauge-kernels"
+from gpu_case import FULL, PAIR_KERNELS, GpuTest, alone, other_cupti, profile_of_all_pairs, program, run_plain, smoke
 
 
 def failures_of(ran):
@@ -76,18 +74,20 @@ class Collector(GpuTest):
 
 @alone
 class Rounds(GpuTest):
-    def compare_with_full_collection(self, *command):
+    def compare_with_full_collection(self, command, full):
         in_rounds = harness.warpgauge_json("check", "--", *command)
-        full = harness.warpgauge_json("check", "-o", self.temporary_folder() / "full", "--", *command)
         self.assertEqual((in_rounds.code, failures_of(in_rounds)), (harness.VIOLATION, failures_of(full)))
         self.assertLess(max(launch["passes"] for launch in in_rounds.launches), full.launches[0]["passes"])
         return [launch["passes"] for launch in in_rounds.launches]
 
     def test_the_reference_kernels(self):
-        self.assertLessEqual(max(self.compare_with_full_collection(*program("workloads", "zoo"))), 8)
+        zoo = program("workloads", "zoo")
+        full = harness.warpgauge_json("check", "-o", self.temporary_folder() / "full", "--", *zoo)
+        self.assertLessEqual(max(self.compare_with_full_collection(zoo, full)), 8)
 
     @smoke
     def test_all_pairs(self):
-        passes = self.compare_with_full_collection(KERNELS, "all")
+        _, capture = profile_of_all_pairs()
+        passes = self.compare_with_full_collection((PAIR_KERNELS, "all"), harness.warpgauge_json("check", capture))
         self.assertGreater(passes.count(min(passes)), 20)
         self.assertLess(min(passes), 4)

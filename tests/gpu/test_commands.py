@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import harness
-from gpu_case import ONLY_FFMA, GpuTest, alone, program, smoke
+from gpu_case import ONLY_FFMA, GpuTest, alone, plain_output, program, smoke
 
 DRAM_READ = "dram__bytes_read.sum"
 
@@ -15,15 +15,12 @@ class Commands(GpuTest):
         self.assert_exit(doctor, harness.DONE)
         self.assertIn("CUPTI", doctor.stdout)
 
-    def test_json_takes_stdout_from_the_program(self):
-        profiled = harness.warpgauge("--format", "json", *ONLY_FFMA, "--", *program("sequences", "alternate"))
+    def test_json_takes_stdout_from_the_program_and_the_saved_capture_reports_the_same(self):
+        command, capture = program("sequences", "alternate"), self.temporary_folder() / "saved.wgcap"
+        profiled = harness.warpgauge("--format", "json", *ONLY_FFMA, "-o", capture, "--", *command)
         self.assert_exit(profiled, harness.DONE)
         self.assert_rounds(profiled, [10, 20])
-        self.assertIn("rounds 13", profiled.stderr)
-
-    def test_saved_capture_reports_the_same(self):
-        capture = self.temporary_folder() / "saved.wgcap"
-        self.assert_rounds(self.profile(program("sequences", "alternate"), *ONLY_FFMA, "-o", capture), [10, 20])
+        self.assertIn(plain_output(command).stdout, profiled.stderr)
         self.assert_rounds(harness.warpgauge_json("report", capture), [10, 20])
 
     def test_a_cached_configuration_gives_the_same_and_a_damaged_one_is_replaced(self):

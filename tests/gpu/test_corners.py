@@ -1,7 +1,7 @@
 """Corners of CUDA in which a replay would change the result, or a launch would be missed. See tests/reference."""
 
 import harness
-from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program, run_plain, script
+from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, many_launches, needs, plain_output, program, script
 from harness import DONE, NOT_MEASURED
 
 EVERY_LAUNCH = ("--all-launches", "--metrics", "duration,smsp__inst_executed.sum")
@@ -13,7 +13,7 @@ def lines(ran, kind):
 
 class CornerTest(GpuTest):
     def run_mode(self, name, mode, *arguments, code=DONE):
-        plain = run_plain(program(name, mode))
+        plain = plain_output(program(name, mode))
         profiled = harness.warpgauge_json(*arguments, "--", *program(name, mode))
         self.assertEqual(lines(profiled, "result"), lines(plain, "result"))
         self.assert_exit(profiled, code)
@@ -98,6 +98,7 @@ class Coverage(CornerTest):
         (launch,) = self.run_mode("coverage", "graph_ranges", *EVERY_LAUNCH, "--nvtx-include", "attention").launches
         self.assertEqual((launch["grid"][0], launch["nvtx_ranges"]), (2, ["attention"]))
 
+    @many_launches
     @needs("torch")
     def test_the_backward_pass_is_inside_the_step(self):
         command = (*EVERY_LAUNCH, "--nvtx-include", "step", "--", *script("gpu/programs/torch_backward.py"))

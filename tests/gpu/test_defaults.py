@@ -3,7 +3,7 @@
 import signal
 
 import harness
-from gpu_case import PYTHON_TIMEOUT, GpuTest, needs, program, script
+from gpu_case import PYTHON_TIMEOUT, GpuTest, many_launches, needs, program, script, starts_early
 
 
 def calls(report):
@@ -37,6 +37,7 @@ class Traces(GpuTest):
             run.signal_group(signal.SIGINT)
             self.assertEqual(calls(run.finish().report), 20)
 
+    @many_launches
     @needs("torch")
     def test_pytorchs_observer_neither_ends_a_range_nor_warns(self):
         options = ("triage", "--no-rerun", "--nvtx-include", "step")
@@ -64,6 +65,7 @@ class Identities(GpuTest):
         self.assertEqual(rose, [False, False, True, True])
         self.assertEqual([launch["repeats"] for launch in checked.launches], [0, 0, 1, 1])
 
+    @starts_early
     @needs("torch", "triton")
     def test_tritons_settings_are_apart(self):
         command = script("gpu/programs/triton_same_name.py")
@@ -72,6 +74,7 @@ class Identities(GpuTest):
         self.assertIn("[SIDE=4096, DOWN=4096, ACROSS=1, num_warps=8, num_stages=3]", plain)
         self.assertIn("DOWN=1, ACROSS=4096", turned)
 
+    @many_launches
     @needs("torch")
     def test_closed_kernels_are_known_by_their_library_and_not_patched(self):
         folder = self.temporary_folder()

@@ -1,7 +1,19 @@
 """Kernels inside PyTorch, Triton, JAX and CuPy programs, which are in programs/."""
 
 import harness
-from gpu_case import EVERY_FFMA, FFMA, FULL, ONLY_FFMA, PYTHON_TIMEOUT, GpuTest, needs, run_plain, script
+from gpu_case import (
+    EVERY_FFMA,
+    FFMA,
+    FULL,
+    ONLY_FFMA,
+    PYTHON_TIMEOUT,
+    GpuTest,
+    many_launches,
+    needs,
+    run_plain,
+    script,
+    starts_early,
+)
 
 ELEMENTS = 1 << 20
 # Compilers are free to fuse a multiply and an add, or not.
@@ -13,6 +25,7 @@ def flops_of(launch):
     return sum(weight * launch["metrics"][counter] for counter, weight in FLOPS.items())
 
 
+@many_launches
 @needs("torch")
 class TorchEager(GpuTest):
     @classmethod
@@ -59,6 +72,7 @@ class TorchEager(GpuTest):
         self.assertIn("another thread", " ".join(note for launch in backward for note in launch["notes"]))
 
 
+@starts_early
 class Frameworks(GpuTest):
     def profile_script(self, name, *arguments, **env):
         # The unprofiled run fills these caches for the profiled one.

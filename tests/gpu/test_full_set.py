@@ -10,6 +10,7 @@ class FullSet(GpuTest):
         self.assert_rounds(profiled, expected)
         self.assert_instructions_counted(profiled)
         self.assertGreater(min(launch["samples"] for launch in profiled.launches), 0)
+        return profiled.launches
 
     def assert_instructions_counted(self, profiled):
         for metrics in (launch["metrics"] for launch in profiled.launches):
@@ -17,10 +18,12 @@ class FullSet(GpuTest):
 
     @smoke
     def test_graph_nodes(self):
-        self.check("graphs", "captured", [10, 11, 12, 13])
+        launches = self.check("graphs", "captured", [10, 11, 12, 13])
+        self.assertEqual([launch["graph_node"] for launch in launches], [True] * 4)
 
     def test_launch_during_a_capture_elsewhere(self):
-        self.check("graphs", "capture_elsewhere", [10, 20, 21])
+        launches = self.check("graphs", "capture_elsewhere", [10, 20, 21])
+        self.assertEqual([launch["graph_node"] for launch in launches], [False, True, True])
 
     def test_two_contexts(self):
         self.check("launch_kinds", "contexts", [10, 20, 11, 21])

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 import harness
-from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program, script
+from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program, script, starts_early
 
 SOURCE = harness.ROOT / "tests/gpu/programs/planted.cu"
 
@@ -61,30 +61,9 @@ class Gate(GpuTest):
         self.assert_exit(harness.warpgauge(*shlex.split(item["accept"])[1:]), harness.DONE)
         self.assert_exit(harness.warpgauge(*command, *program("planted", "conflict")), harness.DONE)
 
-    def test_a_kernel_on_the_device_heap_is_gated_by_application_replay(self):
-        baseline = self.temporary_folder() / "baseline.yaml"
-        command = ("check", "--baseline", baseline, "--update-baseline")
-        self.assert_exit(harness.warpgauge(*command, "--", *program("faults", "heap")), harness.NOT_MEASURED)
-        self.assertFalse(baseline.exists())
-        replayed = ("--replay-mode", "application", "--", *program("faults", "heap"))
-        checked = harness.warpgauge_json(*command, *replayed, timeout=PYTHON_TIMEOUT)
-        self.assert_exit(checked, harness.DONE)
-        self.assertEqual([launch["status"] for launch in checked.launches], ["measured"])
-        self.assertIn("step_on_heap", baseline.read_text())
-
     def test_planted_instructions(self):
         kernels, items = self.failures("instructions")
         self.assertEqual((kernels, {rule for rule, _ in items}), (["iterate"], {"regression"}))
-
-    def test_configured_programs_and_budgets(self):
-        config = self.temporary_folder() / "warpgauge.yaml"
-        config.write_text(
-            f"schema: 1\nfail_on: never\nprograms: [{{command: ['{program('planted')[0]}'], kernels: iterate}}]\n"
-            "budgets: [{kernel: iterate, metric: roofline.fp32.operations, max: 1000}]\n"
-        )
-        checked = harness.warpgauge("check", cwd=config.parent)
-        self.assert_exit(checked, harness.VIOLATION)
-        self.assertIn(f"is {8448 * 256 * (500 * 8 + 6):,} FLOP, over its budget", checked.stdout)
 
     @unittest.skipUnless(shutil.which("cmake"), "no cmake")
     def test_cmake_function(self):
@@ -100,6 +79,30 @@ class Gate(GpuTest):
         tested = harness.run("ctest", "-j2", "-L", "warpgauge", cwd=folder)
         self.assertRegex(tested.stdout, r"healthy \.+ +Passed")
         self.assertRegex(tested.stdout, r"stride \.+\*\*\*Failed")
+
+
+class WithoutComparingTimes(GpuTest):
+    @starts_early
+    def test_a_kernel_on_the_device_heap_is_gated_by_application_replay(self):
+        baseline = self.temporary_folder() / "baseline.yaml"
+        command = ("check", "--baseline", baseline, "--update-baseline")
+        self.assert_exit(harness.warpgauge(*command, "--", *program("faults", "heap")), harness.NOT_MEASURED)
+        self.assertFalse(baseline.exists())
+        replayed = ("--replay-mode", "application", "--", *program("faults", "heap"))
+        checked = harness.warpgauge_json(*command, *replayed, timeout=PYTHON_TIMEOUT)
+        self.assert_exit(checked, harness.DONE)
+        self.assertEqual([launch["status"] for launch in checked.launches], ["measured"])
+        self.assertIn("step_on_heap", baseline.read_text())
+
+    def test_configured_programs_and_budgets(self):
+        config = self.temporary_folder() / "warpgauge.yaml"
+        config.write_text(
+            f"schema: 1\nfail_on: never\nprograms: [{{command: ['{program('planted')[0]}'], kernels: iterate}}]\n"
+            "budgets: [{kernel: iterate, metric: roofline.fp32.operations, max: 1000}]\n"
+        )
+        checked = harness.warpgauge("check", cwd=config.parent)
+        self.assert_exit(checked, harness.VIOLATION)
+        self.assertIn(f"is {8448 * 256 * (500 * 8 + 6):,} FLOP, over its budget", checked.stdout)
 
 
 @alone

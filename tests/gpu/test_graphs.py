@@ -1,4 +1,7 @@
-"""Kernel nodes of CUDA graphs are measured one by one, and stream capture is never disturbed."""
+"""Kernel nodes of CUDA graphs are measured one by one, and stream capture is never disturbed.
+
+test_full_set.py has the plain captured graph, and a capture on another thread.
+"""
 
 import harness
 from gpu_case import GpuTest, program
@@ -11,9 +14,6 @@ class Graphs(GpuTest):
         self.assertEqual(in_graph, [i >= direct_launches for i in range(len(expected))])
         return profiled
 
-    def test_captured(self):
-        self.check("captured", [10, 11, 12, 13])
-
     def test_kernel_node_set_params(self):
         self.check("set_params", [10, 20, 21])
 
@@ -25,9 +25,6 @@ class Graphs(GpuTest):
 
     def test_allocation_nodes(self):
         self.check("allocation", [10, 11])
-
-    def test_capture_on_another_thread_is_waited_for(self):
-        self.check("capture_elsewhere", [10, 20, 21], direct_launches=1)
 
     def test_launch_during_its_own_threads_capture_is_skipped(self):
         profiled = self.check("capture_here", ["skipped", 20], direct_launches=1, code=harness.NOT_MEASURED)

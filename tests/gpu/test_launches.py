@@ -1,4 +1,7 @@
-"""Every way of launching a kernel is measured by kernel replay, in one run."""
+"""Every way of launching a kernel is measured by kernel replay, in one run.
+
+test_full_set.py has two contexts, and a reset of the device.
+"""
 
 from gpu_case import ONE_PASS_AND_SASS, GpuTest, alone, program
 
@@ -25,18 +28,12 @@ class Launches(GpuTest):
     def test_many_threads(self):
         self.check("threads", [start + launch for start in range(10, 90, 10) for launch in range(3)], any_order=True)
 
-    def test_two_contexts(self):
-        self.check("contexts", [10, 20, 11, 21])
-
     @alone
     def test_contexts_that_take_turns_after_two_passes(self):
         command = program("launch_kinds", "contexts_in_pairs")
         profiled = self.profile(command, *ONE_PASS_AND_SASS, "--all-launches", "--defer", "no")
         self.assertEqual([launch["passes"] for launch in profiled.launches], [1] * 8)
         self.assert_durations_match_repeats(profiled)
-
-    def test_device_reset(self):
-        self.check("reset", [10, 11, 20, 21])
 
     def test_child_process(self):
         profiled = self.check("child", [10, 11, 20, 21, 30, 31], any_order=True)

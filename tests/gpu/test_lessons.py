@@ -53,6 +53,7 @@ class Lessons(harness.TestCase):
             with self.subTest(name):
                 self.assert_agrees_live(self.lesson(name))
 
+    # test_manual.py relies on this one.
     def test_the_self_test_passes_in_time(self):
         tested = harness.run(self.prefix / "bin" / "warpgauge", "doctor", "--self-test")
         self.assert_exit(tested, harness.DONE)

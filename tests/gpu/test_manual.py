@@ -7,10 +7,12 @@ import sys
 import unittest
 
 import harness
-from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program
+from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program, starts_early
+from side_by_side import once
 
 COMMAND = re.compile(r"^ {4,}(?:- run: )?((?:warpgauge|torchrun|mkdir) .*)", re.MULTILINE)
 ZOO = harness.ROOT / "tests/recordings/zoo.wgcap"
+SELF_TEST = "warpgauge doctor --self-test"  # test_lessons.py runs it
 STAND_IN = """
 __global__ void gemm(float* p) { p[threadIdx.x] += 1; }
 __global__ void attention(float* p) { p[threadIdx.x] *= 2; }
@@ -40,7 +42,6 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
-@alone
 @unittest.skipUnless(shutil.which("nvcc"), "no nvcc")
 class Manual(GpuTest):
     def setUp(self):
@@ -59,9 +60,13 @@ class Manual(GpuTest):
     def shell(self, line):
         return harness.run("bash", "-c", line, cwd=self.folder, env=self.env, timeout=PYTHON_TIMEOUT)
 
+    def compile_stand_in(self, folder):
+        (folder / "unit_kernels.cu").write_text(STAND_IN)
+        self.assert_exit(harness.run("nvcc", "unit_kernels.cu", "-o", "unit_kernels", cwd=folder), 0)
+        return folder
+
     def add_stand_in(self, script):
-        self.write("build/unit_kernels.cu", STAND_IN)
-        self.assert_exit(self.shell("nvcc build/unit_kernels.cu -o build/unit_kernels"), 0)
+        shutil.copytree(once("the manual's program", self.compile_stand_in), self.folder / "build")
         self.write(script, f"import subprocess\nsubprocess.run([{str(self.folder / 'build/unit_kernels')!r}])\n")
 
     def add_rules(self, folder):
@@ -72,9 +77,12 @@ class Manual(GpuTest):
         """The stand-ins have flaws, so a check without --baseline must find a violation."""
         self.assertEqual(len(lines), count)
         for line in lines:
+            if line == SELF_TEST:
+                continue
             fails = line.startswith("warpgauge check") and "--baseline" not in line and "|| true" not in line
             self.assertEqual((self.shell(line).code, line), (harness.VIOLATION if fails else harness.DONE, line))
 
+    @alone
     def test_readme(self):
         self.add_stand_in("train.py")
         self.run_lines(commands("README.md"), 6)
@@ -83,6 +91,7 @@ class Manual(GpuTest):
         self.add_stand_in("train.py")
         self.run_lines(commands("docs/python.md"), 3)
 
+    @alone
     def test_triage_and_timeline(self):
         self.write("train.py", f"import subprocess\nsubprocess.run([{str(program('pipeline')[0])!r}])\n")
         lines = commands("docs/triage.md") + commands("docs/timeline.md")
@@ -92,12 +101,14 @@ class Manual(GpuTest):
         (self.folder / "docs").mkdir()
         self.run_lines(commands("CONTRIBUTING.md"), 4)
 
+    @starts_early
     @needs("torch")
     def test_deep_dive(self):
         self.add_stand_in("train.py")
         self.run_lines(commands("docs/deep-dive.md"), 9)
         self.assertEqual(len(list(self.folder.glob("run-*.wgcap"))), 2)
 
+    @alone
     def test_merge_gate(self):
         for name in ("a", "b", "before", "after"):
             shutil.copy(ZOO, self.folder / f"{name}.wgcap")
@@ -118,6 +129,7 @@ class Manual(GpuTest):
         self.add_rules("DIR")
         self.run_lines(commands("docs/writing-rules.md"), 2)
 
+    @alone
     def test_teaching(self):
         self.write("course/gather.cu", blocks("docs/teaching.md", "cuda")[0])
         self.write("course/doubles.yaml", blocks("docs/teaching.md", "yaml")[0])

@@ -30,8 +30,8 @@ class OwnCupti(GpuTest):
         profiled = self.profile_with(library, "traces_first", *FULL, code=harness.NOT_MEASURED)
         self.assertIn("already uses CUPTI", " ".join(profiled.problems()))
 
-    def test_another_release_loaded_first(self):
-        self.check_measured(other_cupti(), "traces_later", our_cupti())
+    def test_another_release_loaded_first_is_shared(self):
+        self.check_measured(other_cupti(), "traces_later", other_cupti())
 
     def test_another_release_loaded_later(self):
         self.check_measured(other_cupti(), "loads_later", our_cupti())

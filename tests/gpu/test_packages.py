@@ -1,4 +1,7 @@
-"""The demo's build from a git URL, installed and packaged. Each must work without the checkout, and after a move."""
+"""The demo's build from a git URL, installed and packaged. Each must work without the checkout, and after a move.
+
+The wheel is that of dist/. Only if there is none is one built here.
+"""
 
 import importlib.util
 import shutil
@@ -9,7 +12,7 @@ from pathlib import Path
 
 import harness
 import our_wheel
-from gpu_case import FULL, GpuTest, program, run_plain, takes_up_to
+from gpu_case import FULL, GpuTest, plain_output, program, starts_early, unwrapped
 
 BUILD_SECONDS = 1500  # on two cores
 MAKES_DEB = shutil.which("dpkg-shlibdeps") and shutil.which("file")
@@ -31,7 +34,7 @@ def clone_working_tree(origin, checkout):
     must("git", "clone", origin.as_uri(), checkout)
 
 
-@takes_up_to(BUILD_SECONDS)
+@starts_early
 @unittest.skipUnless(shutil.which("git") and shutil.which("cpack"), "no git or cpack")
 class Packages(GpuTest):
     @classmethod
@@ -43,21 +46,23 @@ class Packages(GpuTest):
         cls.demo = must("nice", "scripts/demo", cwd=checkout)
         must("cmake", "--install", "build", "--prefix", cls.folder / "installed", cwd=checkout)
         must("cpack", "-B", cls.folder, *([] if MAKES_DEB else ["-G", "TGZ"]), cwd=checkout / "build")
-        if MAKES_WHEEL:
+        if our_wheel.built_wheel():
+            our_wheel.install(cls.folder / "site")
+        elif MAKES_WHEEL:
             must("nice", "scripts/wheel", cwd=checkout)
             our_wheel.install(cls.folder / "site", *checkout.glob("dist/*.whl"))
         for folder in (checkout, cls.folder / "origin.git", cls.folder / "_CPack_Packages"):
             shutil.rmtree(folder)
 
     def test_the_demo_measures(self):
-        self.assertIn("bank conflicts (transpose.cu", self.demo.stdout)
+        self.assertIn("bank conflicts (transpose.cu", unwrapped(self.demo.stdout))
         self.assertNotIn("recording", self.demo.stdout)
 
     def check(self, prefix):
         moved = prefix.rename(self.temporary_folder() / "moved here")
         warpgauge = moved / "bin" / "warpgauge"
         command = program("launch_kinds", "plain")
-        plain = run_plain(command)
+        plain = plain_output(command)
         profiled = harness.run(warpgauge, *FULL, "--all-launches", "--format", "json", "--", *command)
         self.assert_exit(profiled, harness.DONE)
         self.assert_rounds(profiled, [20, 21])
@@ -71,7 +76,7 @@ class Packages(GpuTest):
     def test_cmake_install(self):
         self.check(self.folder / "installed")
 
-    @unittest.skipUnless(MAKES_WHEEL, "no scikit-build-core or nanobind")
+    @unittest.skipUnless(our_wheel.built_wheel() or MAKES_WHEEL, "no wheel, and no scikit-build-core or nanobind")
     def test_wheel(self):
         found = harness.run(sys.executable, "-c", "import warpgauge; warpgauge.attach()", cwd=self.folder / "site")
         self.assert_exit(found, 0)

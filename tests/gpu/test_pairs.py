@@ -3,7 +3,7 @@
 import unittest
 
 import harness
-from gpu_case import GpuTest, alone
+from gpu_case import GpuTest, alone, profile_of_all_pairs
 from pair_checks import PairChecks, rules_that_can_warn
 
 
@@ -11,7 +11,7 @@ from pair_checks import PairChecks, rules_that_can_warn
 class Pairs(PairChecks, GpuTest):
     @classmethod
     def setUpClass(cls):
-        cls.profiled = harness.warpgauge_json("--", harness.BUILD / "lib" / "warpgauge" / "warpgauge-kernels", "all")
+        cls.profiled, _ = profile_of_all_pairs()
         cls.launches = cls.profiled.launches
         if cls.profiled.report["device"]["chip"] != "GH100":
             raise unittest.SkipTest("the pairs are sized for GH100")

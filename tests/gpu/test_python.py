@@ -8,7 +8,7 @@ import unittest
 
 import harness
 import our_wheel
-from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program
+from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, installed_wheel, needs, program, starts_early, unwrapped
 
 HERE = harness.ROOT / "tests" / "gpu" / "python"
 PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short")
@@ -19,7 +19,7 @@ PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=
 class Wheel(GpuTest):
     def setUp(self):
         self.folder = self.temporary_folder()
-        self.env = our_wheel.install(self.temporary_folder())
+        self.env = installed_wheel()
 
     def run_here(self, *command, code=0):
         ran = harness.run(*command, env=self.env, cwd=self.folder, timeout=PYTHON_TIMEOUT)
@@ -28,12 +28,14 @@ class Wheel(GpuTest):
 
     def test_the_command(self):
         report = self.run_here("warpgauge", "-k", "rotate", "-c", "1", "--", *program("pipeline"))
-        self.assertIn("uncoalesced accesses (pipeline.cu:", report)
+        self.assertIn("uncoalesced accesses (pipeline.cu:", unwrapped(report))
 
     @alone  # each block would go to the back of the queue
     def test_blocks(self):
-        self.assertRegex(self.run_here(*PYTEST, HERE / "test_blocks.py"), r"\d\d passed")
+        shutil.copy(HERE / "test_blocks.py", self.folder)
+        self.assertRegex(self.run_here(*PYTEST), r"\d\d passed")
 
+    @starts_early
     def test_the_plug_in_gates_and_accepts(self):
         shutil.copy(HERE / "gated.py", self.folder / "test_gated.py")
         failed = self.run_here(*PYTEST, code=1)

@@ -6,7 +6,7 @@ import sys
 import unittest
 
 import harness
-from gpu_case import FFMA, ONLY_FFMA, PYTHON_TIMEOUT, GpuTest, needs, program, rounds_of, script
+from gpu_case import FFMA, ONLY_FFMA, PYTHON_TIMEOUT, GpuTest, needs, program, rounds_of, script, starts_early
 
 TORCHRUN = (sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1")
 RANKS = script("gpu/programs/torch_ranks.py")
@@ -16,6 +16,7 @@ COUNT = 1 << 20
 TOTAL = f"{COUNT * (COUNT - 1) + 10.0 * COUNT}\n"
 
 
+@starts_early
 @needs("torch")
 class Ranks(GpuTest):
     def assert_two_ranks(self, report):

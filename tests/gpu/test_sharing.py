@@ -4,27 +4,25 @@ import contextlib
 import fcntl
 import itertools
 import os
-from pathlib import Path
 
 import harness
-from gpu_case import EVERY_FFMA, FULL, ONE_PASS_AND_SASS, ONLY_FFMA, GpuTest, alone, our_cupti, program, run_plain
-
-WAITING_BYTE = 1  # see gpu_turn.cpp
+from gpu_case import EVERY_FFMA, FULL, ONE_PASS_AND_SASS, ONLY_FFMA, GpuTest, alone, our_cupti, plain_output, program
+from side_by_side import WAITING_BYTE, counter_lock_files, once
 
 
 @contextlib.contextmanager
-def waiter_that_never_steps_up():
+def waiter_that_never_takes_the_counters():
     """Makes every run give up the counters after each launch, and get them back at once."""
-    harness.warpgauge("--metrics", "duration", "--", *program("launch_kinds", "plain"))  # creates the queue
+    once("the lock file", lambda _: harness.warpgauge("--metrics", "duration", "--", *program("launch_kinds", "plain")))
     with contextlib.ExitStack() as stack:
-        for queue in Path("/tmp").glob("warpgauge-GPU-*.lock"):
+        for queue in counter_lock_files():
             fcntl.lockf(stack.enter_context(queue.open("rb")), fcntl.LOCK_SH, 1, WAITING_BYTE)
         yield
 
 
 class Sharing(GpuTest):
     def profile_at_once(self, count, command, *arguments):
-        plain = run_plain(command)
+        plain = plain_output(command)
         with contextlib.ExitStack() as stack:
             processes = [stack.enter_context(harness.start_json(*arguments, "--", *command)) for _ in range(count)]
             runs = [process.finish() for process in processes]
@@ -33,6 +31,7 @@ class Sharing(GpuTest):
             self.assert_same_output(profiled, plain)
         return runs
 
+    @alone
     def test_two_runs_at_once_queue(self):
         for profiled in self.profile_at_once(2, program("sequences", "alternate"), *EVERY_FFMA, "--defer", "no"):
             self.assert_rounds(profiled, [10, 20, 11, 21, 12])
@@ -49,7 +48,7 @@ class Sharing(GpuTest):
 
     @alone
     def test_a_run_that_gives_way_keeps_its_durations(self):
-        with waiter_that_never_steps_up():
+        with waiter_that_never_takes_the_counters():
             profiled = self.profile(program("workloads", "zoo"), *ONE_PASS_AND_SASS, "--defer", "no")
         self.assertIn("waiting for another", profiled.stderr)
         self.assert_durations_match_repeats(profiled)
@@ -57,7 +56,7 @@ class Sharing(GpuTest):
     @alone
     def test_a_run_that_gives_way_keeps_its_counts(self):
         with_sass = (*ONLY_FFMA, *ONE_PASS_AND_SASS)
-        with waiter_that_never_steps_up():
+        with waiter_that_never_takes_the_counters():
             for metrics, defer in itertools.product((ONLY_FFMA, with_sass, ()), ("yes", "no")):
                 profiled = self.profile(program("sequences", "alternate"), *metrics, "--all-launches", "--defer", defer)
                 self.assertIn("waiting for another", profiled.stderr)

@@ -18,7 +18,7 @@ class Timeline(GpuTest):
         for name, rule in FLAWS.items():
             options = (*WORK, "--counters", "yes" if name == "tail" else "no")
             for fixed in ([], ["fixed"]):
-                with self.subTest(name, fixed=fixed):
+                with self.subTest(" ".join([name, *fixed])):
                     ran = harness.warpgauge_json("timeline", *options, "--", *program("flaws", name, *fixed))
                     self.assert_exit(ran, harness.DONE)
                     self.assertEqual(rule in [finding["rule"] for finding in ran.report["findings"]], not fixed)

@@ -4,7 +4,7 @@ import re
 import statistics
 
 import harness
-from gpu_case import GpuTest, alone, needs, program, run_plain, script, takes_up_to
+from gpu_case import GpuTest, alone, many_launches, needs, program, run_plain, script
 
 SECONDS = 200
 
@@ -48,7 +48,7 @@ class Cpp(GpuTest):
 
 
 @needs("torch")
-@takes_up_to(2 * SECONDS)
+@many_launches
 class Models(GpuTest):
     def triage(self, model, *options, compare=False):
         command = (*script("gpu/programs/torch_models.py"), model)

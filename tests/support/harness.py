@@ -23,6 +23,11 @@ DONE, VIOLATION, BAD_USAGE, NOT_MEASURED, PROGRAM_FAILED = range(5)
 history = []  # every Run of this process, oldest first
 
 
+def shorten(text, longest):
+    text = text.rstrip()
+    return text if longest is None or len(text) <= longest else f"{text[: longest // 2]}\n...\n{text[-longest // 2 :]}"
+
+
 @dataclasses.dataclass
 class Run:
     """A finished command. `code` is negative if a signal ended it."""
@@ -61,14 +66,22 @@ class Run:
         tail = [f"stderr: {line}" for line in self.stderr.splitlines() if line.strip()][len(problems) - 4 :]
         return [f"{Path(self.command[0]).name} exited with {self.code} after {self.seconds:.1f} s", *problems, *tail]
 
-    def transcript(self):
+    def transcript(self, longest=None):
+        """The command and its output. With `longest`, a stream of more characters loses its middle."""
         streams = {"stdout": self.stdout, "stderr": self.stderr, "log file": self.log}
         head = f"$ {shlex.join(self.command)}\nexit {self.code} after {self.seconds:.2f} s\n"
-        return head + "".join(f"--- {name}\n{text.rstrip()}\n" for name, text in streams.items() if text)
+        head += "".join(f"problem: {problem}\n" for problem in self.problems())
+        return head + "".join(f"--- {name}\n{shorten(text, longest)}\n" for name, text in streams.items() if text)
 
 
 class Process:
     """A running command, in a process group of its own that ends with the `with` block."""
+
+    patience = 1  # multiplies every time limit
+
+    def around_start(self):
+        """A test runner may replace this, to delay commands."""
+        return contextlib.nullcontext()
 
     def __init__(self, command, env=None, cwd=None, log_file=None):
         self.command = [str(word) for word in command]
@@ -76,8 +89,12 @@ class Process:
         self._run = None
         # Files, because a pipe stays open for as long as any descendant lives.
         self._folder = tempfile.TemporaryDirectory(prefix="warpgauge-test-")
-        self._started = time.monotonic()
-        with open(self._path("stdout"), "wb") as stdout, open(self._path("stderr"), "wb") as stderr:
+        with (
+            open(self._path("stdout"), "wb") as stdout,
+            open(self._path("stderr"), "wb") as stderr,
+            self.around_start(),
+        ):
+            self._started = time.monotonic()
             self._child = subprocess.Popen(
                 self.command,
                 stdin=subprocess.DEVNULL,
@@ -112,15 +129,18 @@ class Process:
             history.append(self._run)
         return self._run
 
+    def has_ended(self):
+        return self._child.poll() is not None
+
     def signal_group(self, number):
         """Signals the command and its descendants, as a terminal does."""
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._child.pid, number)
 
     def wait_for_output(self, text, timeout=DEFAULT_TIMEOUT):
-        deadline = time.monotonic() + timeout
+        deadline = time.monotonic() + timeout * self.patience
         while True:
-            over = self._child.poll() is not None or time.monotonic() > deadline
+            over = self.has_ended() or time.monotonic() > deadline
             if text in self._read("stdout"):
                 return
             if over:
@@ -129,9 +149,9 @@ class Process:
 
     def finish(self, timeout=DEFAULT_TIMEOUT):
         try:
-            self._child.wait(timeout)
+            self._child.wait(timeout * self.patience)
         except subprocess.TimeoutExpired:
-            raise AssertionError(f"still running after {timeout} s") from None
+            raise AssertionError(f"still running after {timeout * self.patience} s") from None
         return self._record()
 
 

@@ -152,6 +152,13 @@ def test_triage_names_operators():
     assert not torch.autograd._profiler_enabled()
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_block_after_a_triage_still_counts_instructions():
+    with warpgauge.profile(metrics="smsp__sass_inst_executed") as report:
+        x.add_(1)
+    assert report.launches[0].status == "measured"
+
+
 def test_a_sweep_names_the_winner():
     result = warpgauge.sweep(lambda block: triton_add_one[((1 << 24) // block,)](y, block), [32, 1000, 1024])
     assert [trial.setting for trial in result.trials] == [1024, 32, 1000]

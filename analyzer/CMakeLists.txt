@@ -60,7 +60,9 @@ else()
 endif()
 
 add_layer(run USES analysis cupti)
-add_layer(cli EXCLUDE /main USES gate teaching run CLI11::CLI11)
+add_layer(service USES gate teaching run)
+add_layer(options USES service CLI11::CLI11)
+add_layer(cli EXCLUDE /main USES options)
 add_executable(warpgauge cli/main.cpp)
 target_link_libraries(warpgauge PRIVATE cli)
 if(WARPGAUGE_PYTHON)
@@ -69,9 +71,9 @@ if(WARPGAUGE_PYTHON)
 endif()
 
 # Like the injected library, it carries its own C++ library, and exports only its C functions.
-add_library(warpgauge_library SHARED api/block.cpp api/library.cpp api/static_yaml.cpp)
+add_library(warpgauge_library SHARED api/library.cpp api/static_yaml.cpp)
 target_include_directories(warpgauge_library PUBLIC "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(warpgauge_library PRIVATE cli)
+target_link_libraries(warpgauge_library PRIVATE options)
 target_link_options(warpgauge_library PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,nodelete
                     "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
 set_target_properties(warpgauge_library PROPERTIES OUTPUT_NAME warpgauge LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

@@ -58,6 +58,9 @@ class Report {
     return detail::checked(
         warpgauge_diff(report_.get(), after.report_.get(), format.c_str(), detail::words(options).data()));
   }
+  [[nodiscard]] bool takes_longer_than(const Report& other) const {
+    return detail::checked(warpgauge_takes_longer(report_.get(), other.report_.get())) != 0;
+  }
   void save(const std::string& path) const { detail::checked(warpgauge_save(report_.get(), path.c_str())); }
 
  private:
@@ -82,6 +85,17 @@ class Block {
  private:
   bool open_ = true;
 };
+
+struct Verdict {
+  int exit_code;
+  std::string report, notices;
+};
+
+// `options` end with the captures to judge.
+inline Verdict check(const std::string& format, const Options& options) {
+  const warpgauge_verdict* verdict = detail::checked(warpgauge_check(format.c_str(), detail::words(options).data()));
+  return {verdict->exit_code, verdict->report, verdict->notices};
+}
 
 inline void attach() { detail::checked(warpgauge_attach()); }
 

@@ -14,3 +14,6 @@ explaining: [instructions.warp, smsp__sass_sectors_mem_global, smsp__sass_l1tex_
              atomic.sectors, lanes.working, launch__registers_per_thread, launch__grid_size, occupancy.achieved, sm.active,
              dram.throughput, l1.throughput, pipe.fma, pipe.fp64, pipe.xu, pipe.tensor, stall.long_scoreboard,
              stall.short_scoreboard, stall.barrier, stall.lg_throttle, stall.mio_throttle, stall.no_instruction]
+# The steps of the models behind the floor and the estimates. They can change in any release, so reports list them only
+# when asked by name, and the reference leaves them out. `explain` still works them out.
+internal: [estimate.*, floor.*, needed.*, product.*, remaining.*, tensor.*, time.*, work.*]

@@ -24,7 +24,6 @@ help_of() {
     .TP '.B CUDA_HOME' 'The toolkit whose CUPTI, nvdisasm and cuobjdump are used.' \
     .TP '.B WARPGAUGE_CUPTI' 'The CUPTI library to load in place of any other.' \
     .TP '.B WARPGAUGE_TOOL_DIR' 'The only folder in which nvdisasm and cuobjdump are looked for.' \
-    .TP '.B WARPGAUGE_TRUST_CAPTURES' 'With 1, reading a capture may take any memory and time.' \
     .TP '.B XDG_CACHE_HOME' 'Counter configurations are kept in its folder warpgauge.' \
     .TP '.B NO_COLOR, COLUMNS' 'Turn colour off; set the width of reports.' \
     '.SH SEE ALSO' 'The manual is installed in share/doc/warpgauge.'

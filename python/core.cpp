@@ -38,6 +38,7 @@ NB_MODULE(_core, module) {
       .def_static("load", &Report::load, without_gil)
       .def("render", &Report::render, without_gil)
       .def("diff_to", &Report::diff_to, without_gil)
+      .def("takes_longer_than", &Report::takes_longer_than, without_gil)
       .def("save", &Report::save, without_gil);
   module.def("attach", &warpgauge::attach, without_gil);
   module.def(
@@ -48,5 +49,16 @@ NB_MODULE(_core, module) {
       without_gil);
   module.def(
       "end", [] { return Report(warpgauge_end()); }, without_gil);
+  module.def("check", [](const std::string& format, const Options& options) {
+    warpgauge::Verdict verdict;
+    {
+      const nb::gil_scoped_release released;
+      verdict = warpgauge::check(format, options);
+    }
+    return nb::make_tuple(verdict.exit_code, text_of(verdict.report), text_of(verdict.notices));
+  });
+  module.def("last_warnings", [] { return text_of(warpgauge_last_warnings()); });
+  module.def("search_in",
+             [](const Options& folders) { warpgauge_search_in(warpgauge::detail::words(folders).data()); });
   module.attr("version") = warpgauge_version();
 }

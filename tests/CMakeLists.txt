@@ -9,7 +9,7 @@ target_include_directories(unit_tests SYSTEM PRIVATE "${ZSTD_INCLUDE}")
 target_compile_definitions(unit_tests PRIVATE "WARPGAUGE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 # Optimizing Catch2's macros takes far longer than running the tests unoptimized.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain collect gate)
+target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain gate run)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES TIMEOUT 900)  # under the sanitizers they take three minutes
 

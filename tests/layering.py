@@ -44,8 +44,12 @@ USES = {
     "gate/formats": ["gate", "view"],
     "teaching": ["analysis/kernel"],
     "teaching/formats": ["teaching", "view"],
-    "cli": ["gate/formats", "teaching/formats", "run"],
-    "api": ["cli", "collect/cupti/collector"],
+    "teaching/answers": ["teaching/formats"],
+    "service": ["gate/formats", "teaching/answers", "run"],
+    "service/block": ["service", "collect/cupti/collector"],
+    "options": ["service"],
+    "cli": ["options"],
+    "api": ["options", "service/block"],
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 NVIDIA_HEADER = re.compile(r"cuda|cupti[._]|nvtx|nvToolsExt|nvml|nvperf|nvrtc|generated_")

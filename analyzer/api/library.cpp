@@ -1,27 +1,23 @@
-// The functions of include/warpgauge.h. They take the command line's options, and use its code.
+// The functions of include/warpgauge.h: each turns its words into a request, and calls service/.
 
 #include <warpgauge.h>
 
-#include "api/block.hpp"
 #include "base/debug_log.hpp"
+#include "base/toolkit.hpp"
 #include "base/version.hpp"
 #include "capture/capture_file.hpp"
-#include "cli/commands.hpp"
-#include "cli/measure.hpp"
+#include "options/checking.hpp"
+#include "service/block/block.hpp"
+#include "service/saved.hpp"
 
 using namespace warpgauge;  // NOLINT(*-using-namespace)
 
-struct warpgauge_report {  // NOLINT(readability-identifier-naming)
-  Catalog catalog;
-  Contents contents;
-  Capture capture;
-};
+struct warpgauge_report : Measurement {};  // NOLINT(readability-identifier-naming)
 
 namespace {
 
 struct OpenBlock {
-  std::unique_ptr<warpgauge_report> report = std::make_unique<warpgauge_report>();
-  MeasureOptions options;
+  Path file;  // to save the capture in
   Strings requested_metrics;
   std::string test;
   std::optional<Block> block;
@@ -31,18 +27,30 @@ struct OpenBlock {
 std::mutex block_mutex;
 OpenBlock* open_block = nullptr;  // at exit, the collector may still report to it
 
-// Runs the body of an exported function, and gives `failure` if it throws.
 thread_local std::optional<Problem> last_problem;
+thread_local std::string last_warnings;
+
+void add_warning(const std::string& text) { last_warnings += text + '\n'; }
+
+// A collector's threads may call it too, so it keeps nothing.
+Listener logging_listener() {
+  return {.notice = [](const std::string& text) { debug_log(text); }};
+}
+
+Listener warning_listener() { return {.notice = add_warning, .warning = add_warning}; }
+
+// Runs the body of an exported function, and gives `failure` if it throws.
 template <class Result, class Body>
 Result guarded(Result failure, Body body) noexcept {
   try {
     last_problem.reset();
+    last_warnings.clear();
     return body();
   } catch (const Error& error) {
     last_problem = Problem::of(error);
   } catch (const std::exception& error) {
     last_problem = problem_from(error, "Cannot measure");
-  } catch (const HelpShown&) {
+  } catch (const HelpWanted&) {
     last_problem = {ProblemCode::bad_input, "--help is for the command line", ""};
   }
   return failure;
@@ -76,10 +84,10 @@ std::string name_of(const Capture& capture) {
                 capture.devices.empty() ? "" : " on " + capture.devices[0].name);
 }
 
-// Reading the definitions would take a good part of a block's time. A user's may have changed since the last.
-Catalog catalog_with(const Strings& folders) {
-  static const auto& built_in = *new Catalog(load_catalog({}));
-  return folders.empty() ? built_in : load_catalog(folders);
+Strings with_format(const char* const* options, const char* format) {
+  Strings words = words_of(options);
+  words.insert(words.begin(), {"--format", format != nullptr ? format : "json"});
+  return words;
 }
 
 void begin(Strings words) {
@@ -88,44 +96,45 @@ void begin(Strings words) {
   if (!contains(Strings{"profile", "triage", "check"}, command))
     throw InputError(concat("a block is one of profile, triage and check, not '", command, "'"));
   auto fresh = std::make_unique<OpenBlock>();
-  OptionParser parser(command, "");
-  ContentOptions content;
+  OptionParser parser(command, "", add_warning);
+  MeasureOptions options;
+  ContentChoice content;
   std::string config_file;
-  fresh->options.add(parser);
-  if (command == "profile") content.add(parser);
+  options.add(parser);
+  if (command == "profile") add_content_options(parser, content);
   if (command == "triage") parser.list("--rules", "DIR", content.rule_folders, false, "");
   if (command == "check") parser.text("--config", "FILE", config_file, "");
   if (command == "check") parser.text("--test", "NAME", fresh->test, "");
   parse_options(parser, words);
-  const MeasureOptions& options = fresh->options;
   if (options.chosen.kill || options.selection.chosen.only_final || options.replay_mode != "kernel")
     throw InputError(
         "--kill, --last and --replay-mode application act on a whole program; use them on the command line");
-  fresh->options.check(parser, true, {});
+  options.check(parser, true, {});
 
-  auto& [catalog, contents, capture] = *fresh->report;
-  catalog = command == "check" ? load_gate_catalog(config_file, contents) : catalog_with(content.rule_folders);
-  if (command == "profile") contents = Contents::choose(catalog, content.set, content.sections, content.metrics);
-  if (command == "triage") contents = {.all_rules = true, .in_rounds = true};
+  Measurement empty = command == "check" ? Check({.config_file = config_file}).into_measurement()
+                                         : Measurement(load_catalog(content.rule_folders));
+  if (command == "profile") empty.contents = choose_contents(empty.catalog, content, logging_listener());
+  if (command == "triage") empty.contents = Contents::of_triage();
+  fresh->file = options.output;
   fresh->requested_metrics = content.metrics;
-  Settings settings = options.settings();
-  settings.listener.progress = [](const std::string&) {};
-  fresh->block.emplace(catalog, contents, settings,
+  fresh->block.emplace(std::move(empty), options.settings(logging_listener()),
                        command == "triage" ? Block::Purpose::triage : Block::Purpose::profile);
   open_block = fresh.release();
 }
 
-std::unique_ptr<warpgauge_report> end() {
-  if (open_block == nullptr || !open_block->block) throw InputError("no block is open");
+Measurement end() {
+  if (open_block == nullptr) throw InputError("no block is open");
   open_block->end_failed = true;
-  Capture capture = open_block->block->end();
+  Measurement measured = open_block->block->end();
   const std::unique_ptr<OpenBlock> ended(std::exchange(open_block, nullptr));
-  capture.requested_metrics = ended->requested_metrics;
-  for (Launch& launch : capture.launches) launch.test = ended->test;
-  attempt([&] { ended->options.save(capture); });
-  ended->block.reset();
-  ended->report->capture = std::move(capture);
-  return std::move(ended->report);
+  measured.capture.requested_metrics = ended->requested_metrics;
+  for (Launch& launch : measured.capture.launches) launch.test = ended->test;
+  try {
+    if (!ended->file.empty()) save_if_measured(measured.capture, ended->file, logging_listener());
+  } catch (const InputError& error) {
+    add_warning(error.what());  // the caller still gets the report, and can save it elsewhere
+  }
+  return measured;
 }
 
 }  // namespace
@@ -142,10 +151,18 @@ const warpgauge_problem* warpgauge_last_problem() {
   return &problem;
 }
 
+const char* warpgauge_last_warnings() { return last_warnings.c_str(); }
+
+void warpgauge_search_in(const char* const* folders) {
+  const Strings names = words_of(folders);
+  set_wheel_roots({names.begin(), names.end()});
+}
+
 int warpgauge_attach() {
   return guarded(-1, [] {
     const std::lock_guard lock(block_mutex);
     attach();
+    ask_for_nvtx();
     return 0;
   });
 }
@@ -166,68 +183,77 @@ int warpgauge_begin(const char* const* options) {
 warpgauge_report* warpgauge_end() {
   return guarded<warpgauge_report*>(nullptr, [] {
     const std::lock_guard lock(block_mutex);
-    return end().release();
+    return new warpgauge_report{end()};
   });
 }
 
 warpgauge_report* warpgauge_load(const char* path, const char* const* options) {
   return guarded<warpgauge_report*>(nullptr, [&] {
-    OptionParser parser("report", "");
+    OptionParser parser("report", "", add_warning);
     SelectionOptions selection;
-    ContentOptions content;
+    ContentChoice content;
     selection.add_for_trace(parser);
-    content.add(parser);
+    add_content_options(parser, content);
     parse_options(parser, words_of(options));
-    auto report = std::make_unique<warpgauge_report>();
-    report->catalog = catalog_with(content.rule_folders);
-    report->capture = load_traced({path != nullptr ? path : ""}, selection);
-    report->contents = contents_for(report->catalog, content, report->capture);
-    report->contents.in_rounds = content.empty() && !report->capture.traces.empty();
-    return report.release();
+    return new warpgauge_report{
+        load_triage({path != nullptr ? path : ""}, selection.selection(), content, warning_listener())};
   });
 }
 
 const char* warpgauge_render(const warpgauge_report* report, const char* format, const char* const* options) {
   return guarded<const char*>(nullptr, [&] {
-    const auto& [catalog, contents, capture] = given(report);
-    OptionParser parser("report", "");
+    const bool is_ranking = !given(report).capture.traces.empty();
+    const Formats<Report>& formats = is_ranking ? ranking_formats : report_formats;
+    OptionParser parser("report", "", add_warning);
     OutputOptions output;
-    RankingOptions ranking;
-    parser.choice("--format", capture.traces.empty() ? report_formats : ranking_formats, output.format, "");
-    capture.traces.empty() ? output.add_pages(parser) : ranking.add(parser);
-    Strings words = words_of(options);
-    append(words, {"--format", format != nullptr ? format : "json"});
-    parse_options(parser, words);
+    output.add_format(parser, formats.all());
+    is_ranking ? output.add_ranking(parser) : output.add_pages(parser);
+    parse_options(parser, with_format(options, format));
     output.check(parser, {});
-    const Report analysed(catalog, capture, contents);
-    return kept(capture.traces.empty() ? render_report(analysed, output, {})
-                                       : ranking.render(analysed, output.format, {}));
+    return kept(formats.render(report->report(), output.presentation()));
   });
 }
 
 const char* warpgauge_diff(const warpgauge_report* before, const warpgauge_report* after, const char* format,
                            const char* const* options) {
   return guarded<const char*>(nullptr, [&] {
-    OptionParser parser("diff", "");
+    OptionParser parser("diff", "", add_warning);
     DiffOptions diffing;
-    std::string chosen;
+    OutputOptions output;
     diffing.add(parser);
-    parser.choice("--format", diff_formats, chosen, "");
-    Strings words = words_of(options);
-    append(words, {"--format", format != nullptr ? format : "json"});
-    parse_options(parser, words);
-    Catalog catalog = given(after).catalog;
-    // Both first: either may add metrics to the catalog.
-    const Contents old_contents = contents_for(catalog, {}, given(before).capture);
-    const Contents new_contents = contents_for(catalog, {}, after->capture);
-    const Report old_report(catalog, before->capture, old_contents);
-    const Report new_report(catalog, after->capture, new_contents);
-    RunComparison comparison(old_report, new_report, diffing.pairs());
-    if (comparison.changes.empty())
+    output.add_format(parser, diff_formats.all());
+    parse_options(parser, with_format(options, format));
+    Diff diff(given(after).catalog, given(before).capture, given(after).capture, diffing.pairs(), warning_listener());
+    if (diff.comparison.changes.empty())
       throw Skip({ProblemCode::no_match, "The reports have no kernel in common.", "Pair two by their names."});
-    comparison.before_name = name_of(before->capture);
-    comparison.after_name = name_of(after->capture);
-    return kept(render_comparison(comparison, chosen, {}));
+    diff.comparison.before_name = name_of(before->capture);
+    diff.comparison.after_name = name_of(after->capture);
+    return kept(diff_formats.render(diff.comparison, output.presentation()));
+  });
+}
+
+int warpgauge_takes_longer(const warpgauge_report* report, const warpgauge_report* other) {
+  return guarded(-1, [&] { return takes_longer(given(report).report(), given(other).report()) ? 1 : 0; });
+}
+
+const warpgauge_verdict* warpgauge_check(const char* format, const char* const* options) {
+  return guarded<const warpgauge_verdict*>(nullptr, [&] {
+    OptionParser parser("check", "", add_warning);
+    CheckOptions checking(parser);
+    Check check(checking.parse(with_format(options, format)));
+    if (check.request().captures.empty() || parser.given("--log-file") || parser.given("-o"))
+      throw InputError("the library checks saved captures, and gives the report as a text; the command does the rest");
+    checking.validate(check);
+    check.read_baseline();
+    check.collect(checking.measuring.settings({}), true, -1);
+    thread_local std::string notices;
+    notices.clear();
+    const MergeGate& gate = check.judge(checking.accept_command(check),
+                                        {.notice = [](const std::string& text) { notices += text + '\n'; }});
+    thread_local warpgauge_verdict verdict;
+    verdict = {static_cast<int>(gate.exit_code), kept(check_formats.render(gate, checking.output.presentation())),
+               notices.c_str()};
+    return &verdict;
   });
 }
 

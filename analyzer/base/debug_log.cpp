@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 
@@ -13,14 +14,29 @@
 namespace warpgauge {
 namespace {
 
-// Never closed: collectors write until their process ends.
-int log_descriptor() {
-  static const int descriptor =
-      open(environment(debug_log_variable).value_or("").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  return descriptor;
+struct LogFile {
+  explicit LogFile(const Path& name)
+      : path(name.empty() ? name : absolute(name)),
+        descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {}
+  Path path;
+  int descriptor;
+};
+
+// No log is ever closed or freed, since collectors write until their process ends.
+std::atomic<const LogFile*>& current_log() {
+  static std::atomic<const LogFile*> log = new LogFile(environment(debug_log_variable).value_or(""));
+  return log;
 }
 
+int log_descriptor() { return current_log().load()->descriptor; }
+
 }  // namespace
+
+void open_debug_log(const Path& file) {
+  if (absolute(file) != debug_log_file()) current_log() = new LogFile(file);
+}
+
+Path debug_log_file() { return current_log().load()->path; }
 
 bool debug_log_is_open() { return log_descriptor() >= 0; }
 

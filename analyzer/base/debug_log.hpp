@@ -5,12 +5,17 @@
 
 #include <exception>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace warpgauge {
 
 inline constexpr const char* debug_log_variable = "WARPGAUGE_DEBUG_LOG";
 
+// Writes to this file from now on, in place of the variable's.
+void open_debug_log(const Path& file);
+// The file in use, which a collector must be told of; or an empty path.
+Path debug_log_file();
 bool debug_log_is_open();
 void write_debug_line(const std::string& text);
 

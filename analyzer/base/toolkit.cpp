@@ -1,8 +1,16 @@
 #include "base/toolkit.hpp"
 
+#include <atomic>
+
 #include "base/process.hpp"
 
 namespace warpgauge {
+namespace {
+
+// Never freed, since another thread may be reading.
+std::atomic<const std::vector<Path>*> given_wheel_roots;
+
+}  // namespace
 
 std::vector<Path> toolkit_roots() {
   std::vector<Path> roots;
@@ -22,8 +30,11 @@ std::vector<Path> wheel_roots() {
   for (const auto& root : split(environment("WARPGAUGE_WHEELS").value_or(""), ':')) {
     if (!root.empty()) roots.emplace_back(root);
   }
+  if (const std::vector<Path>* given = given_wheel_roots.load()) append(roots, *given);
   return roots;
 }
+
+void set_wheel_roots(std::vector<Path> roots) { given_wheel_roots = new std::vector<Path>(std::move(roots)); }
 
 std::optional<Path> find_toolkit_program(const std::string& name) {
   if (const auto only = environment("WARPGAUGE_TOOL_DIR")) return find_on_path(concat(*only, '/', name));

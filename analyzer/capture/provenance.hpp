@@ -1,7 +1,7 @@
 #pragma once
 
 // Whose kernel is it? The shared object that launched it decides. Its name counts only where that object is the program
-// itself, which may have linked a library statically, or is not known, as in a capture of release 0.1.0.
+// itself, which may have linked a library statically, or is not known.
 
 #include <optional>
 #include <string>

@@ -2,10 +2,6 @@
 
 #include "base/debug_log.hpp"
 #include "base/secrets.hpp"
-#include "base/version.hpp"
-#include "gate/formats/formats.hpp"
-#include "view/html/html.hpp"
-#include "view/text/markdown.hpp"
 
 namespace warpgauge {
 namespace {
@@ -15,19 +11,10 @@ void write_without_verdict(const Catalog& catalog, const OutputOptions& output, 
   const Report report(catalog, nothing, {});
   MergeGate gate(report, {}, {.repository = std::filesystem::current_path(), .anchor = "warpgauge.yaml"});
   gate.exit_code = code;
-  output.write(render_gate(gate, output));
+  show(check_formats, gate, output);
 }
 
 }  // namespace
-
-std::string render_gate(const MergeGate& gate, const OutputOptions& output) {
-  if (output.format == "json") return render_check_json(gate);
-  if (output.format == "sarif") return render_check_sarif(gate, version());
-  if (output.format == "junit") return render_check_junit(gate);
-  if (output.format == "markdown") return render_check_markdown(gate);
-  if (output.format == "html") return render_check_html(gate);
-  return render_check_text(gate, output.style());
-}
 
 void OutcomeReport::write_unfinished(const Catalog& catalog, const OutputOptions& output) const {
   if (output.log_file.empty() || is_stream(output.log_file)) return;
@@ -39,6 +26,7 @@ void OutcomeReport::write_failure(const std::exception& error) const {
   log_failure([&] {
     // The parser may have given up before these two options, so they are looked for here.
     OutputOptions output;
+    std::string format = "text";
     std::vector<Path> inputs = inputs_;
     bool is_ours = true;
     for (auto word = arguments_.begin(); word != arguments_.end(); ++word) {
@@ -49,21 +37,22 @@ void OutcomeReport::write_failure(const std::exception& error) const {
       const bool is_output = is_ours && (name == "--format" || name == "--log-file");
       if (is_output && sign == std::string::npos && word + 1 != arguments_.end()) value = *++word;
       if (!is_output) inputs.emplace_back(value);
-      if (is_output && value != name) (name == "--format" ? output.format : output.log_file) = value;
+      if (is_output && value != name) (name == "--format" ? format : output.log_file) = value;
     }
-    output.format = lower(output.format);
-    output.check(OptionParser("", ""), inputs);
+    const auto named =
+        static_cast<Format>(std::find(format_names.begin(), format_names.end(), lower(format)) - format_names.begin());
+    if (contains(check_formats.all(), named)) output.format = named;
+    output.check(command_parser("", ""), inputs);
     // No report is YAML, and a configuration that cannot be read may name that file.
     const std::string extension = lower(Path(output.log_file).extension().string());
     if (extension == ".yaml" || extension == ".yml") return;
-    const bool stderr_says_it = output.format == "text" && (output.log_file.empty() || is_stream(output.log_file));
-    if (stderr_says_it || (output.log_file.empty() && !contains(check_formats, output.format))) return;
+    const bool stderr_says_it =
+        output.format == Format::text && (output.log_file.empty() || is_stream(output.log_file));
+    if (stderr_says_it) return;
     const auto* known = dynamic_cast<const Error*>(&error);
-    const ExitCode code = known != nullptr ? known->code() : ExitCode::bad_input;
-    write_without_verdict(load_catalog({}), output,
-                          {code == ExitCode::bad_input ? ProblemCode::bad_input : ProblemCode::cannot_measure,
-                           mask_secrets({concat("The check could not run: ", error.what())}).front(), ""},
-                          code);
+    const Error failure(known != nullptr ? known->code() : ExitCode::bad_input,
+                        mask_secrets({concat("The check could not run: ", error.what())}).front());
+    write_without_verdict(load_catalog({}), output, Problem::of(failure), failure.code());
   });
 }
 

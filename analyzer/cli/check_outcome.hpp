@@ -2,14 +2,9 @@
 
 // Every check writes its outcome, so that CI never publishes the report of an earlier run.
 
-#include "cli/options.hpp"
-#include "gate/gate.hpp"
+#include "cli/console.hpp"
 
 namespace warpgauge {
-
-inline const Strings check_formats{"text", "json", "sarif", "junit", "markdown", "html"};
-
-std::string render_gate(const MergeGate& gate, const OutputOptions& output);
 
 // The reports of a check that comes to no verdict.
 class OutcomeReport {

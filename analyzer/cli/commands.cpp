@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 
-#include "cli/measure.hpp"
+#include "capture/capture_file.hpp"
 
 namespace warpgauge {
 
@@ -23,10 +23,15 @@ const std::vector<Command>& commands() {
   return all;
 }
 
-Strings command_names() {
-  Strings names;
-  for (const Command& command : commands()) names.emplace_back(command.name);
-  return names;
+OptionParser::Words parse_captures_or_program(OptionParser& parser, const Strings& arguments) {
+  OptionParser::Words words = parser.parse(arguments);
+  if (words.positional.empty() == words.program.empty())
+    throw InputError("name either a capture, or a program after --");
+  for (const auto& word : words.positional) {
+    if (!word.ends_with(".wgcap") && !is_capture_file(word))
+      throw InputError(concat("'", word, "' is not a capture; to run a program, put -- before it"));
+  }
+  return words;
 }
 
 }  // namespace warpgauge

@@ -4,7 +4,7 @@
 #include "base/toolkit.hpp"
 #include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "cli/lesson_run.hpp"
+#include "cli/teaching.hpp"
 #include "collect/cupti/host/host.hpp"
 
 namespace warpgauge {
@@ -14,10 +14,9 @@ namespace {
 ExitCode self_test(Terminal& terminal, Catalog& catalog) {
   const Course course = load_course({}, catalog);
   const Lesson& lesson = course.lesson_named("self-test");
-  MeasureOptions options;
-  options.selection.chosen.all_launches = true;
   const Contents contents = contents_of(catalog, lesson, false);
-  const Capture capture = measure_lesson(catalog, lesson, contents, lesson.parameter.values, options);
+  const Capture capture =
+      measure_lesson(catalog, lesson, contents, lesson.parameter.values, {.listener = terminal_listener()});
   const Report report(catalog, capture, contents);
   say_problems(report);
   const LessonResult result(lesson, lesson.parameter.values, report, "");
@@ -52,14 +51,14 @@ ExitCode self_test(Terminal& terminal, Catalog& catalog) {
 }  // namespace
 
 ExitCode run_doctor(const Strings& arguments) {
-  OptionParser parser(
+  OptionParser parser = command_parser(
       "doctor [--self-test]",
       "Checks the driver, CUPTI, and whether each GPU's counters can be read, and says how to fix what is wrong.");
   bool tests_itself = false;
   parser.flag("--self-test", tests_itself, "Also measure kernels whose counts and rates are known, on the first GPU");
   if (!parser.parse(arguments).positional.empty()) throw InputError("doctor takes no arguments");
   const OutputOptions output;
-  Terminal terminal(output.style());
+  Terminal terminal(style_of(output));
   bool healthy = true;
   const auto examine = [&](const std::string& subject, const std::function<std::string()>& probe) {
     try {
@@ -99,10 +98,10 @@ ExitCode run_doctor(const Strings& arguments) {
                     : concat("not found, so no ", use, ". It is part of the CUDA toolkit; put it on the PATH")),
         path ? Terminal::Cell("ok    ", Tone::good) : Terminal::Cell("note  ", Tone::warning));
   }
-  output.write(terminal.take());
+  write_output(output, terminal.take());
   if (!healthy || !tests_itself) return healthy ? ExitCode::done : ExitCode::unmeasured;
   const ExitCode code = self_test(terminal, catalog);
-  output.write(terminal.take());
+  write_output(output, terminal.take());
   return code;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "collect/cupti/host/host.hpp"
+#include "service/saved.hpp"
 
 namespace warpgauge {
 namespace {
@@ -33,9 +34,10 @@ CounterLookup describe_counter(const std::string& base_name, const Capture& capt
 }  // namespace
 
 ExitCode run_explain(const Strings& arguments) {
-  OptionParser parser("explain [OPTIONS] NAME [CAPTURE...]",
-                      "Says what a metric, counter, suffix, stall reason, pipe, rule, section, SASS opcode, term or "
-                      "nvprof name means and how it misleads. With a capture, it fills in each kernel's numbers.");
+  OptionParser parser =
+      command_parser("explain [OPTIONS] NAME [CAPTURE...]",
+                     "Says what a metric, counter, suffix, stall reason, pipe, rule, section, SASS opcode, term or "
+                     "nvprof name means and how it misleads. With a capture, it fills in each kernel's numbers.");
   SelectionOptions selection;
   Strings folders;
   bool all = false;
@@ -51,16 +53,16 @@ ExitCode run_explain(const Strings& arguments) {
   Catalog catalog = load_catalog(folders);
   const OutputOptions output;
   if (all) {
-    output.write(render_reference(catalog));
+    write_output(output, render_reference(catalog));
     return ExitCode::done;
   }
   const Strings paths(words.begin() + 1, words.end());
-  const Capture capture = paths.empty() ? Capture() : load_captures(paths, selection);
+  const Capture capture = paths.empty() ? Capture() : load_captures(paths, selection.selection());
   if (!paths.empty() && capture.launches.empty()) throw MeasureError(join(texts_of(capture.problems), " "));
   const auto explanations =
       explain(catalog, words[0], [&capture](const std::string& name) { return describe_counter(name, capture); });
   const Report report(catalog, capture, Contents());
-  output.write(render_explanations(explanations, paths.empty() ? nullptr : &report, output.style()));
+  write_output(output, render_explanations(explanations, paths.empty() ? nullptr : &report, style_of(output)));
   return ExitCode::done;
 }
 

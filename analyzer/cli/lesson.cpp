@@ -2,7 +2,7 @@
 
 #include "capture/capture_file.hpp"
 #include "cli/commands.hpp"
-#include "cli/lesson_run.hpp"
+#include "cli/teaching.hpp"
 #include "teaching/formats/formats.hpp"
 
 namespace warpgauge {
@@ -25,8 +25,7 @@ struct LessonOptions {
     parser.list("--rules", "DIR", rule_folders, false, "Your own metrics, for them to use");
     parser.text("-o,--export", "FILE", measuring.output, "Measure every section, and save that as a recording");
     parser.flag("-f,--force-overwrite", measuring.force, "Replace that file, or the saved answers");
-    output.add(parser, {"text", "json", "markdown", "html"});
-    measuring.selection.chosen.all_launches = true;
+    output.add(parser, {Format::text, Format::json, Format::markdown, Format::html});
   }
 
   void check(const OptionParser& parser, const Strings& names) {
@@ -40,8 +39,8 @@ struct LessonOptions {
     if (!marks.empty() && (!names.empty() || parser.given("--format")))
       throw InputError("--mark takes no lesson, and writes CSV");
     if ((handout || key) && !parser.given("--format"))
-      output.format = lower(output.log_file).ends_with(".html") ? "html" : "markdown";
-    if ((handout || key) != (output.format == "markdown" || output.format == "html"))
+      output.format = lower(output.log_file).ends_with(".html") ? Format::html : Format::markdown;
+    if ((handout || key) != (output.format == Format::markdown || output.format == Format::html))
       throw InputError("--format markdown and html go with --handout or --key, and the other formats without");
     if (!answers.empty() && student.empty()) throw InputError("--answers needs --student NAME");
     if (!predict) parser.warn_of({"--answers"}, "without --predict");
@@ -90,7 +89,7 @@ Capture capture_for(Catalog& catalog, const Lesson& lesson, const LessonOptions&
     if (options.recorded || options.handout || options.key)
       throw MeasureError(options.recorded ? "--recorded was given." : "a handout or key is made from it.");
     return measure_lesson(catalog, lesson, contents_of(catalog, lesson, saves), options.values_for(lesson),
-                          options.measuring);
+                          options.measuring.settings(terminal_listener()));
   } catch (const MeasureError& error) {
     if (saves) throw MeasureError(concat("nothing to save: ", error.what()));
     why_recorded = error.what();
@@ -112,7 +111,7 @@ ExitCode take_lab(Catalog& catalog, const Course& course, const Lab& lab, const 
     const std::vector<int> values = options.values_for(lesson);
     std::optional<std::string> why_recorded;
     Capture& capture = captures.emplace_back(capture_for(catalog, lesson, options, why_recorded));
-    options.measuring.save(capture);
+    if (!options.measuring.output.empty()) save_if_measured(capture, options.measuring.output, terminal_listener());
     if (lesson.traced) add_launches_of_ranges(catalog, capture);
     const Report& report = reports.emplace_back(catalog, capture, contents_of(catalog, lesson, false));
     say_problems(report);
@@ -120,10 +119,10 @@ ExitCode take_lab(Catalog& catalog, const Course& course, const Lab& lab, const 
     result.why_recorded = why_recorded;
     code = std::max(code, result.count(Agreement::unknown) > 0 ? ExitCode::unmeasured : report.exit_code());
   }
-  if (options.output.format == "html") {
-    options.output.write(render_handout_html(sitting, options.key));
-  } else if (options.output.format == "markdown") {
-    options.output.write(render_handout_markdown(sitting, options.key));
+  if (options.output.format == Format::html) {
+    write_output(options.output, render_handout_html(sitting, options.key));
+  } else if (options.output.format == Format::markdown) {
+    write_output(options.output, render_handout_markdown(sitting, options.key));
   } else {
     teach(sitting, options.predict, options.answers, options.output);
   }
@@ -133,7 +132,7 @@ ExitCode take_lab(Catalog& catalog, const Course& course, const Lab& lab, const 
 }  // namespace
 
 ExitCode run_lesson(const Strings& arguments) {
-  OptionParser parser(
+  OptionParser parser = command_parser(
       "lesson [OPTIONS] [NAME]",
       "Shows a kernel, predicts a number, measures it, and does the same for the fix. NAME is a lesson, or "
       "a lab of several. Without one, lists them.");
@@ -151,9 +150,10 @@ ExitCode run_lesson(const Strings& arguments) {
     if (names.empty() || lower(name) != lower(names.front())) say("warning: left out " + error);
   }
   if (!names.empty()) return take_lab(catalog, course, course.lab_named(names.front()), options);
-  Terminal terminal(options.output.style());
+  Terminal terminal(style_of(options.output));
   print_lesson_list(terminal, course);
-  options.output.write(options.output.format == "json" ? render_lesson_list_json(course) : terminal.take());
+  write_output(options.output,
+               options.output.format == Format::json ? render_lesson_list_json(course) : terminal.take());
   return ExitCode::done;
 }
 

@@ -46,7 +46,7 @@ Rows catalog_rows(const Catalog& catalog, const std::string& subject) {
   } else {
     rows.push_back(Terminal::header({"metric", "unit", "title"}));
     for (const Metric& metric : catalog.metrics) {
-      if (!metric.where.empty()) rows.push_back({metric.name, metric.unit, metric.title});
+      if (!metric.where.empty() && !metric.is_internal) rows.push_back({metric.name, metric.unit, metric.title});
     }
   }
   return rows;
@@ -56,8 +56,8 @@ Rows catalog_rows(const Catalog& catalog, const std::string& subject) {
 
 ExitCode run_list(const Strings& arguments) {
   const Strings subjects{"sets", "sections", "rules", "metrics", "counters", "chips"};
-  OptionParser parser(concat("list (", join(subjects, "|"), ") [OPTIONS]"),
-                      "Lists what can be asked for. 'warpgauge explain NAME' tells more about one.");
+  OptionParser parser = command_parser(concat("list (", join(subjects, "|"), ") [OPTIONS]"),
+                                       "Lists what can be asked for. 'warpgauge explain NAME' tells more about one.");
   Strings folders;
   std::string chips;
   parser.list("--rules", "DIR", folders, false, "Your own metrics, sections and rules");
@@ -70,14 +70,14 @@ ExitCode run_list(const Strings& arguments) {
   if (words[0] != "counters") parser.warn_of({"--chips"}, "on a list of " + words[0]);
   if (words[0] == "counters" || words[0] == "chips") parser.warn_of({"--rules"}, "on a list of " + words[0]);
   const OutputOptions output;
-  Terminal terminal(output.style());
+  Terminal terminal(style_of(output));
   if (words[0] == "chips") {
     terminal.paragraph(0, join(known_chips(), " "));
   } else {
     terminal.table(0, "lll",
                    words[0] == "counters" ? counter_rows(chips) : catalog_rows(load_catalog(folders), words[0]));
   }
-  output.write(terminal.take());
+  write_output(output, terminal.take());
   return ExitCode::done;
 }
 

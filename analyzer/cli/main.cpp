@@ -2,7 +2,6 @@
 
 #include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "cli/measure.hpp"
 #include "collect/cupti/host/host.hpp"
 
 namespace warpgauge {
@@ -15,11 +14,11 @@ ExitCode print_version() {
   } catch (const MeasureError& error) {
     cupti = concat("none: ", error.what());
   }
-  OutputOptions().write(concat("warpgauge ", version(), "\nCUPTI ", cupti, "\n"));
+  write_output({}, concat("warpgauge ", version(), "\nCUPTI ", cupti, "\n"));
   return ExitCode::done;
 }
 
-ExitCode dispatch(const Strings& arguments) {
+ExitCode dispatch(const Strings& arguments) try {
   if (arguments.empty()) throw InputError("name a program to profile, or a command; see 'warpgauge --help'");
   if (arguments[0] == "--version" || arguments[0] == "-v") return print_version();
   const bool help = arguments[0] == "help";
@@ -28,6 +27,9 @@ ExitCode dispatch(const Strings& arguments) {
     if (arguments[0] == command.name) return command.run({arguments.begin() + 1, arguments.end()});
   }
   return run_profile(help ? Strings{"--help"} : arguments);
+} catch (const HelpWanted& help) {
+  write_output({}, help.text);
+  return ExitCode::done;
 }
 
 }  // namespace
@@ -40,8 +42,6 @@ int main(int argc, char** argv) {
   ExitCode code = ExitCode::done;
   try {
     code = warpgauge::dispatch({argv + 1, argv + argc});
-  } catch (const warpgauge::HelpShown&) {
-    code = ExitCode::done;
   } catch (const warpgauge::Error& error) {
     warpgauge::say(error.what());
     code = error.code();

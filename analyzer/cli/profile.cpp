@@ -1,7 +1,6 @@
-#include <unistd.h>
-
 #include "cli/commands.hpp"
-#include "cli/measure.hpp"
+#include "service/programs.hpp"
+#include "service/saved.hpp"
 
 namespace warpgauge {
 namespace {
@@ -38,14 +37,15 @@ struct FamiliarFlags {
 }  // namespace
 
 ExitCode run_profile(const Strings& arguments) {
-  OptionParser parser("[profile] [OPTIONS] [--] PROGRAM [ARGS]\nCOMMAND --help\n--version", overview());
+  OptionParser parser =
+      command_parser("[profile] [OPTIONS] [--] PROGRAM [ARGS]\nCOMMAND --help\n--version", overview());
   MeasureOptions options;
-  ContentOptions content;
+  ContentChoice content;
   OutputOptions output;
   FamiliarFlags familiar;
   options.add(parser);
-  content.add(parser);
-  output.add(parser, report_formats);
+  add_content_options(parser, content);
+  output.add(parser, report_formats.all());
   output.add_pages(parser);
   familiar.add(parser);
   const Strings command = parser.parse(arguments, true).program;
@@ -63,33 +63,15 @@ ExitCode run_profile(const Strings& arguments) {
   files.emplace_back(options.output);
   output.check(parser, files);
 
-  Catalog catalog = load_catalog(content.rule_folders);
-  for (const auto& name : content.metrics) {
-    const auto alias = catalog.aliases.find(name);
-    if (alias == catalog.aliases.end() || !alias->second.metric) continue;
-    say(concat("nvprof's ", name, " is now ", catalog.metrics[*alias->second.metric].name,
-               alias->second.note.empty() ? "" : ". ", alias->second.note));
-  }
-  Capture capture;
-  Contents contents;
-  if (familiar.captures.empty()) {
-    if (content.empty() && (output.page == "source" || !output.source_views.empty())) content.set = "detailed";
-    contents = Contents::choose(catalog, content.set, content.sections, content.metrics);
-    capture =
-        measure(catalog, contents, options.settings(), command, {.output = output.takes_stdout() ? STDERR_FILENO : -1});
-    capture.requested_metrics = content.metrics;
-  } else {
-    capture = load_captures(familiar.captures, options.selection);
-    contents = contents_for(catalog, content, capture);
-  }
-
+  const bool shows_source = output.page == Page::source || !output.source_views.empty();
+  if (familiar.captures.empty() && content.is_default() && shows_source) content.set = "detailed";
+  const Settings settings = options.settings(terminal_listener());
+  const Measurement measured = familiar.captures.empty()
+                                   ? profile({command, spawn_beside(output)}, content, settings)
+                                   : load_report(familiar.captures, settings.selection, content, settings.listener);
   // The capture goes first. Either output can fail, as on a full disk, without costing the other.
-  ExitCode code = attempt([&] { options.save(capture); });
-  const Report report(catalog, capture, contents);
-  code = std::max(
-      {code, report.exit_code(), attempt([&] { output.write(render_report(report, output, output.style())); })});
-  say_problems(report);
-  return code;
+  const ExitCode saved = save(measured.capture, options);
+  return std::max(saved, show_run(report_formats, measured, output));
 }
 
 }  // namespace warpgauge

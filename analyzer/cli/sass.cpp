@@ -64,8 +64,8 @@ std::string select_ptx(const std::string& ptx, const NameFilter& wanted) {
 }  // namespace
 
 ExitCode run_sass(const Strings& arguments) {
-  OptionParser parser("sass [OPTIONS] (CAPTURE | CUBIN | PROGRAM)",
-                      "Shows machine code with its source lines and control fields. It needs no GPU.");
+  OptionParser parser = command_parser("sass [OPTIONS] (CAPTURE | CUBIN | PROGRAM)",
+                                       "Shows machine code with its source lines and control fields. It needs no GPU.");
   SelectionOptions selection;
   OutputOptions output;
   std::string arch;
@@ -106,7 +106,7 @@ ExitCode run_sass(const Strings& arguments) {
         text += concat("// ", printable(file.name), '\n', entries, '\n');
     }
     if (!text.empty()) {
-      output.write(text);
+      write_output(output, text);
       return ExitCode::done;
     }
     if (is_cubin) add_cubin(capture, read_file(path, max_cubin_bytes), wanted, seen);
@@ -134,16 +134,16 @@ ExitCode run_sass(const Strings& arguments) {
         "text");
   if (cfg && !has_text) return ExitCode::unmeasured;
   if (cfg) {
-    output.write(render_control_flow(capture.functions));
+    write_output(output, render_control_flow(capture.functions));
     return ExitCode::done;
   }
   const Catalog catalog = Catalog::load();
-  Terminal terminal(output.style());
+  Terminal terminal(style_of(output));
   for (const FunctionCode& function : capture.functions) {
     const SourceProfile unmeasured(std::make_shared<Listing>(catalog, capture, std::vector{&function}));
     print_function(terminal, catalog, unmeasured, {"cuda", ptx ? "ptx" : "sass"});
   }
-  output.write(terminal.take());
+  write_output(output, terminal.take());
   return ExitCode::done;
 }
 

@@ -1,10 +1,6 @@
-#include "view/timeline.hpp"
-
-#include <unistd.h>
-
 #include "cli/commands.hpp"
-#include "cli/measure.hpp"
-#include "run/tracing.hpp"
+#include "service/programs.hpp"
+#include "service/saved.hpp"
 
 namespace warpgauge {
 namespace {
@@ -24,54 +20,38 @@ std::uint64_t parse_interval(const std::string& text) {
 }  // namespace
 
 ExitCode run_timeline(const Strings& arguments) {
-  OptionParser parser("timeline [OPTIONS] (CAPTURE | -- PROGRAM [ARGS])",
-                      "Records kernels, copies, CUDA calls, NVTX ranges and sampled counters in one undisturbed run, "
-                      "and says where the GPU waits. --format trace opens in Perfetto.");
+  OptionParser parser =
+      command_parser("timeline [OPTIONS] (CAPTURE | -- PROGRAM [ARGS])",
+                     "Records kernels, copies, CUDA calls, NVTX ranges and sampled counters in one undisturbed run, "
+                     "and says where the GPU waits. --format trace opens in Perfetto.");
   MeasureOptions options;
   OutputOptions output;
   Strings rule_folders;
-  bool counters = true;
-  std::uint64_t interval_ns = 0;
+  TimelineSettings sampling;
   options.selection.add_for_trace(parser);
   parser.group("Measuring");
   parser.custom(
-      "--interval", "TIME", [&](const std::string& text) { interval_ns = parse_interval(text); },
+      "--interval", "TIME", [&](const std::string& text) { sampling.interval_ns = parse_interval(text); },
       "Between samples, such as 10us (default: 5us, and longer as the run goes on)");
-  parser.yes_no("--counters", counters, "With no: sample nothing");
+  parser.yes_no("--counters", sampling.samples_counters, "With no: sample nothing");
   options.add_saving(parser);
   parser.list("--rules", "DIR", rule_folders, false, "Your own metrics and rules");
-  output.add(parser, {"text", "json", "html", "trace"});
+  output.add(parser, timeline_formats.all());
   const auto [captures, command] = parse_captures_or_program(parser, arguments);
   std::vector<Path> files = files_of(command.empty() ? captures : Strings{command[0]}, rule_folders);
   options.check(parser, !command.empty(), files);
   files.emplace_back(options.output);
   output.check(parser, files);
   if (command.empty()) parser.warn_of({"--interval", "--counters"}, "on a capture");
-  if (!command.empty() && !counters) parser.warn_of({"--interval"}, "with --counters no");
+  if (!command.empty() && !sampling.samples_counters) parser.warn_of({"--interval"}, "with --counters no");
 
-  const Catalog catalog = load_catalog(rule_folders);
-  Capture capture = command.empty()
-                        ? load_traced(captures, options.selection)
-                        : trace(options.selection.selection(), {counters ? &catalog : nullptr, interval_ns}, command,
-                                {.output = output.takes_stdout() ? STDERR_FILENO : -1}, terminal_listener())
-                              .capture;
-  if (command.empty() && capture.traces.empty())
-    throw InputError(
-        concat("'", captures.front(), "' holds no timeline; 'warpgauge timeline -o FILE -- PROGRAM' saves one"));
-  const ExitCode saved = attempt([&] { options.save(capture); });
-  capture.launches.clear();  // those of a triage, whose problems are not the timeline's
-  if (capture.traces.empty()) capture.traces.emplace_back();
-
-  const Report report(catalog, capture, {});
-  const Lanes lanes(*report.program);
-  const ExitCode written = attempt([&] {
-    if (output.format == "text") output.write(render_timeline_text(report, lanes, output.style()));
-    if (output.format == "json") output.write(render_timeline_json(report, lanes));
-    if (output.format == "trace") output.write(render_timeline_trace(lanes));
-    if (output.format == "html") output.write(render_timeline_html(report, lanes));
-  });
-  say_problems(report);
-  return std::max({saved, written, report.exit_code()});
+  const Settings settings = options.settings(terminal_listener());
+  Measurement measured = command.empty() ? load_timeline(captures, settings.selection, rule_folders)
+                                         : timeline({command, spawn_beside(output)}, rule_folders, sampling, settings);
+  const ExitCode saved = save(measured.capture, options);
+  measured.capture.launches.clear();  // those of a triage, whose problems are not the timeline's
+  if (measured.capture.traces.empty()) measured.capture.traces.emplace_back();
+  return std::max(saved, show_run(timeline_formats, measured, output));
 }
 
 }  // namespace warpgauge

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "cli/lesson_run.hpp"
+#include "cli/teaching.hpp"
 #include "teaching/formats/formats.hpp"
 
 namespace warpgauge {
@@ -25,13 +25,13 @@ void ask(Question& question) {
 }  // namespace
 
 void teach(Sitting& sitting, bool predict, const Path& answers, const OutputOptions& output) {
-  const bool text_on_stdout = output.format == "text" && output.log_file.empty();
-  Terminal terminal(output.style());
+  const bool text_on_stdout = output.format == Format::text && output.log_file.empty();
+  Terminal terminal(style_of(output));
   std::string whole;
   // The student must see the lesson, wherever the report goes.
   const auto show = [&] {
     const std::string part = terminal.take();
-    if (text_on_stdout) return output.write(part);
+    if (text_on_stdout) return write_output(output, part);
     if (predict) write_all(STDERR_FILENO, part);
     whole += part;
   };
@@ -60,7 +60,7 @@ void teach(Sitting& sitting, bool predict, const Path& answers, const OutputOpti
   show();
   save();
   if (!answers.empty()) say(concat("your answers are in ", answers.string()));
-  if (!text_on_stdout) output.write(output.format == "json" ? render_lesson_json(sitting) : whole);
+  if (!text_on_stdout) write_output(output, output.format == Format::json ? render_lesson_json(sitting) : whole);
 }
 
 }  // namespace warpgauge

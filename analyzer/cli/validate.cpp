@@ -1,6 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/lesson_run.hpp"
-#include "cli/measure.hpp"
+#include "cli/teaching.hpp"
 #include "collect/cupti/host/host.hpp"
 #include "teaching/course.hpp"
 
@@ -59,9 +58,10 @@ void check_own_counters(const Catalog& catalog) {
 }  // namespace
 
 ExitCode run_validate(const Strings& arguments) {
-  OptionParser parser("validate [OPTIONS] [DIR...]",
-                      "Checks metrics, sections and rules, the built-in ones and yours, and your lessons, and runs the "
-                      "rules' examples.");
+  OptionParser parser =
+      command_parser("validate [OPTIONS] [DIR...]",
+                     "Checks metrics, sections and rules, the built-in ones and yours, and your lessons, and runs the "
+                     "rules' examples.");
   Strings folders;
   Strings chips;
   parser.list("--rules", "DIR", folders, false, "The same as DIR");
@@ -75,11 +75,10 @@ ExitCode run_validate(const Strings& arguments) {
   check_own_counters(catalog);
   std::size_t examples = 0;
   for (const Rule& rule : catalog.rules) examples += rule.examples.size();
-  OutputOptions().write(concat(resolve_on_chips(catalog, chips), counted(catalog.metrics.size(), "metric"), ", ",
-                               counted(catalog.sections.size(), "section"), " and ",
-                               counted(catalog.rules.size(), "rule"), " are valid; ", counted(examples, "example"),
-                               " passed.\n",
-                               lessons > 0 ? concat(counted(lessons, "lesson file"), " can be taught.\n") : ""));
+  write_output({}, concat(resolve_on_chips(catalog, chips), counted(catalog.metrics.size(), "metric"), ", ",
+                          counted(catalog.sections.size(), "section"), " and ", counted(catalog.rules.size(), "rule"),
+                          " are valid; ", counted(examples, "example"), " passed.\n",
+                          lessons > 0 ? concat(counted(lessons, "lesson file"), " can be taught.\n") : ""));
   return ExitCode::done;
 }
 

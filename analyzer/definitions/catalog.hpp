@@ -36,6 +36,7 @@ struct Metric {
   MetricIds steps;              // those that `explain` works out with it
   Formula summand;              // of instruction terms
   bool may_exceed_one = false;  // a share that is not impossible above 100%
+  bool is_internal = false;     // a step of a model, which reports and the reference leave out
   std::string where;            // empty for a counter that is only used
   std::string first_mention;    // of such a counter, in a formula
   bool built_in = false;        // of such a counter: a built-in file uses it, so its name is right

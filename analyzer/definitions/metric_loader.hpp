@@ -14,6 +14,8 @@ class MetricLoader {
   static const Strings& keys();
   void declare(const Yaml& file, bool built_in);
   void define();
+  // False once a user's file has replaced it.
+  [[nodiscard]] bool is_built_in(MetricId id) const { return built_in_.contains(id); }
 
  private:
   void declare_metric(const Yaml& key, const Yaml& body, bool built_in);

@@ -9,13 +9,21 @@
 namespace warpgauge {
 namespace {
 
-constexpr std::string_view rules_of_first_release =
-    "atomic-contention barrier-dominated fp64-heavy instruction-cache-misses local-memory-traffic "
-    "long-scoreboard-dominated low-issue-rate low-occupancy memory-queue-throttle narrow-accesses partial-warps "
-    "register-limited-occupancy register-spills shared-bank-conflicts short-scoreboard-dominated slow-pipe "
-    "sm-imbalance "
-    "small-grid tail-effect tiny-kernel uncoalesced-global-access unfused-multiply-add warp-divergence "
-    "wide-but-shallow";
+// The earliest baselines do not list their rules. They knew these, and the user's own.
+std::set<std::string> implied_rules(const Catalog& catalog) {
+  constexpr std::string_view built_in =
+      "atomic-contention barrier-dominated fp64-heavy instruction-cache-misses local-memory-traffic "
+      "long-scoreboard-dominated low-issue-rate low-occupancy memory-queue-throttle narrow-accesses partial-warps "
+      "register-limited-occupancy register-spills shared-bank-conflicts short-scoreboard-dominated slow-pipe "
+      "sm-imbalance "
+      "small-grid tail-effect tiny-kernel uncoalesced-global-access unfused-multiply-add warp-divergence "
+      "wide-but-shallow";
+  std::set<std::string> known;
+  for (const Rule& rule : catalog.rules) {
+    if (!rule.built_in || has_word(built_in, rule.id, ' ')) known.insert(rule.id);
+  }
+  return known;
+}
 
 void write_time(YAML::Emitter& out, const Timing& timing, const std::string& usual_device) {
   out << YAML::Flow << YAML::BeginMap << "ns" << number_text(std::round(timing.nanoseconds));
@@ -38,9 +46,8 @@ std::optional<double> amount_at(const Yaml* node) {
 
 Baseline Baseline::of(const Report& report, Severity fail_on) {
   Baseline baseline;
-  baseline.rules.emplace();
   for (const Rule& rule : report.catalog.rules) {
-    if (!rule.is_about_the_program()) baseline.rules->insert(rule.id);
+    if (!rule.is_about_the_program()) baseline.rules.insert(rule.id);
   }
   std::set<std::string> compilers;
   for (const auto& function : report.capture.functions) compilers.insert(function.compiler);
@@ -70,10 +77,6 @@ Baseline Baseline::of(const Report& report, Severity fail_on) {
   return baseline;
 }
 
-bool Baseline::knows(const Rule& rule) const {
-  return rules ? rules->contains(rule.id) : !rule.built_in || has_word(rules_of_first_release, rule.id, ' ');
-}
-
 void Baseline::Kernel::keep_steady(const Kernel& earlier, double count_tolerance, double time_tolerance) {
   for (const auto& [name, before] : earlier.counts) {
     const auto now = counts.find(name);
@@ -100,7 +103,7 @@ std::string Baseline::text() const {
     out << key;
     quoted(value);
   }
-  if (rules) out << "rules" << Strings(rules->begin(), rules->end());
+  out << "rules" << Strings(rules.begin(), rules.end());
   out << "kernels" << YAML::BeginMap;
   for (const auto& [identity, kernel] : kernels) {
     quoted(identity) << YAML::BeginMap << "chip";
@@ -124,14 +127,12 @@ std::string Baseline::text() const {
                 '\n');
 }
 
-Baseline Baseline::read(const Yaml& file) {
+Baseline Baseline::read(const Yaml& file, const Catalog& catalog) {
   file.require_schema();
   file.allow_keys({"schema", "device", "driver", "compiler", "rules", "kernels"});
   Baseline baseline{file.at("device").text(), file.text_or("driver"), file.text_or("compiler"), {}};
-  if (const Yaml* rules = file.find("rules")) {
-    baseline.rules.emplace();
-    for (const auto& rule : rules->texts()) baseline.rules->insert(lower(rule));
-  }
+  if (file.find("rules") == nullptr) baseline.rules = implied_rules(catalog);
+  for (const auto& rule : file["rules"].texts()) baseline.rules.insert(lower(rule));
   for (const auto& [identity, body] : file.at("kernels").entries()) {
     // The time comes last, so an entry that was cut off lacks it.
     if (!body.is_map() || body["time"].is_null()) {

@@ -24,15 +24,15 @@ struct Baseline {
 
   // `fail_on` says which findings are worth recording.
   static Baseline of(const Report& report, Severity fail_on);
-  static Baseline read(const Yaml& file);
+  static Baseline read(const Yaml& file, const Catalog& catalog);
   [[nodiscard]] std::string text() const;
 
   // Whether the rule existed when this was written. The findings of a later one do not fail the gate.
-  [[nodiscard]] bool knows(const Rule& rule) const;
+  [[nodiscard]] bool knows(const Rule& rule) const { return rules.contains(rule.id); }
 
   std::string device, driver, compiler;
-  std::map<std::string, Kernel> kernels;       // by `baseline_key`
-  std::optional<std::set<std::string>> rules;  // the first release did not record them
+  std::map<std::string, Kernel> kernels;  // by `baseline_key`
+  std::set<std::string> rules;
 };
 
 }  // namespace warpgauge

@@ -47,7 +47,8 @@ struct GateOptions {
   Path repository;
   Path anchor;  // a file that stands for what has no line of its own
   // Given a kernel, and the name that matches it alone.
-  std::function<std::string(const KernelName&, const std::string&)> accept_command;
+  using AcceptCommand = std::function<std::string(const KernelName&, const std::string&)>;
+  AcceptCommand accept_command;
 };
 
 // A report, judged. It refers to the report.

@@ -40,7 +40,7 @@ Kernels kernels_of(std::vector<Member> members) {
   return all;
 }
 
-// An entry of release 0.1.0, or of a kernel that takes only pointers, has no arguments and so differs from none.
+// An entry without arguments, as of a kernel that takes only pointers, differs from no other.
 std::size_t differences(const Member& one, const Member& other) {
   const Scalars& a = *one.arguments;
   const Scalars& b = *other.arguments;
@@ -91,7 +91,7 @@ class Matcher {
     }
   }
 
-  // Release 0.1.0 wrote one entry for all settings of a Triton kernel.
+  // An entry without settings, as when Triton's could not be read, stands for all settings of its kernel.
   void match_unsplit_entries() {
     for (const auto& [shared, sides] : group_by({&KeyParts::name, &KeyParts::shape}, false)) {
       const auto& [now, before] = sides;

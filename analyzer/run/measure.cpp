@@ -1,6 +1,7 @@
 #include "run/measure.hpp"
 
 #include "analysis/kernel/report.hpp"
+#include "base/debug_log.hpp"
 #include "base/error.hpp"
 #include "base/version.hpp"
 #include "collect/cupti/host/host.hpp"
@@ -78,9 +79,14 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   Profile profile = make_profile(catalog, contents, settings);
   require_runnable(command, spawn.folder, settings.listener.other_words);
   profile.command = command;
-  profile.spawn = spawn;
+  profile.spawn = for_collector(spawn);
   profile.collector = private_file(collector_file);
   return profile;
+}
+
+SpawnOptions for_collector(SpawnOptions spawn) {
+  if (debug_log_is_open()) spawn.environment[debug_log_variable] = debug_log_file();
+  return spawn;
 }
 
 Capture run_measurement(const Profile& profile, const Contents& contents) {

@@ -8,11 +8,12 @@
 
 namespace warpgauge {
 
-// Whoever waits for the result.
+// How a caller hears of the work before it has the result.
 struct Listener {
   std::function<void(const std::string&)> progress = [](const std::string&) {};  // an empty text clears it
   std::function<void(const std::string&)> notice = [](const std::string&) {};
-  Strings other_words;  // what they may have meant by a program that does not exist
+  std::function<void(const std::string&)> warning = [](const std::string&) {};
+  Strings other_words;  // what the name of a program that does not exist may be a slip for
 };
 
 struct Settings {
@@ -37,6 +38,9 @@ Capture run_measurement(const Profile& profile, const Contents& contents);
 // For a caller that is the program itself: a profile without a command, and a capture that says what it was made for.
 Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings);
 Capture labelled(Capture capture, const Profile& profile, const Contents& contents);
+
+// With the variables that the collector reads.
+SpawnOptions for_collector(SpawnOptions spawn);
 
 inline constexpr const char* collector_file = "libwarpgauge_inject.so";
 

@@ -23,7 +23,7 @@ Traced trace(const Selection& selection, const Sampling& sampling, const Strings
                        .progress = listener.progress,
                        .notice = listener.notice,
                        .keeps_counters = true};
-  RunResult run = run_program(command, spawn, private_file(collector_file), built_with_nvtx(), hooks);
+  RunResult run = run_program(command, for_collector(spawn), private_file(collector_file), built_with_nvtx(), hooks);
 
   Traced traced{{.tool_version = version(), .command = mask_secrets(command), .folder = folder_of(spawn)}};
   Capture& capture = traced.capture;

@@ -181,8 +181,8 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
   };
 }
 
-Capture triage(const Catalog& catalog, const Contents& contents, const Settings& settings, const Strings& command,
-               const SpawnOptions& spawn) {
+Capture trace_and_measure(const Catalog& catalog, const Contents& contents, const Settings& settings,
+                          const Strings& command, const SpawnOptions& spawn) {
   Profile profile = make_profile(catalog, contents, settings, command, spawn);
   if (settings.no_rerun) {
     std::vector<Trace> traces;

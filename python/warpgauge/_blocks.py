@@ -9,10 +9,15 @@ from types import TracebackType
 from typing import Any, ClassVar
 
 from . import _core
-from ._errors import Error, InputError, MeasureError, MeasureWarning
-from ._installation import announce_wheels
+from ._errors import Error, InputError, MeasureError, MeasureWarning, pass_on_warnings
+from ._installation import wheel_folders
 from ._options import Option, words_of
 from ._report import Report
+
+
+@functools.cache
+def _name_wheels() -> None:
+    _core.search_in(wheel_folders())
 
 
 @functools.cache
@@ -30,15 +35,19 @@ def _explain_clash_with_torch() -> None:
     profiler.start = start_with_warning
 
 
-def attach() -> None:
-    """Starts to follow this process's CUDA calls, for the rest of its life.
-
-    The first block does that too. Call this earlier to measure the kernels of CUDA graphs that are made before it.
-    """
-    announce_wheels()
-    _core.attach()
+def _after_attaching() -> None:
     if "torch.profiler" in sys.modules:
         _explain_clash_with_torch()
+
+
+def attach() -> None:
+    """Starts to follow this process's CUDA calls and NVTX ranges, for the rest of its life.
+
+    A block does that too. Call this earlier for CUDA graphs, or a first NVTX range, from before the block.
+    """
+    _name_wheels()
+    _core.attach()
+    _after_attaching()
 
 
 class Block(AbstractContextManager[Report]):
@@ -50,15 +59,17 @@ class Block(AbstractContextManager[Report]):
     def __init__(self, command: str, options: Mapping[str, Option]) -> None:
         self._words = [command, *words_of(options)]
         self._results: list[_core.Report] = []
+        self._warnings = ""
         self.is_open = False
 
     def begin(self) -> Report:
-        announce_wheels()
+        _name_wheels()
         if Block.giving_way is not None and self._words[0] != "check":
             Block.giving_way.end()
         _core.begin(self._words)
         self.is_open = True
-        attach()
+        self._warnings = _core.last_warnings()
+        _after_attaching()
         results = self._results = []
 
         def result() -> _core.Report:
@@ -73,6 +84,7 @@ class Block(AbstractContextManager[Report]):
         if self.is_open:
             self.is_open = False
             self._results.append(_core.end())
+            self._warnings += _core.last_warnings()
         return self.report._finish()
 
     def __enter__(self) -> Report:
@@ -86,6 +98,7 @@ class Block(AbstractContextManager[Report]):
                 self.end()
             return
         self.end()
+        pass_on_warnings(self._warnings)
         problems = self.report.problems
         if problems and not self.report.ranking and all(launch.status == "skipped" for launch in self.report.launches):
             raise MeasureError(problems[0].code, problems[0].detail, problems[0].remedy)

@@ -1,5 +1,6 @@
 """What can go wrong. The manual's page on messages lists the codes."""
 
+import warnings
 from dataclasses import dataclass
 
 
@@ -35,7 +36,13 @@ class MeasureError(Error, RuntimeError):
 
 
 class MeasureWarning(RuntimeWarning):
-    """Some of a block could not be measured; its report has the rest."""
+    """Some of a block could not be measured; its report has the rest. Or an option had no effect."""
+
+
+def pass_on_warnings(lines: str) -> None:
+    """Raises the library's warnings at the line that called our caller."""
+    for line in lines.splitlines():
+        warnings.warn(line, MeasureWarning, stacklevel=3)
 
 
 def error_for(code: str, detail: str, remedy: str) -> Error:

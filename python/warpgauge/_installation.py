@@ -14,8 +14,7 @@ def cmake_prefix() -> Path:
     return Path(__file__).parent
 
 
-def announce_wheels() -> None:
-    """Tells the library which installed packages may hold CUPTI or nvdisasm."""
-    if "WARPGAUGE_WHEELS" not in os.environ:
-        folders = (os.path.join(entry, folder) for folder in _WHEEL_FOLDERS for entry in sys.path if entry)
-        os.environ["WARPGAUGE_WHEELS"] = ":".join(filter(os.path.isdir, folders))
+def wheel_folders() -> list[str]:
+    """The installed packages that may hold CUPTI or nvdisasm."""
+    folders = (os.path.join(entry, folder) for folder in _WHEEL_FOLDERS for entry in sys.path if entry)
+    return list(filter(os.path.isdir, folders))

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import tempfile
 import uuid
 from collections.abc import Generator, Iterator
@@ -16,12 +15,8 @@ import pytest
 from . import _core
 from ._blocks import Block
 from ._errors import Error
-from ._installation import COMMAND
 from ._options import Option
 from ._report import Report
-
-# The workers of xdist inherit it from the process that updates the baseline.
-_FOLDER_VARIABLE = "WARPGAUGE_PYTEST_CAPTURES"
 
 
 class Remarks(TypedDict):
@@ -68,19 +63,36 @@ class Gate:
         self._writes_baseline = self._updates and not hasattr(config, "workerinput")
         self._item: pytest.Item | None = None  # the gated test that is running
         self._unjudged: list[Report] = []
+        # Where an update gathers the captures of all workers.
+        self._folder: str = getattr(config, "workerinput", {}).get("warpgauge_captures", "")
         if self._writes_baseline:
-            folder = os.environ[_FOLDER_VARIABLE] = tempfile.mkdtemp(prefix="warpgauge-")
-            config.add_cleanup(lambda: shutil.rmtree(folder))
+            self._folder = tempfile.mkdtemp(prefix="warpgauge-")
+            config.add_cleanup(lambda: shutil.rmtree(self._folder))
 
-    def _check(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            [COMMAND, "check", *(["--config", str(self._config_file)] if self._config_file else []), *arguments],
-            cwd=self._start,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        """xdist calls this for each worker."""
+        node.workerinput["warpgauge_captures"] = self._folder
+
+    @contextmanager
+    def _in_start_folder(self) -> Iterator[None]:
+        """The configuration is looked for from there."""
+        folder = os.getcwd()
+        os.chdir(self._start)
+        try:
+            yield
+        finally:
+            os.chdir(folder)
+
+    def _check(self, format: str, *arguments: str | Path) -> tuple[bool, str]:
+        """Whether the check passed, and its report or why there is none."""
+        words = [*(["--config", self._config_file] if self._config_file else []), *arguments]
+        try:
+            with self._in_start_folder():
+                code, report, notices = _core.check(format, list(map(str, words)))
+        except Error as error:
+            return False, f"warpgauge: {error.detail}\n"
+        return code == 0, "".join(f"warpgauge: {line}\n" for line in notices.splitlines()) + report
 
     def _begin(self, item: pytest.Item, name: str) -> Block:
         gated, options = _options(item)
@@ -89,12 +101,8 @@ class Gate:
             if gated
             else Block("profile", options)
         )
-        folder = os.getcwd()
-        os.chdir(self._start)  # the configuration is looked for from there
-        try:
+        with self._in_start_folder():
             block.begin()
-        finally:
-            os.chdir(folder)
         return block
 
     @contextmanager
@@ -130,24 +138,22 @@ class Gate:
         if not reports:
             return
         # Only its owner can enter it. Captures hold the source of kernels.
-        folder = Path(os.environ[_FOLDER_VARIABLE] if self._updates else tempfile.mkdtemp(prefix="warpgauge-"))
+        folder = Path(self._folder if self._updates else tempfile.mkdtemp(prefix="warpgauge-"))
         captures = [folder / f"{uuid.uuid4().hex[:12]}.wgcap" for _ in reports]
         for report, capture in zip(reports, captures, strict=True):
             capture.touch(mode=0o600)
             report.save(capture)
         if self._updates:
             return
-        log = folder / "check.json"
-        passed = self._check("--format", "json", "--log-file", log, *captures).returncode == 0
-        checked = json.loads(log.read_bytes())
-        log.unlink()
+        passed, text = self._check("json", *captures)
+        checked = json.loads(text) if text.startswith("{") else {"kernels": []}
         item.stash[_REMARKS] = Remarks(
             warnings=_warnings_in(checked) if passed else [],
             unmatched_budgets=checked["gate"]["unmatched_budgets"] if checked["kernels"] else None,
         )
         if not passed:
             where = "The capture is" if len(captures) == 1 else "The captures are"
-            pytest.fail(f"{self._check(*captures).stdout}\n{where} {' '.join(map(str, captures))}", pytrace=False)
+            pytest.fail(f"{self._check('text', *captures)[1]}\n{where} {' '.join(map(str, captures))}", pytrace=False)
         shutil.rmtree(folder)
 
     @pytest.fixture
@@ -218,8 +224,9 @@ class Gate:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self._writes_baseline:
             return
-        captures = sorted(Path(os.environ[_FOLDER_VARIABLE]).iterdir())
-        checked = self._check("--update-baseline", *captures) if captures else None
-        self._config.stash[UPDATE_OUTPUT] = checked.stdout if checked else "No gated test launched a kernel.\n"
-        if checked is None or checked.returncode != 0:
+        captures = sorted(Path(self._folder).iterdir())
+        nothing = False, "No gated test launched a kernel.\n"
+        passed, text = self._check("text", "--update-baseline", *captures) if captures else nothing
+        self._config.stash[UPDATE_OUTPUT] = text
+        if not passed:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

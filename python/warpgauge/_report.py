@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._errors import InputError, Problem
+from ._errors import InputError, Problem, pass_on_warnings
 from ._launch import Launch, launch_from
 from ._options import Option, words_of
 
@@ -30,7 +30,9 @@ class Report:
 
     def render(self, format: str = "text", **options: Option) -> str:
         """As `--format` gives it, with options such as `page="summary"` or, for a triage, `by="operator"`."""
-        return self._finish().render(format, words_of(options))
+        text = self._finish().render(format, words_of(options))
+        pass_on_warnings(_core.last_warnings())
+        return text
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON report."""
@@ -107,6 +109,7 @@ class Diff:
 def load(path: str | os.PathLike[str], **options: Option) -> Report:
     """Reads a capture, with options of `warpgauge report` such as `kernels` and `rules`. It needs no GPU."""
     loaded = _core.Report.load(os.fspath(path), words_of(options))
+    pass_on_warnings(_core.last_warnings())
     return Report(lambda: loaded)
 
 

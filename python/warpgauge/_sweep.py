@@ -42,8 +42,7 @@ def _why_it_lost(trial: Trial, best: Trial) -> str:
         return f"{type(trial.error).__name__}: {str(trial.error).strip().partition(chr(10))[0]}"
     if trial is best:
         return "won"
-    spread = sum((one.longest.metrics.get("launch__timed_spread") or 0) for one in (trial, best) if one.longest)
-    if trial.duration <= best.duration * (1 + spread):
+    if trial.report and best.report and not trial.report._finish().takes_longer_than(best.report._finish()):
         return "within the spread of the winner"
     winners = best.time_by_cause()
     extra = {cause: ns - winners.get(cause, 0) for cause, ns in trial.time_by_cause().items()}

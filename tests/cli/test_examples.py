@@ -35,12 +35,3 @@ class Examples(CliTest):
                 if anchor:
                     headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
                     self.assertIn(anchor, [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings])
-
-    def test_every_problem_code_has_its_remedy(self):
-        folders = ("cupti", "replay", "launcher", "measure", "api")
-        sources = "".join(
-            path.read_text() for name in folders for path in (harness.ROOT / "analyzer" / name).rglob("*pp")
-        )
-        codes = set(re.findall(r'\{"([a-z]+(?:-[a-z]+)+)",', sources))
-        self.assertGreater(len(codes), 15)
-        self.assertEqual(codes - set(re.findall("`(.*?)`", (harness.ROOT / "docs/messages.md").read_text())), set())

@@ -73,7 +73,7 @@ class Jobs(AccountChecks, CliTest):
     def test_distinct_bytes_are_those_of_the_arguments(self):
         metrics = self.kernel("long_softmax::three_passes")["metrics"]
         self.assertEqual((metrics["launch__readable_bytes"], metrics["launch__writable_bytes"]), (2**27, 2**27))
-        self.assertAlmostEqual(metrics["dram.bytes_read"] / metrics["needed.read_bound"], 3, delta=0.05)
+        self.assertAlmostEqual(metrics["dram.bytes_read"] / metrics["launch__readable_bytes"], 3, delta=0.05)
 
     def test_a_64_bit_division_is_given_its_own_line(self):
         place = finding_of(self.kernel("bias_add::wide_index"), "integer-division")["location"]

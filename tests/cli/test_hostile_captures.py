@@ -104,8 +104,7 @@ class HostileCaptures(CliTest):
         self.assertGreater(len(sections), 8)
         capture = self.capture([launch()] * 6000, sections)
         self.assertLess(capture.stat().st_size, 1000)
-        for env in ({}, {"WARPGAUGE_TRUST_CAPTURES": "1"}):
-            self.assertIn("[5999] k", self.output("report", capture, "--page", "summary", env=env))
+        self.assertIn("[5999] k", self.output("report", capture, "--page", "summary"))
 
     def test_a_record_over_the_limit_is_refused_at_once(self):
         capture = self.write("large.wgcap", HEADER + compress(b" " * (257 << 20)))

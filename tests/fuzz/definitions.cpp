@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
     const Yaml file = Yaml::parse(std::string(data, data + size), "input");
     file.require_schema();
     if (file.find("kernels") != nullptr) {
-      Baseline::read(file);
+      Baseline::read(file, built_in);
     } else if (file.find("budgets") != nullptr || file.find("programs") != nullptr) {
       Catalog catalog = built_in;
       GateConfig::read(file, "", catalog);

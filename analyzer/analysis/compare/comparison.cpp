@@ -203,4 +203,10 @@ RunComparison::RunComparison(const Report& before_report, const Report& after_re
   std::sort(changes.begin(), changes.end(), [&rank](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
+bool takes_longer(const Report& later, const Report& earlier) {
+  const auto before = Timing::of_all(earlier);
+  const auto after = Timing::of_all(later);
+  return before && after && before->change_to(*after, least_time_change) == Timing::Change::slower;
+}
+
 }  // namespace warpgauge

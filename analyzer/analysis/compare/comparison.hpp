@@ -41,4 +41,7 @@ struct RunComparison {
   std::vector<const LaunchReport*> only_before, only_after;
 };
 
+// Whether all launches of `later` together take longer than those of `earlier`, by more than a diff takes for noise.
+bool takes_longer(const Report& later, const Report& earlier);
+
 }  // namespace warpgauge

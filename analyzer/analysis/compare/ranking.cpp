@@ -222,8 +222,7 @@ class Ranker {
     for (const auto& entry : program.uses) {
       const TimeUse& use = entry.second;
       const auto is_about_it = [&use](const ProgramFinding& finding) { return contains(finding.about, &use); };
-      if (!entry.first.ends_with("_gap") || std::any_of(program.findings.begin(), program.findings.end(), is_about_it))
-        continue;
+      if (!use.is_gap || std::any_of(program.findings.begin(), program.findings.end(), is_about_it)) continue;
       row.total += use.ns;
       row.timed_calls = row.calls += use.count;
     }

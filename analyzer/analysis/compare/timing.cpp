@@ -43,6 +43,19 @@ std::optional<Timing> Timing::of(const Report& report, const KernelSummary& kern
                 launch->launch->cache_control,    has_code(launch->launch->notes, NoteCode::shared_gpu)};
 }
 
+std::optional<Timing> Timing::of_all(const Report& report) {
+  std::optional<Timing> longest;
+  double sum = 0;
+  for (const KernelSummary& kernel : report.gated_kernels()) {
+    std::optional<Timing> timing = of(report, kernel);
+    if (!timing) continue;
+    sum += timing->nanoseconds *= static_cast<double>(kernel.launches.size());
+    if (!longest || timing->nanoseconds > longest->nanoseconds) longest = timing;
+  }
+  if (longest) longest->nanoseconds = sum;
+  return longest;
+}
+
 std::string Timing::incomparable_with(const Timing& later) const {
   if (device != later.device) return concat("the devices differ (", device, " and ", later.device, ")");
   return cache_control != later.cache_control ? "the cache modes differ" : "";

@@ -20,6 +20,8 @@ struct Timing {
   // The launch with the median duration; null if none was timed.
   static const LaunchReport* typical_launch(const Report& report, const KernelSummary& kernel);
   static std::optional<Timing> of(const Report& report, const KernelSummary& kernel);
+  // The sum over all launches, with the spread and clock of the kernel that takes the most of it.
+  static std::optional<Timing> of_all(const Report& report);
 
   // Why the two cannot be compared, or "".
   [[nodiscard]] std::string incomparable_with(const Timing& later) const;

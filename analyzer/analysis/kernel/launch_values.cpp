@@ -70,9 +70,15 @@ LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const D
   facts_["device__has_tensor_cores"] = static_cast<double>(device.chip != "TU116" && device.chip != "TU117");
   facts_["launch__from_triton"] = static_cast<double>(author == Author::triton);
   facts_["launch__from_library"] = static_cast<double>(author == Author::library);
-  if (source == nullptr || !source->has_counts || !source->code->has_text) return;
-  if (const auto bytes = reachable_bytes(source->loads_from, launch)) facts_["launch__readable_bytes"] = *bytes;
-  if (const auto bytes = reachable_bytes(source->stores_to, launch)) facts_["launch__writable_bytes"] = *bytes;
+  const bool has_accesses = source != nullptr && source->has_counts && source->code->has_text;
+  for (const auto& [fact, accesses] : {std::pair{"launch__readable_bytes", &SourceProfile::loads_from},
+                                       std::pair{"launch__writable_bytes", &SourceProfile::stores_to}}) {
+    if (const auto bytes = has_accesses ? reachable_bytes(source->*accesses, launch) : std::nullopt) {
+      facts_[fact] = *bytes;
+    } else {
+      absent_facts_[fact] = "its addresses could not be traced to recorded arguments";
+    }
+  }
 }
 
 Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) const {
@@ -91,8 +97,8 @@ Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) co
   // Those of these that are left out when occupancy is known do not exist for this launch.
   if (!number && metric.name.starts_with("launch__occupancy_") && facts_.contains("launch__occupancy_limit_blocks"))
     return Value::missing(Absence::nothing_to_measure, "there is none");
-  if (!number && metric.name.ends_with("able_bytes"))
-    return Value::missing(Absence::nothing_to_measure, "its addresses could not be traced to recorded arguments");
+  if (const auto absent = absent_facts_.find(metric.name); absent != absent_facts_.end())
+    return Value::missing(Absence::nothing_to_measure, absent->second);
   return measured(metric, number);
 }
 

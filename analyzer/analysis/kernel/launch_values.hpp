@@ -37,6 +37,7 @@ class LaunchValues {
   const SourceProfile* source_;
   bool may_get_more_;
   Facts facts_;
+  std::map<std::string_view, const char*> absent_facts_;  // those that this launch does not have, and why
 };
 
 }  // namespace warpgauge

@@ -117,6 +117,7 @@ MetricIds listed_metrics(const Catalog& catalog, const Contents& contents) {
       for (const MetricId input : metric.inputs()) open.push_back(input);
     }
   }
+  std::erase_if(ids, [&](MetricId id) { return catalog.metrics[id].is_internal && !contains(contents.metrics, id); });
   return {ids.begin(), ids.end()};
 }
 

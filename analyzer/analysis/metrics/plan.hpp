@@ -19,6 +19,7 @@ struct Contents {
   // With no set, section or metric: every section but PC sampling. Throws InputError for an unknown name.
   static Contents choose(Catalog& catalog, const std::string& set, const Strings& section_ids,
                          const Strings& metric_names);
+  static Contents of_triage() { return {.all_rules = true, .in_rounds = true}; }
 
   [[nodiscard]] bool wants(const Rule& rule) const;
   [[nodiscard]] bool wants_verdict() const { return all_rules || !sections.empty(); }

@@ -159,9 +159,10 @@ TimeUses find_time_uses(const Catalog& catalog, const std::vector<DeviceWork>& d
   if (!series.empty()) uses["idle_phase"];
   const JobSampler sampler(catalog, series);
   for (const DeviceWork& device : devices) {
-    for (const char* name :
-         {"set_up", "host_gap", "sync_gap", "launch_gap", "staging_gap", "other_gap", "pageable_copy", "pinned_copy"}) {
-      if (!device.trace->disturbed) uses[name];
+    if (!device.trace->disturbed) {
+      for (const char* name : {"set_up", "pageable_copy", "pinned_copy"}) uses[name];
+      for (const char* name : {"host_gap", "sync_gap", "launch_gap", "staging_gap", "other_gap"})
+        uses[name].is_gap = true;
     }
     Blamer blamer(catalog, device, uses);
     for_each_stretch(device, [&blamer](const Stretch& now) { blamer.add(now); });

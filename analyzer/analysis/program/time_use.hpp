@@ -13,6 +13,7 @@ struct TimeUse {
   double ns = 0;
   std::uint64_t count = 0;
   std::map<std::string, Culprit> culprits;
+  bool is_gap = false;  // the GPU was idle, for another reason than set-up
 
   void add(double time, const std::string& culprit = "", const Work* work = nullptr);
   // There must be one.

@@ -1,13 +1,13 @@
-#include "cli/measure.hpp"
+#include "options/measuring.hpp"
 
 #include "base/debug_log.hpp"
-#include "capture/capture_file.hpp"
 
 namespace warpgauge {
+
 void add_debug_log_option(OptionParser& parser) {
   const auto open = [](const std::string& file) {
     require_writable(file);
-    setenv(debug_log_variable, std::filesystem::absolute(file).c_str(), 1);
+    open_debug_log(file);
   };
   parser.custom("--debug-log", "FILE", open, "For a bug report: append every failed driver or CUPTI call to this file");
 }
@@ -87,40 +87,13 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
     throw InputError(concat("'", output, "' exists; give -f to replace it"));
 }
 
-void MeasureOptions::save(const Capture& capture) const {
-  if (output.empty()) return;
-  // A run that found nothing must not replace an earlier capture.
-  const bool traced = std::any_of(capture.traces.begin(), capture.traces.end(),
-                                  [](const Trace& trace) { return !trace.kernels.empty(); });
-  if (capture.launches.empty() && !traced)
-    return say(concat("nothing was measured, so '", output, "' was not written"));
-  write_file(output, encode_capture(capture));
-  say(concat("saved ", output));
-}
-
-Settings MeasureOptions::settings() const {
+Settings MeasureOptions::settings(Listener listener) const {
   Settings all = chosen;
   all.selection = selection.selection();
   all.application_replay = replay_mode == "application";
   if (!cache_control.empty()) all.evict_l2 = cache_control == "all";
-  all.listener = terminal_listener();
+  all.listener = std::move(listener);
   return all;
-}
-
-Listener terminal_listener() { return {show_progress, say, command_names()}; }
-
-void say_problems(const Report& report) {
-  const auto& launches = report.capture.launches;
-  const auto incomplete = std::count_if(launches.begin(), launches.end(),
-                                        [](const Launch& launch) { return launch.status != Status::measured; });
-  if (incomplete > 0) {
-    const auto first = std::find_if(report.launches.begin(), report.launches.end(),
-                                    [](const auto& l) { return l.launch->status != Status::measured; });
-    say(concat(incomplete, " of ", counted(launches.size(), "launch"), " could not be measured in full. ",
-               first->name->brief, ": ", printable(first->launch->problem())));
-  }
-  for (const auto& problem : report.problems) say(printable(problem.text()));
-  if (!report.capture.program_failure.empty()) say(concat("the program ", printable(report.capture.program_failure)));
 }
 
 }  // namespace warpgauge

@@ -2,8 +2,7 @@
 
 // The options of the commands that run a program.
 
-#include "cli/options.hpp"
-#include "run/measure.hpp"
+#include "options/options.hpp"
 
 namespace warpgauge {
 
@@ -14,8 +13,7 @@ struct MeasureOptions {
   void add_saving(OptionParser& parser);
   // Checks the options and the output file, before the program starts.
   void check(const OptionParser& parser, bool runs_program, const std::vector<Path>& others);
-  [[nodiscard]] Settings settings() const;
-  void save(const Capture& capture) const;
+  [[nodiscard]] Settings settings(Listener listener) const;
 
   Settings chosen;
   SelectionOptions selection;
@@ -24,10 +22,5 @@ struct MeasureOptions {
 };
 
 void add_debug_log_option(OptionParser& parser);
-Listener terminal_listener();
-Strings command_names();
-
-// Prints what went wrong in the run, on stderr.
-void say_problems(const Report& report);
 
 }  // namespace warpgauge

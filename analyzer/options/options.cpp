@@ -1,31 +1,13 @@
-#include "cli/options.hpp"
+#include "options/options.hpp"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 
 #include "base/pattern.hpp"
 #include "capture/capture_file.hpp"
 
 namespace warpgauge {
-namespace {
-
-std::size_t terminal_width(int descriptor) {
-  constexpr double narrowest = 40;
-  constexpr double widest = 160;
-  double columns = parse_number(environment("COLUMNS").value_or("")).value_or(0);
-  if (winsize size{}; columns <= 0 && ioctl(descriptor, TIOCGWINSZ, &size) == 0) columns = size.ws_col;
-  return columns > 0 ? static_cast<std::size_t>(std::clamp(columns, narrowest, widest)) : Style().width;
-}
-
-bool is_capable_terminal(int descriptor) {
-  return isatty(descriptor) != 0 && environment("TERM").value_or("") != "dumb";
-}
-
-}  // namespace
-
 void SelectionOptions::add_names(OptionParser& parser) {
   parser.group("Choosing kernels");
   parser.list("-k,--kernel-name", "REGEX", chosen.include, false, "Only kernels in whose name this regex is found");
@@ -83,7 +65,8 @@ Selection SelectionOptions::selection() const {
   return selection;
 }
 
-void ContentOptions::add(OptionParser& parser) {
+void add_content_options(OptionParser& parser, ContentChoice& choice) {
+  auto& [set, sections, metrics, rule_folders] = choice;
   parser.group("Choosing metrics");
   parser.text("--set", join(set_names, "|"), set, "A set of sections (default: detailed; full adds PC sampling)");
   parser.list("--section", "ID,...", sections, true, "Sections by identifier; see 'warpgauge list sections'");
@@ -92,16 +75,22 @@ void ContentOptions::add(OptionParser& parser) {
   parser.list("--rules", "DIR", rule_folders, false, "Your own metrics, sections and rules");
 }
 
-void OutputOptions::add(OptionParser& parser, const Strings& formats) {
+void OutputOptions::add_format(OptionParser& parser, const std::vector<Format>& formats) {
+  Strings offered;
+  for (const Format one : formats) offered.push_back(format_names[static_cast<std::size_t>(one)]);
+  parser.choice("--format", format_names, offered, format, "The report's format (default: text)");
+}
+
+void OutputOptions::add(OptionParser& parser, const std::vector<Format>& formats) {
   parser.group("Output");
-  parser.choice("--format", formats, format, "The report's format (default: text)");
-  if (contains(formats, "csv")) parser.flag("--csv", csv, "The same as --format csv");
+  add_format(parser, formats);
+  if (contains(formats, Format::csv)) parser.flag("--csv", csv, "The same as --format csv");
   parser.text("--log-file", "FILE", log_file, "Write the report to this file");
 }
 
 void OutputOptions::add_pages(OptionParser& parser) {
-  parser.choice("--page", {"details", "summary", "raw", "source"}, page,
-                "Sections (default), findings only, every metric, or the listing");
+  const Strings pages{"details", "summary", "raw", "source"};
+  parser.choice("--page", pages, pages, page, "Sections (default), findings only, every metric, or the listing");
   parser.list("--print-source", "cuda,ptx,sass", source_views, true,
               "Add the annotated listing; several views stand side by side");
   parser.choice("--print-units", {"auto", "base"}, units, "With base, numbers in sections are not scaled");
@@ -109,14 +98,21 @@ void OutputOptions::add_pages(OptionParser& parser) {
                 "One entry for each kernel, with the spread of its launches");
 }
 
+void OutputOptions::add_ranking(OptionParser& parser) {
+  parser.choice("--by", rank_by_names, rank_by_names, rank_by, "What a row is (default: kernel); ranges are NVTX's");
+  parser.count("--top", ranked_rows, 1,
+               concat("Rows of the text, before the rest is summed (default: ", ranked_rows, ')'));
+}
+
 void OutputOptions::check(const OptionParser& parser, const std::vector<Path>& others) {
-  if (csv && parser.given("--format") && format != "csv")
-    throw InputError(concat("give either --csv or --format ", format));
-  if (csv) format = "csv";
-  if (format != "text")
-    parser.warn_of({"--print-source", "--print-units", "--print-summary"}, "with --format " + format);
-  if (format != "text" && (format != "csv" || (page != "raw" && page != "details")))
-    parser.warn_of({"--page"}, "with --format " + format);
+  const auto named = [this] { return "--format " + format_names[static_cast<std::size_t>(format)]; };
+  if (csv && parser.given("--format") && format != Format::csv) throw InputError("give either --csv or " + named());
+  if (csv) format = Format::csv;
+  if (format != Format::text) {
+    parser.warn_of({"--print-source", "--print-units", "--print-summary", "--top"}, "with " + named());
+    if (format != Format::csv || (page != Page::raw && page != Page::details))
+      parser.warn_of({"--page"}, "with " + named());
+  }
   if (!parser.given("-k") && !parser.given("--exclude"))
     parser.warn_of({"--kernel-name-base"}, "without -k or --exclude");
   for (auto& view : source_views) {
@@ -134,6 +130,26 @@ void OutputOptions::check(const OptionParser& parser, const std::vector<Path>& o
     throw InputError(concat("--log-file would replace the capture '", log_file, "'; choose another name"));
 }
 
+Presentation OutputOptions::presentation(Style style) const {
+  return {format, style, {page, source_views, units == "base", summary == "per-kernel"}, rank_by, ranked_rows};
+}
+
+void DiffOptions::add(OptionParser& parser) {
+  parser.list("--pair", "OLD=NEW", pair_texts, false,
+              "Compare two kernels of different names, each given by its name or a regex");
+}
+
+KernelPairs DiffOptions::pairs() const {
+  KernelPairs pairs;
+  for (const auto& text : pair_texts) {
+    const Strings sides = split(text, '=');
+    if (sides.size() != 2 || sides[0].empty() || sides[1].empty())
+      throw InputError(concat("--pair takes OLD=NEW, not '", text, "'"));
+    pairs.emplace_back(Pattern(sides[0]), Pattern(sides[1]));
+  }
+  return pairs;
+}
+
 void require_distinct(const char* option, const Path& output, const std::vector<Path>& others) {
   std::error_code ignored;
   const auto real = [&ignored](const Path& path) { return weakly_canonical(absolute(path), ignored); };
@@ -142,26 +158,6 @@ void require_distinct(const char* option, const Path& output, const std::vector<
     if (real(output) != real(other) && !equivalent(output, other, ignored)) continue;
     throw InputError(
         concat(option, " would replace '", other.string(), "', which this command also uses; choose another name"));
-  }
-}
-
-Style OutputOptions::style() const {
-  if (!log_file.empty()) return {};
-  return {terminal_width(STDOUT_FILENO),
-          is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").value_or("").empty()};
-}
-
-TextOptions OutputOptions::text_options() const {
-  const std::map<std::string, Page> pages{
-      {"details", Page::details}, {"summary", Page::summary}, {"raw", Page::raw}, {"source", Page::source}};
-  return {pages.at(page), source_views, units == "base", summary == "per-kernel"};
-}
-
-void OutputOptions::write(const std::string& text) const {
-  if (!log_file.empty()) {
-    write_file(log_file, text);
-  } else if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) {  // a reader may leave early, as head does
-    throw InputError(concat("cannot write the report: ", system_error_text()));
   }
 }
 
@@ -194,8 +190,6 @@ std::string expand_file_name(const std::string& pattern) {
   return name;
 }
 
-Catalog load_catalog(const Strings& folders) { return Catalog::load({folders.begin(), folders.end()}); }
-
 std::vector<Path> files_of(const Strings& paths, const Strings& rule_folders) {
   std::vector<Path> files;
   std::error_code ignored;
@@ -203,36 +197,6 @@ std::vector<Path> files_of(const Strings& paths, const Strings& rule_folders) {
                [&](const auto& path) { return std::filesystem::is_regular_file(path, ignored); });
   for (const auto& folder : rule_folders) append(files, yaml_files_below(folder));
   return files;
-}
-
-ExitCode attempt(const std::function<void()>& write) {
-  try {
-    write();
-    return ExitCode::done;
-  } catch (const InputError& error) {
-    say(error.what());
-    return error.code();
-  }
-}
-
-void say(const std::string& text) {
-  show_progress("");
-  write_all(STDERR_FILENO, concat("warpgauge: ", printable(text, true), '\n'));
-}
-
-// A terminal shows it in place, and a log gets a line now and then.
-void show_progress(const std::string& text) {
-  using Clock = std::chrono::steady_clock;
-  static const bool on_terminal = is_capable_terminal(STDERR_FILENO);
-  static std::string showing;
-  static Clock::time_point logged = Clock::now();
-  if (on_terminal && std::exchange(showing, text) != text) {
-    const std::string line = clipped("warpgauge: " + printable(text), terminal_width(STDERR_FILENO) - 1);
-    write_all(STDERR_FILENO, concat("\r\x1b[K", text.empty() ? "" : line, '\r'));
-  } else if (!on_terminal && !text.empty() && Clock::now() - logged > std::chrono::seconds(10)) {
-    logged = Clock::now();
-    say(text);
-  }
 }
 
 }  // namespace warpgauge

@@ -1,4 +1,4 @@
-#include "api/block.hpp"
+#include "service/block/block.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -33,12 +33,6 @@ Strings own_command() {
   return split(line, '\0');
 }
 
-// NVTX looks at this once in each library that uses it, at that library's first range.
-void ask_for_nvtx() {
-  if (Dl_info own{}; dladdr(reinterpret_cast<void*>(&attach), &own) != 0)
-    setenv("NVTX_INJECTION64_PATH", own.dli_fname, 0);
-}
-
 void require_gpu(GpuProbe probe) {
   if (const auto why = why_no_gpu(probe)) throw Skip({ProblemCode::no_gpu, concat("Cannot measure: ", *why, '.'), ""});
 }
@@ -52,6 +46,11 @@ void say_last_words(const Problem& problem) {
 }
 
 }  // namespace
+
+void ask_for_nvtx() {
+  if (Dl_info own{}; dladdr(reinterpret_cast<void*>(&attach), &own) != 0)
+    setenv("NVTX_INJECTION64_PATH", own.dli_fname, 0);
+}
 
 int attach_to_nvtx(void* get_export_table) { return connect_nvtx(get_export_table, nvtx_ranges()); }
 
@@ -91,20 +90,20 @@ void attach() {
                 "Spawn it instead."});
   if (collector != nullptr) return;
   require_gpu(GpuProbe::without_starting_cuda);
-  ask_for_nvtx();
   const auto finish_at_exit = [] { std::atexit([] { collector->finish(); }); };
   collector = make_launch_collector(nvtx_ranges(), {.finish_at_exit = finish_at_exit, .may_be_late = true}).release();
 }
 
-Block::Block(const Catalog& catalog, const Contents& contents, const Settings& settings, Purpose purpose)
-    : contents_(contents),
-      profile_(make_profile(catalog, contents, settings)),
+Block::Block(Measurement empty, const Settings& settings, Purpose purpose)
+    : measurement_(std::move(empty)),
+      profile_(make_profile(measurement_.catalog, measurement_.contents, settings)),
       wants_samples_(std::exchange(profile_.request.sample, false)) {
   attach();
   require_gpu(GpuProbe::starting_cuda_if_unlikely);
   profile_.command = own_command();
   profile_.request.defer_first = true;  // a crash would lose the report in any case
-  if (purpose == Purpose::triage) trace_while_measuring(profile_, catalog, contents, traces_);
+  if (purpose == Purpose::triage) trace_while_measuring(profile_, measurement_.catalog, measurement_.contents, traces_);
+  if (profile_.nvtx) ask_for_nvtx();
   hooks_ = {.request = [this](const ProcessRecord&) { return profile_.request; },
             .plan = profile_.plan,
             .cubin = [](message::Cubin cubin) { code_library().add(std::move(cubin)); },
@@ -125,11 +124,11 @@ Block::Block(const Catalog& catalog, const Contents& contents, const Settings& s
   });
 }
 
-Capture Block::end() {
+Measurement Block::end() {
   tender_ = {};
   collector->stop();
   debug_log("the block has ended");
-  Capture capture = labelled(assemble(profile_, code_library(), link_->close()), profile_, contents_);
+  Capture capture = labelled(assemble(profile_, code_library(), link_->close()), profile_, measurement_.contents);
   capture.filtered = true;  // it is a part of a program
   capture.has_every_kernel = false;
   capture.filters.clear();
@@ -141,7 +140,8 @@ Capture Block::end() {
                                   "No PC samples: CUPTI takes them only in a process that has read no counters.",
                                   "Run the program under 'warpgauge --set full' for them."});
   }
-  return capture;
+  measurement_.capture = std::move(capture);
+  return std::move(measurement_);
 }
 
 }  // namespace warpgauge

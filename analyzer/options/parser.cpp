@@ -1,7 +1,7 @@
+#include "options/parser.hpp"
+
 #include <CLI/CLI.hpp>
 #include <charconv>
-
-#include "cli/options.hpp"
 
 namespace warpgauge {
 
@@ -19,6 +19,8 @@ Strings names_of(const CLI::Option& option) {
 struct OptionParser::State {
   CLI::App app;
   std::string usage, about, group = "Options";
+  std::function<void(const std::string&)> warn;
+  Style help_style;
 
   CLI::Option* add(CLI::Option* option, const std::string& hint) const {
     return option->group(group)->type_name(hint)->allow_extra_args(false);
@@ -27,7 +29,7 @@ struct OptionParser::State {
   // CLI11's own help does not wrap its lines.
   [[nodiscard]] std::string help_text() const {
     constexpr std::size_t column = 30;
-    Terminal terminal(OutputOptions().style());
+    Terminal terminal(help_style);
     for (const auto& line : split(usage, '\n')) terminal.line({"Usage: warpgauge ", line});
     terminal.line();
     for (const auto& line : split(about, '\n'))
@@ -58,9 +60,13 @@ struct OptionParser::State {
   }
 };
 
-OptionParser::OptionParser(std::string usage, std::string about) : state_(std::make_unique<State>()) {
+OptionParser::OptionParser(std::string usage, std::string about, std::function<void(const std::string&)> warn,
+                           Style help_style)
+    : state_(std::make_unique<State>()) {
   state_->usage = std::move(usage);
   state_->about = std::move(about);
+  state_->warn = std::move(warn);
+  state_->help_style = help_style;
   state_->app.get_help_ptr()->group("");
   state_->app.allow_extras();
 }
@@ -106,14 +112,20 @@ void OptionParser::count(const std::string& names, std::uint64_t& target, std::u
   custom(names, "N", set, help);
 }
 
-void OptionParser::choice(const std::string& names, const Strings& choices, std::string& target,
-                          const std::string& help) {
-  const auto set = [&target, names, choices](const std::string& value) {
+void OptionParser::one_of(const std::string& names, const Strings& choices,
+                          const std::function<void(const std::string&)>& action, const std::string& help) {
+  const auto set = [action, names, choices](const std::string& value) {
     if (!contains(choices, lower(value)))
       throw InputError(concat(split(names, ',').back(), " takes one of ", join(choices, ", "), ", not '", value, "'"));
-    target = lower(value);
+    action(lower(value));
   };
   custom(names, join(choices, "|"), set, help);
+}
+
+void OptionParser::choice(const std::string& names, const Strings& choices, std::string& target,
+                          const std::string& help) {
+  one_of(
+      names, choices, [&target](const std::string& value) { target = value; }, help);
 }
 
 void OptionParser::yes_no(const std::string& names, bool& target, const std::string& help) {
@@ -132,7 +144,7 @@ bool OptionParser::given(const std::string& name) const {
 
 void OptionParser::warn_of(const Strings& names, const std::string& why) const {
   for (const auto& name : names) {
-    if (given(name)) say(concat("warning: ", name, " has no effect ", why));
+    if (given(name)) state_->warn(concat(name, " has no effect ", why));
   }
 }
 
@@ -154,8 +166,7 @@ OptionParser::Words OptionParser::parse(const Strings& arguments, bool program_f
   try {
     state_->app.prefix_command(program_follows)->parse(reversed);
   } catch (const CLI::CallForHelp&) {
-    OutputOptions().write(state_->help_text());
-    throw HelpShown{};
+    throw HelpWanted{state_->help_text()};
   } catch (const CLI::ParseError& error) {
     throw InputError(error.what());
   }

@@ -6,29 +6,33 @@
 #include <thread>
 
 #include "collect/measurer.hpp"
-#include "run/measure.hpp"
+#include "service/measurement.hpp"
 
 namespace warpgauge {
 
 // Starts to follow the program's CUDA calls, for the rest of its life. Throws Skip if it cannot.
 void attach();
+// NVTX finds a tool only through the variable NVTX_INJECTION64_PATH, which each library reads at its first range. So
+// this sets that variable, unless it is set. A block calls this only if it needs ranges.
+void ask_for_nvtx();
 // Answers NVTX's InitializeInjectionNvtx2.
 int attach_to_nvtx(void* get_export_table);
 
 // Measures the launches of all threads until `end`. There may be one at a time, and it must not be destroyed before it
-// has ended. It refers to the catalog and the contents.
+// has ended.
 class Block {
  public:
   enum class Purpose { profile, triage };
-  Block(const Catalog& catalog, const Contents& contents, const Settings& settings, Purpose purpose);
+  // `empty` has the definitions and the contents, and gets its capture from `end`.
+  Block(Measurement empty, const Settings& settings, Purpose purpose);
 
   // Throws while a stream is being captured, and can then be called again.
-  Capture end();
+  Measurement end();
 
  private:
   class Link;
 
-  const Contents& contents_;
+  Measurement measurement_;
   Profile profile_;
   bool wants_samples_;
   std::vector<Trace> traces_;

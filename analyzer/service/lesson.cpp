@@ -1,4 +1,4 @@
-#include "cli/lesson_run.hpp"
+#include "service/lesson.hpp"
 
 #include <unistd.h>
 
@@ -28,15 +28,16 @@ Contents contents_of(Catalog& catalog, const Lesson& lesson, bool every_section)
 }
 
 Capture measure_lesson(const Catalog& catalog, const Lesson& lesson, const Contents& contents,
-                       const std::vector<int>& values, const MeasureOptions& options) {
+                       const std::vector<int>& values, Settings settings) {
   if (lesson.program.empty()) throw MeasureError("the lesson has no program.");
   if (const auto why = why_no_gpu()) throw MeasureError(*why + ".");
   Strings command = lesson_arguments(lesson, values);
   command.insert(command.begin(), program_of(lesson).string());
+  settings.selection.all_launches = true;
   const SpawnOptions spawn{.output = STDERR_FILENO};
-  Capture capture = lesson.traced ? trace({.nvtx_include = {"*"}}, {}, command, spawn, terminal_listener()).capture
-                                  : measure(catalog, contents, options.settings(), command, spawn);
-  show_progress("");
+  Capture capture = lesson.traced ? trace({.nvtx_include = {"*"}}, {}, command, spawn, settings.listener).capture
+                                  : measure(catalog, contents, settings, command, spawn);
+  settings.listener.progress("");
   if (!capture.program_failure.empty())
     throw Error(ExitCode::program_failed, concat("the lesson's program ", capture.program_failure));
   if (lesson.traced) {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "service/lesson.hpp"
+
+namespace warpgauge {
+
+// Shows the lessons, asks their questions if `predict` is set, and keeps the file `answers`, if one is named, up to
+// date.
+void teach(Sitting& sitting, bool predict, const Path& answers, const OutputOptions& output);
+
+// One CSV from a folder of students' answers.
+ExitCode write_marks(const Path& folder, const OutputOptions& output);
+
+}  // namespace warpgauge

@@ -1,0 +1,65 @@
+#pragma once
+
+// From the words of a command line to the typed requests of service/. The C library takes the same words.
+
+#include "capture/name_filter.hpp"
+#include "options/parser.hpp"
+#include "service/diff.hpp"
+#include "service/formats.hpp"
+
+namespace warpgauge {
+
+struct SelectionOptions {
+  void add_names(OptionParser& parser);
+  void add_places(OptionParser& parser);
+  // The filters that a trace can apply: all but those that count launches.
+  void add_for_trace(OptionParser& parser);
+  void add_all(OptionParser& parser);
+  // Checks the regexes.
+  [[nodiscard]] Selection selection() const;
+
+  Selection chosen;
+  std::string name_base = "function";
+  Strings devices;
+
+ private:
+  void add_start(OptionParser& parser);
+};
+
+void add_content_options(OptionParser& parser, ContentChoice& choice);
+
+struct OutputOptions {
+  void add(OptionParser& parser, const std::vector<Format>& formats);
+  // Only that part of it.
+  void add_format(OptionParser& parser, const std::vector<Format>& formats);
+  void add_pages(OptionParser& parser);
+  void add_ranking(OptionParser& parser);
+  // Call it after parsing, and before any slow work. The report must replace none of the `others`.
+  void check(const OptionParser& parser, const std::vector<Path>& others);
+  [[nodiscard]] Presentation presentation(Style style = {}) const;
+
+  Format format = Format::text;
+  std::string log_file;  // empty: stdout
+  Page page = Page::details;
+  RankBy rank_by = RankBy::kernel;
+  std::uint64_t ranked_rows = usual_ranked_rows;
+  std::string units = "auto", summary = "none";
+  Strings source_views;
+  bool csv = false;
+};
+
+struct DiffOptions {
+  void add(OptionParser& parser);
+  [[nodiscard]] KernelPairs pairs() const;
+
+  Strings pair_texts;
+};
+
+// Throws InputError if `option` would write to one of the other files of the command.
+void require_distinct(const char* option, const Path& output, const std::vector<Path>& others);
+// %h, %p, %q{VARIABLE} and %%.
+std::string expand_file_name(const std::string& pattern);
+// Those of the words that name files, and the definitions in the folders.
+std::vector<Path> files_of(const Strings& paths, const Strings& rule_folders = {});
+
+}  // namespace warpgauge

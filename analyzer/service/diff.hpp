@@ -1,0 +1,28 @@
+#pragma once
+
+#include "analysis/compare/comparison.hpp"
+#include "service/measurement.hpp"
+
+namespace warpgauge {
+
+// Each names a kernel of the earlier capture and one of the later.
+using KernelPairs = std::vector<std::pair<Pattern, Pattern>>;
+
+// Two captures, judged by the same definitions and compared. It refers to the captures.
+class Diff {
+ public:
+  Diff(Catalog catalog, const Capture& before, const Capture& after, const KernelPairs& pairs,
+       const Listener& listener);
+
+  [[nodiscard]] ExitCode exit_code() const;
+
+ private:
+  Catalog catalog_;
+  Contents old_contents_, new_contents_;  // before the reports, since either may add metrics to the catalog
+  Report before_, after_;
+
+ public:
+  RunComparison comparison;
+};
+
+}  // namespace warpgauge

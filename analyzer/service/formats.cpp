@@ -1,0 +1,107 @@
+#include "service/formats.hpp"
+
+#include "base/pattern.hpp"
+#include "base/version.hpp"
+#include "gate/formats/formats.hpp"
+#include "view/diff.hpp"
+#include "view/html/html.hpp"
+#include "view/json/digest.hpp"
+#include "view/json/json.hpp"
+#include "view/launches.hpp"
+#include "view/text/csv.hpp"
+#include "view/text/markdown.hpp"
+#include "view/timeline.hpp"
+
+namespace warpgauge {
+namespace {
+
+TimelineSummary summary_of(const Capture& capture) {
+  return TimelineSummary(chosen_work(capture.traces, capture.traced));
+}
+
+// The command that measures the kernel with the most time.
+std::string suggestion_for(const TimelineSummary& timeline, const Capture& capture) {
+  if (timeline.kernels.empty()) return "";
+  const KernelName top(timeline.kernels.front().name);
+  const bool ambiguous = std::any_of(timeline.kernels.begin() + 1, timeline.kernels.end(),
+                                     [&top](const auto& row) { return KernelName(row.name).function == top.function; });
+  Strings words{"warpgauge", "-k", Pattern::literal(ambiguous ? top.mangled : top.function)};
+  if (ambiguous) words.insert(words.end(), {"--kernel-name-base", "mangled"});
+  append(words, place_options(capture.traced));
+  words.emplace_back("--");
+  append(words, capture.command);
+  return shell_line(words);
+}
+
+}  // namespace
+
+const Formats<Report> report_formats{{
+    {Format::text,
+     [](const Report& report, const Presentation& how) { return render_text(report, how.text, how.style); }},
+    {Format::json, [](const Report& report, const Presentation&) { return render_json(report); }},
+    {Format::digest, [](const Report& report, const Presentation&) { return render_digest(report); }},
+    {Format::csv,
+     [](const Report& report, const Presentation& how) { return render_csv(report, how.text.page == Page::raw); }},
+    {Format::markdown, [](const Report& report, const Presentation&) { return render_markdown(report); }},
+    {Format::html, [](const Report& report, const Presentation&) { return render_html(report); }},
+}};
+
+const Formats<Report> ranking_formats{{
+    {Format::text,
+     [](const Report& report, const Presentation& how) {
+       return render_ranking_text(Ranking(report, how.rank_by), how.ranked_rows, how.style);
+     }},
+    {Format::json,
+     [](const Report& report, const Presentation& how) { return render_ranking_json(Ranking(report, how.rank_by)); }},
+    {Format::digest, [](const Report& report, const Presentation&) { return render_digest(report); }},
+    {Format::csv,
+     [](const Report& report, const Presentation& how) { return render_ranking_csv(Ranking(report, how.rank_by)); }},
+    {Format::html,
+     [](const Report& report, const Presentation& how) { return render_ranking_html(Ranking(report, how.rank_by)); }},
+}};
+
+const Formats<Report> timeline_formats{{
+    {Format::text,
+     [](const Report& report, const Presentation& how) {
+       return render_timeline_text(report, Lanes(*report.program), how.style);
+     }},
+    {Format::json,
+     [](const Report& report, const Presentation&) { return render_timeline_json(report, Lanes(*report.program)); }},
+    {Format::html,
+     [](const Report& report, const Presentation&) { return render_timeline_html(report, Lanes(*report.program)); }},
+    {Format::trace,
+     [](const Report& report, const Presentation&) { return render_timeline_trace(Lanes(*report.program)); }},
+}};
+
+const Formats<Capture> launches_formats{{
+    {Format::text,
+     [](const Capture& capture, const Presentation& how) {
+       const TimelineSummary summary = summary_of(capture);
+       return summary.span > 0 ? render_launches_text(summary, suggestion_for(summary, capture), how.style) : "";
+     }},
+    {Format::json,
+     [](const Capture& capture, const Presentation&) {
+       const TimelineSummary summary = summary_of(capture);
+       return render_launches_json(summary, suggestion_for(summary, capture));
+     }},
+    {Format::csv, [](const Capture& capture, const Presentation&) { return render_launches_csv(summary_of(capture)); }},
+}};
+
+const Formats<RunComparison> diff_formats{{
+    {Format::text,
+     [](const RunComparison& diff, const Presentation& how) { return render_diff_text(diff, how.style); }},
+    {Format::json, [](const RunComparison& diff, const Presentation&) { return render_diff_json(diff); }},
+    {Format::markdown, [](const RunComparison& diff, const Presentation&) { return render_diff_markdown(diff); }},
+    {Format::html, [](const RunComparison& diff, const Presentation&) { return render_diff_html(diff); }},
+}};
+
+const Formats<MergeGate> check_formats{{
+    {Format::text, [](const MergeGate& gate, const Presentation& how) { return render_check_text(gate, how.style); }},
+    {Format::json, [](const MergeGate& gate, const Presentation&) { return render_check_json(gate); }},
+    {Format::sarif, [](const MergeGate& gate, const Presentation&) { return render_check_sarif(gate, version()); }},
+    {Format::junit, [](const MergeGate& gate, const Presentation&) { return render_check_junit(gate); }},
+    {Format::markdown, [](const MergeGate& gate, const Presentation&) { return render_check_markdown(gate); }},
+    {Format::html, [](const MergeGate& gate, const Presentation&) { return render_check_html(gate); }},
+}};
+
+}  // namespace warpgauge

@@ -10,8 +10,9 @@ target_compile_definitions(unit_tests PRIVATE "WARPGAUGE_SOURCE_DIR=\"${PROJECT_
 # Optimizing Catch2's macros takes far longer than running the tests unoptimized.
 target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain gate run)
-add_test(NAME unit COMMAND unit_tests)
-set_tests_properties(unit PROPERTIES TIMEOUT 900)  # under the sanitizers they take three minutes
+# scripts/test --addresses names the build whose unit tests are to run.
+add_test(NAME unit COMMAND sh -c [[exec "${WARPGAUGE_COLLECTOR_BUILD:-$0}/bin/unit_tests"]] "${PROJECT_BINARY_DIR}")
+set_tests_properties(unit PROPERTIES TIMEOUT 900 COST 100)  # the longest under the sanitizers, so it starts first
 
 # Never built: it gives scripts/lint the fuzz targets' compile commands. scripts/fuzz builds them with clang.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)

@@ -172,3 +172,29 @@ def test_attaching_starts_no_cuda_so_a_forked_worker_can_measure(on_stand_in):
     """
     ran = on_stand_in("-c", textwrap.dedent(source), CUDA_VISIBLE_DEVICES="0")
     assert ran.stdout == "[{1}] 2\n", ran.stderr
+
+
+def test_the_library_prints_nothing_and_leaves_the_environment_alone(runs):
+    runs("""
+        import ctypes, itertools
+        def environment():
+            entries = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
+            return set(itertools.takewhile(bool, entries))
+
+        before = environment()
+        with pytest.warns(warpgauge.MeasureWarning, match="-f has no effect"):
+            with warpgauge.profile(metrics=COUNTERS, force_overwrite=True):
+                launch()
+        with warpgauge.profile(metrics=COUNTERS, export="saved", debug_log="debug.log") as report:
+            launch()
+        assert loaded(warpgauge.load("saved.wgcap")) == loaded(report)
+        with open("debug.log") as log:
+            assert "the block has ended" in log.read()
+        with pytest.warns(warpgauge.MeasureWarning, match="--print-units has no effect"):
+            report.render("json", print_units="base")
+        assert environment() == before
+
+        # NVTX has no other way to find a tool.
+        warpgauge.attach()
+        assert [entry.partition(b"=")[0] for entry in environment() - before] == [b"NVTX_INJECTION64_PATH"]
+    """)

@@ -168,3 +168,10 @@ def test_an_old_pluggy_breaks_only_the_tests_that_ask_for_the_gate(on_stand_in, 
     )
     shown = on_stand_in("old.py").stdout
     assert "1 passed, 1 error" in shown and "needs pytest 7 and pluggy 1.2" in shown
+
+
+def test_judging_starts_no_process(run, tmp_path):
+    (tmp_path / "conftest.py").write_text("import subprocess\nsubprocess.Popen = None\n")
+    output = run("-n", "0")
+    assert "1 failed, 4 passed" in output
+    assert "[budget]" in output

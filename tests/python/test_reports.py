@@ -86,3 +86,12 @@ def test_bad_input_names_its_cause(tmp_path):
     ]:
         with pytest.raises(warpgauge.InputError, match=says):
             act()
+
+
+def test_a_sweep_calls_noise_what_a_diff_does():
+    def trial(name):
+        report = warpgauge.load(ZOO.with_name("turns") / f"{name}.wgcap")
+        return warpgauge.Trial(name, sum(launch.metrics["duration"] for launch in report.launches), report)
+
+    rows = warpgauge.Sweep([trial("alone-100"), trial("alone-100"), trial("alone-125")]).rows()
+    assert [row["why"] == "within the spread of the winner" for row in rows] == [False, True, False]

@@ -121,7 +121,7 @@ Block::Block(const Catalog& catalog, const Contents& contents, const Settings& s
     std::unique_lock lock(mutex);
     std::condition_variable_any alarm;
     while (!alarm.wait_for(lock, stop, std::chrono::milliseconds(40), [&stop] { return stop.stop_requested(); }))
-      collector->tend();
+      collector->do_periodic_work();
   });
 }
 

@@ -8,9 +8,9 @@
 
 namespace warpgauge {
 
-// Every call that gives the GPU work passes through; a measurement closes it. Unlike std::shared_mutex, a thread that
-// wants to close it is not starved by threads that keep launching, and it can go on without those that stay inside.
-// Both ways of holding it end with their object, so no exception leaves a thread inside, or the gate closed.
+// A readers-writer lock around the program's GPU work. Each driver call that gives the GPU work holds a shared lock,
+// and a measurement "closes the gate" by taking the exclusive one. Unlike with std::shared_mutex, threads that keep
+// launching cannot starve a measurement, and `close` returns after a timeout even if some call has not ended.
 class CallGate {
   struct Leave {
     void operator()(CallGate* gate) const {
@@ -27,22 +27,22 @@ class CallGate {
   };
 
  public:
-  using Pass = std::unique_ptr<CallGate, Leave>;
+  using SharedLock = std::unique_ptr<CallGate, Leave>;
   // Only one exists at a time.
-  struct Closure {
+  struct ExclusiveLock {
     std::unique_ptr<CallGate, Open> held;
-    bool alone = false;  // no call is under way
+    bool alone = false;  // no other thread is inside a driver call
   };
 
-  [[nodiscard]] Pass enter() {
+  [[nodiscard]] SharedLock enter() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !closed_; });
     ++inside_;
-    return Pass(this);
+    return SharedLock(this);
   }
 
-  // Waits for another closure for as long as it takes, but only for `bound` for calls that are under way.
-  [[nodiscard]] Closure close(Seconds bound) {
+  // Waits without limit for another exclusive lock, but at most `bound` for the calls that are in progress.
+  [[nodiscard]] ExclusiveLock close(Seconds bound) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !closed_; });
     closed_ = true;
@@ -50,7 +50,8 @@ class CallGate {
     return {std::unique_ptr<CallGate, Open>(this), alone};
   }
 
-  // For when the ends of calls will no longer be seen: from now on, no closure waits for them, or is alone.
+  // Call this before CUPTI's callbacks are turned off, since shared locks are then never released. From now on `close`
+  // does not wait for them, and `alone` is false.
   void stop_counting_calls() {
     const std::lock_guard lock(mutex_);
     counts_calls_ = false;

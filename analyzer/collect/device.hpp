@@ -188,9 +188,9 @@ class Counters {
 
 // PC sampling or instruction counting, around any number of runs of one kernel. Counting may begin only while we hold
 // the hardware counters: CUPTI crashes the program if another client does.
-class InstructionProbe {
+class InstructionProfiler {
  public:
-  virtual ~InstructionProbe() = default;
+  virtual ~InstructionProfiler() = default;
   [[nodiscard]] virtual bool available() const = 0;
   virtual void begin(const Kernel& kernel) = 0;
   virtual InstructionTable end() = 0;
@@ -203,8 +203,8 @@ class InstructionProbe {
 struct Hardware {
   Device& device;
   Counters& counters;
-  InstructionProbe& sampler;
-  InstructionProbe& instruction_counter;
+  InstructionProfiler& sampler;
+  InstructionProfiler& instruction_counter;
 };
 
 }  // namespace warpgauge

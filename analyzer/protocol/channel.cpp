@@ -17,13 +17,13 @@ WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instruct
                       instruction_counters, pass, evict_l2, defer, defer_first, kill, timeout_seconds, first_sequence,
                       last_sequence, in_rounds, timed_repeats, budget_seconds, picks, find_origins, trace,
                       sampling_interval_ns)
-WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, if_pressed, is_taken)
+WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, subsets, is_taken)
 
 namespace message {
 WARPGAUGE_JSON_FIELDS(Hello, process, name, rank)
 WARPGAUGE_JSON_FIELDS(DeviceReady, device)
 WARPGAUGE_JSON_FIELDS(KernelSeen, mangled)
-WARPGAUGE_JSON_FIELDS(TurnTaken, sequences)
+WARPGAUGE_JSON_FIELDS(CountersReserved, sequences)
 WARPGAUGE_JSON_FIELDS(RoundDone, sequences)
 WARPGAUGE_JSON_FIELDS(NextRound, counters)
 WARPGAUGE_JSON_FIELDS(LaunchNote, sequence, note)

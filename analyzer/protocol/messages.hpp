@@ -42,7 +42,7 @@ struct LaunchDone {
 };
 // These launches, all of one device, have its counters now. The launcher looks who else is there, which spares the
 // program the wait.
-struct TurnTaken {
+struct CountersReserved {
   std::vector<std::uint64_t> sequences;
 };
 // Answered by a NextRound. The launches have been sent as LaunchBegun again, with what they have so far.
@@ -119,6 +119,6 @@ using Message = std::variant<message::Hello, Request, message::DeviceReady, Coun
                              message::LaunchBegun, message::LaunchDone, message::LaunchNote, message::Progress,
                              message::Cubin, message::Tally, message::ImageQuery, message::Image, message::Trouble,
                              message::Notice, message::Finished, message::Goodbye, message::TracePart,
-                             message::OriginsPart, message::RoundDone, message::NextRound, message::TurnTaken>;
+                             message::OriginsPart, message::RoundDone, message::NextRound, message::CountersReserved>;
 
 }  // namespace warpgauge

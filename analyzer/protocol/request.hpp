@@ -51,9 +51,9 @@ struct Request {
 // The counters to collect on one chip. All lists are sorted.
 struct CounterPlan {
   Strings counters;
-  Strings first_round;              // the few of them to start with, where rounds pay
-  std::vector<Strings> if_pressed;  // ever larger parts of them, for when the time budget is too small for all
-  bool is_taken = false;            // another process of the program is sampling this GPU
+  Strings first_round;           // the few of them to start with, where rounds pay
+  std::vector<Strings> subsets;  // ever larger parts of them, for when the time budget is too small for all
+  bool is_taken = false;         // another process of the program is sampling this GPU
 };
 
 // The interface "which counters has this chip".

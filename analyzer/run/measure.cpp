@@ -57,7 +57,7 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
     for (Strings part : {counters_of({catalog.roles.at("duration")}), plan.first_round,
                          counters_of(contents.needs_of_warnings(catalog))}) {
       std::erase_if(part, [&plan](const std::string& counter) { return !contains(plan.counters, counter); });
-      if (!part.empty() && part != plan.counters) add_once(plan.if_pressed, part);
+      if (!part.empty() && part != plan.counters) add_once(plan.subsets, part);
     }
     return plan;
   };

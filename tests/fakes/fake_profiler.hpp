@@ -104,9 +104,9 @@ class FakeCounters final : public Counters {
 };
 
 // Its table's module is what the latest run loaded, so that a missed restore shows here too.
-class FakeProbe final : public InstructionProbe {
+class FakeInstructionProfiler final : public InstructionProfiler {
  public:
-  explicit FakeProbe(FakeDevice& device) : device_(device) {}
+  explicit FakeInstructionProfiler(FakeDevice& device) : device_(device) {}
 
   [[nodiscard]] bool available() const override { return true; }
   void begin(const Kernel& /*kernel*/) override {
@@ -208,7 +208,7 @@ struct Rig {
 
   FakeDevice gpu;
   FakeCounters counters{gpu};
-  FakeProbe sampler{gpu}, instruction_counter{gpu};
+  FakeInstructionProfiler sampler{gpu}, instruction_counter{gpu};
   Hardware hardware{gpu, counters, sampler, instruction_counter};
   FakeReporter reporter;
   Request request;

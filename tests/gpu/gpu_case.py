@@ -15,7 +15,7 @@ ONLY_FFMA = ("--metrics", FFMA)
 EVERY_FFMA = (*ONLY_FFMA, "--all-launches")
 # Two passes, so that something has to be restored, or the program run again, between them.
 TWO_PASSES = ("--metrics", f"{FFMA},smsp__inst_executed.sum")
-# What makes a Range Profiler end early: see safe_pass_count in replay/device.hpp.
+# What makes a Range Profiler end early: see safe_pass_count in collect/probes/counter_probe.cpp.
 ONE_PASS_AND_SASS = ("--metrics", "duration,smsp__sass_inst_executed")
 FULL = ("--set", "full")
 PYTHON_TIMEOUT = max(100, harness.DEFAULT_TIMEOUT)

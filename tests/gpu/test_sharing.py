@@ -9,7 +9,7 @@ from pathlib import Path
 import harness
 from gpu_case import EVERY_FFMA, FULL, ONE_PASS_AND_SASS, ONLY_FFMA, GpuTest, alone, our_cupti, program, run_plain
 
-WAITING_BYTE = 1  # see gpu_turn.cpp
+WAITING_BYTE = 1  # see gpu_lock.cpp
 
 
 @contextlib.contextmanager

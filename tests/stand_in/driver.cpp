@@ -171,7 +171,7 @@ CUresult cuDevicePrimaryCtxReset(CUdevice device) {
     CUcontext context = locked([] { return the<Driver>().primary; });
     announce_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, context);
     const std::lock_guard lock(state_mutex());
-    probes_lose_context(context);
+    profilers_lose_context(context);
     std::erase_if(the<Driver>().memory, [context](const auto& entry) { return entry.second.context == context; });
     context->alive = false;
     return CUDA_SUCCESS;

@@ -29,7 +29,7 @@ using Captures = std::map<CUstream, CUgraph>;
 void run(const CUgraphNode_st& kernel, CUstream stream) {
   const std::uint64_t loaded = kernel.function->body(kernel.arguments, kernel.blocks);
   count_kernel(*kernel.function, loaded);
-  probe_kernel(*kernel.function, loaded);
+  profile_instructions(*kernel.function, loaded);
   trace_kernel(*kernel.function, kernel.blocks, kernel.threads, stream);
 }
 

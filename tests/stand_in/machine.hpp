@@ -66,13 +66,13 @@ void announce_use_of(const CUfunc_st& kernel);
 
 // What CUPTI's parts learn from the driver, under the mutex.
 void count_kernel(const CUfunc_st& kernel, std::uint64_t loaded);
-void probe_kernel(const CUfunc_st& kernel, std::uint64_t loaded);
+void profile_instructions(const CUfunc_st& kernel, std::uint64_t loaded);
 // The number of the driver call that this thread is in.
 std::uint32_t& current_call();
 void trace_kernel(const CUfunc_st& kernel, unsigned blocks, unsigned threads, CUstream stream);
 void trace_copy(std::size_t bytes, CUpti_ActivityMemcpyKind kind);
-void probes_lose_context(CUcontext context);
-void probes_forget(const CUfunc_st& kernel);
+void profilers_lose_context(CUcontext context);
+void profilers_forget(const CUfunc_st& kernel);
 bool in_counter_pass();
 unsigned counter_passes_run();
 bool instructions_were_counted();

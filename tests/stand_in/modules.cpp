@@ -99,13 +99,13 @@ CUmodule make_module() {
 }
 
 // The last few stay, so that a launch from one is caught. Older ones go, so that tests can see the collector's growth.
-void retire(CUmodule module) {
+void shut_down(CUmodule module) {
   for (auto& entry : module->functions)
     entry.second.body = [](const Arguments&, unsigned) -> Word { crash("a launch from an unloaded module"); };
   auto& retired = the<std::deque<std::unique_ptr<CUmod_st>>>();
   retired.emplace_back(module);
   if (retired.size() <= 16) return;
-  for (const auto& entry : retired.front()->functions) probes_forget(entry.second);
+  for (const auto& entry : retired.front()->functions) profilers_forget(entry.second);
   free_global(retired.front()->calls, sizeof(Word));
   retired.pop_front();
 }
@@ -136,7 +136,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 CUresult cuModuleUnload(CUmodule module) {
   const cuModuleUnload_params params{module};
   WITH_CALLBACKS(params, nullptr, {
-    locked([module] { retire(module); });
+    locked([module] { shut_down(module); });
     return CUDA_SUCCESS;
   });
 }

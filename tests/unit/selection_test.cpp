@@ -173,9 +173,9 @@ TEST_CASE("A graph's kernel is inside the ranges of its capture") {
 
 TEST_CASE("Closing the gate waits only so long for a call that is under way") {
   CallGate gate;
-  CallGate::Pass pass = gate.enter();
+  CallGate::SharedLock shared = gate.enter();
   CHECK_FALSE(gate.close(Seconds(0.001)).alone);
-  pass.reset();
+  shared.reset();
   CHECK(gate.close(Seconds(0.001)).alone);
 }
 
@@ -189,7 +189,7 @@ TEST_CASE("An exception leaves nobody inside the gate, and the gate open") {
 
 TEST_CASE("Once calls are no longer counted, nobody waits for one that never left") {
   CallGate gate;
-  const CallGate::Pass never_ends = gate.enter();
+  const CallGate::SharedLock never_ends = gate.enter();
   gate.stop_counting_calls();
   CHECK_FALSE(gate.close(Seconds(1000)).alone);
 }

@@ -34,10 +34,10 @@ void finish_at_exit() {
   });
 }
 
-void tend_in_background() {
+void start_periodic_work() {
   run_in_background([] {
     while (launcher->alive()) {
-      collector->tend();
+      collector->do_periodic_work();
       serve_delayed_signal([] { collector->stop_deferring(); });
       std::this_thread::sleep_for(std::chrono::milliseconds(40));
     }
@@ -70,7 +70,7 @@ void start() {
     collector = make(nvtx_ranges(), lifetime).release();
     collector->start(request, link);
     finish_at_exit();
-    tend_in_background();
+    start_periodic_work();
   } catch (const std::exception& error) {
     launcher->send(message::Trouble{problem_from(error, "Profiling could not start")});
   }

@@ -80,7 +80,7 @@ class PassLoop {
       time_once(i);
     });
     timings_ahead_ = 0;
-    std::vector<Strings> choices = hardware_.counters.plan().if_pressed;
+    std::vector<Strings> choices = hardware_.counters.plan().subsets;
     choices.emplace_back();
     std::vector<std::uint32_t> passes;
     for (const Strings& names : choices) {
@@ -428,7 +428,7 @@ void replay_launches(const Hardware& hardware, ChunkStore& store, const Request&
     if (!just_closed) await_earlier_work(hardware.device, Seconds(request.timeout_seconds));
     hardware.device.set_replaying(true);
     std::vector<Checkpoint*> checkpoints;
-    message::TurnTaken turn;
+    message::CountersReserved turn;
     for (auto& launch : launches) {
       checkpoints.push_back(launch.checkpoint.get());
       turn.sequences.push_back(launch.kernel->record.sequence);

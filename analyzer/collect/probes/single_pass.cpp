@@ -6,7 +6,7 @@
 
 namespace warpgauge {
 
-InstructionProbe* SinglePass::probe() {
+InstructionProfiler* SinglePass::probe() {
   if (request_.sample) return &hardware_.sampler;
   return request_.count_instructions ? &hardware_.instruction_counter : nullptr;
 }
@@ -40,7 +40,7 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
     const Seconds bound(request_.timeout_seconds);
     await_earlier_work(hardware_.device, bound);
     hardware_.counters.reserve();
-    reporter_.send(message::TurnTaken{{kernel_->record.sequence}});
+    reporter_.send(message::CountersReserved{{kernel_->record.sequence}});
     if (request_.count_instructions) hardware_.counters.claim();
     if (request_.evict_l2) {
       hardware_.device.evict_l2();

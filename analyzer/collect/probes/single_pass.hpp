@@ -19,7 +19,7 @@ class SinglePass final : public Measurer {
   [[nodiscard]] bool has_pending() const override { return false; }
 
  private:
-  InstructionProbe* probe();
+  InstructionProfiler* probe();
   void finish_pass(Launch& record);
   template <class Step>
   void attempt(Step step);

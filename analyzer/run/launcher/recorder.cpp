@@ -29,7 +29,7 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
   } else if constexpr (std::is_same_v<Body, message::LaunchDone>) {
     process.unfinished.erase(body.launch.sequence);
     process.launches[body.launch.sequence] = std::move(body.launch);
-  } else if constexpr (std::is_same_v<Body, message::TurnTaken>) {
+  } else if constexpr (std::is_same_v<Body, message::CountersReserved>) {
     note_neighbours(process, body.sequences);
   } else if constexpr (std::is_same_v<Body, message::LaunchNote>) {
     process.late_notes.push_back(std::move(body));
@@ -54,17 +54,17 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
 
 CounterPlan Recorder::plan_for(const ProcessRecord& process, const DeviceInfo& device) {
   if (!hooks_.keeps_counters) return hooks_.plan(device);
-  if (const auto known = keepers_.find(device.uuid); known != keepers_.end()) {
-    const ProcessRecord& keeper = result_.processes[known->second];
-    if (keeper.is_connected && !keeper.said_goodbye) {
+  if (const auto known = counter_owners_.find(device.uuid); known != counter_owners_.end()) {
+    const ProcessRecord& owner = result_.processes[known->second];
+    if (owner.is_connected && !owner.said_goodbye) {
       result_.notes.push_back({NoteCode::not_sampled,
                                concat("Process ", process.hello.process,
                                       " has no sampled counters: one process at a time can sample a GPU, and process ",
-                                      keeper.hello.process, " came first.")});
+                                      owner.hello.process, " came first.")});
       return {.is_taken = true};
     }
   }
-  keepers_[device.uuid] = static_cast<std::size_t>(&process - result_.processes.data());
+  counter_owners_[device.uuid] = static_cast<std::size_t>(&process - result_.processes.data());
   return hooks_.plan(device);
 }
 

@@ -67,7 +67,7 @@ class Recorder {
   RunResult result_;
   std::map<std::string, int> processes_of_kind_;
   std::set<std::string> notices_;
-  std::map<std::string, std::size_t> keepers_;  // the process that has a GPU's counters, by the GPU's UUID
+  std::map<std::string, std::size_t> counter_owners_;  // the process that has a GPU's counters, by the GPU's UUID
 };
 
 }  // namespace warpgauge

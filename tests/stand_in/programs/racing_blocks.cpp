@@ -17,7 +17,7 @@ int main(int argc, char** argv) try {
       MUST(cuCtxPushCurrent(gpu.context));
       const CUdeviceptr cell = make_cell(10);
       Word launches = 0;
-      // A new shape is selected, so a launch is often waiting for its turn when the block ends.
+      // A new shape is selected, so a launch is often waiting at the gate when the block ends.
       for (; !stop.stop_requested(); ++launches) launch(gpu.increment, cell, 1 + launches % 3);
       wrong_results += read_cell(cell) != 10 + launches ? 1 : 0;
     });

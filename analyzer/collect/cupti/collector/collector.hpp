@@ -6,20 +6,21 @@
 // CUPTI's callbacks. A Session serves one request: it selects launches and measures them. Sessions follow each other.
 //
 // Threads. Measuring runs on the program's own threads, inside the callbacks of their driver calls. One thread of ours
-// calls `tend`. Short-lived ones load libraries and build or evaluate counter configurations; they take no lock below.
-// CUDA calls inside a callback are outside CUPTI's contract, though they work; all of ours are made below
+// calls `do_periodic_work`. Short-lived ones load libraries and build or evaluate counter configurations; they take no
+// lock below. CUDA calls inside a callback are outside CUPTI's contract, though they work; all of ours are made below
 // `Tracker::guarded`, which keeps them from being seen as the program's.
 //
 // Locks, in the order in which they may be taken:
 //   1. the CallGate: every hooked call holds a pass from its entry to its exit, and a measurement holds the closure.
 //      Whatever a session keeps on the GPU is touched only under the closure;
 //   2. the Tracker's mutex, for its session and its table of functions;
-//   3. the Session's, for its selector; the Workbenches', for its devices;
+//   3. the Session's, for its selector; the SessionResources', for its devices;
 //   4. those of Modules, then MemoryMap, and of Contexts, Graphs and StreamCaptures;
 //   5. the Reporter's.
 // The program's threads hold locks of their own around a launch, so none of them may wait for the GIL without a bound.
 // A library's constructor or destructor launches kernels with the dynamic loader's lock held, so a thread of ours that
-// is waited for must not call dlopen or dlsym. CUPTI does in the first replay, so `tend` lets a loading end before one.
+// is waited for must not call dlopen or dlsym. CUPTI does in the first replay, so `do_periodic_work` lets a loading end
+// before one.
 //
 // Life cycle.
 //   start   The driver loads the injected library in cuInit, which makes a collector and starts one session. Or the
@@ -50,7 +51,7 @@ class Collector {
   virtual void start(const Request& request, std::shared_ptr<Reporter> reporter) = 0;
   virtual void stop() = 0;
   // Called every few dozen milliseconds.
-  virtual void tend() = 0;
+  virtual void do_periodic_work() = 0;
   // Finishes the launches that are under way or deferred, and from now on each before the program goes on. Sends the
   // records of a trace.
   virtual void stop_deferring() {}

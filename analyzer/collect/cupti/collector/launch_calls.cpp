@@ -48,7 +48,7 @@ std::optional<LaunchArguments> Tracker::launch_of(const Route& route, const Call
   return launch;
 }
 
-void Tracker::begin_launch(Underway& underway, LaunchArguments& launch, const CUpti_CallbackData& data) {
+void Tracker::begin_launch(ActiveCall& active, LaunchArguments& launch, const CUpti_CallbackData& data) {
   // A CUkernel runs in its stream's context, and needs no current one. Any other launch will fail by itself.
   CUcontext context = data.context;
   std::optional<CurrentContext> borrowed;
@@ -59,16 +59,16 @@ void Tracker::begin_launch(Underway& underway, LaunchArguments& launch, const CU
     launch.obstacle = {ProblemCode::cannot_replay, "Its thread had no current context.",
                        "Make its stream's context current before the launch."};
   }
-  Session* const session = underway.session.get();
+  Session* const session = active.session.get();
   const KnownFunction known = function(session, context, launch.handle, data.symbolName, Use::launched);
   if (!known.matches || session == nullptr) return;
   if (process_.captures.takes_in(launch.config.hStream)) {
     // It only adds a node.
-    underway.captured = {launch.config.hStream,
-                         {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin()),
-                          known.name.starts_with("_Z") ? "" : triton_settings()}};
+    active.captured = {launch.config.hStream,
+                       {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin()),
+                        known.name.starts_with("_Z") ? "" : triton_settings()}};
   } else {
-    underway.measurement = session->begin_launch(launch, context, known);
+    active.measurement = session->begin_launch(launch, context, known);
   }
 }
 

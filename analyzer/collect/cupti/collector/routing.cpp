@@ -1,6 +1,6 @@
 #include "base/scope_exit.hpp"
 #include "collect/cupti/collector/tracker.hpp"
-#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/origins/origins.hpp"
 
 namespace warpgauge {
@@ -20,7 +20,7 @@ void track_memory_of(const GraphShadow& graph, MemoryMap& memory) {
 
 void Tracker::add_own_hooks() {
   for (const char* name : {"cuStreamBeginCapture", "cuStreamBeginCapture_v2", "cuStreamBeginCaptureToGraph"}) {
-    hooks_[name].settles = all_but_contexts;
+    hooks_[name].releases = all_but_contexts;
     hooks_[name].succeeded = [this](const Call& call) {
       process_.captures.begin(call.stream(call.as<cuStreamBeginCapture_v2_params>().hStream));
     };
@@ -33,15 +33,15 @@ void Tracker::add_own_hooks() {
     const auto shadow = graphs_.find(call.as<cuGraphLaunch_params>().hGraph);
     if (shadow && shadow->has_memory_nodes) track_memory_of(*shadow, process_.memory);
   };
-  hooks_["cuGraphLaunch"].also_settles = [this](const Call& call) {
+  hooks_["cuGraphLaunch"].also_releases = [this](const Call& call) {
     const auto shadow = graphs_.find(call.as<cuGraphLaunch_params>().hGraph);
     return shadow && shadow->has_memory_nodes ? held_launches : 0U;
   };
   for (const char* name : {"cuCtxDestroy", "cuCtxDestroy_v2", "cuCtxDetach", "cuDevicePrimaryCtxRelease",
                            "cuDevicePrimaryCtxRelease_v2", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2"}) {
-    hooks_[name].settles = all_but_contexts | held_contexts;
+    hooks_[name].releases = all_but_contexts | held_contexts;
   }
-  hooks_["cuGreenCtxCreate"].settles = all_but_contexts;
+  hooks_["cuGreenCtxCreate"].releases = all_but_contexts;
   hooks_["cuGreenCtxCreate"].entering = [this](const Call&) { process_.has_green_context = true; };
   hooks_["cuFuncSetBlockShape"].succeeded = [this](const Call& call) {
     const auto& p = call.as<cuFuncSetBlockShape_params>();
@@ -64,18 +64,18 @@ void Tracker::add_own_hooks() {
   }
 
   // Libraries set the same attribute again before every launch; only a change matters to a deferred one.
-  const auto attribute_settles = [this](const void* function, int attribute, int value) -> unsigned {
+  const auto attribute_releases = [this](const void* function, int attribute, int value) -> unsigned {
     const std::lock_guard lock(mutex_);
     const auto [entry, fresh] = function_attributes_.try_emplace({function, attribute}, value);
     return fresh || std::exchange(entry->second, value) != value ? held_launches : 0U;
   };
-  hooks_["cuFuncSetAttribute"].also_settles = [attribute_settles](const Call& call) {
+  hooks_["cuFuncSetAttribute"].also_releases = [attribute_releases](const Call& call) {
     const auto& p = call.as<cuFuncSetAttribute_params>();
-    return attribute_settles(p.hfunc, p.attrib, p.value);
+    return attribute_releases(p.hfunc, p.attrib, p.value);
   };
-  hooks_["cuKernelSetAttribute"].also_settles = [attribute_settles](const Call& call) {
+  hooks_["cuKernelSetAttribute"].also_releases = [attribute_releases](const Call& call) {
     const auto& p = call.as<cuKernelSetAttribute_params>();
-    return attribute_settles(p.kernel, p.attrib, p.val);
+    return attribute_releases(p.kernel, p.attrib, p.val);
   };
 
   const auto on_session = [this](const char* name, void (*action)(Session&)) {
@@ -152,16 +152,16 @@ void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId
   // The call's own slot pairs its entry with its exit, also if the driver calls itself in between.
   const auto enter = [&] {
     if (!std::exchange(thread_was_seen, true)) ++tracker.threads_seen_;
-    if (inside_call || tracker.retired_ || route.role == Role::shows_thread) return;
-    auto underway = std::make_unique<Underway>(Underway{tracker.session()});
-    tracker.on_entry(*underway, route, call);
-    *call.correlationData = reinterpret_cast<std::uint64_t>(underway.release());
+    if (inside_call || tracker.is_shut_down_ || route.role == Role::shows_thread) return;
+    auto active = std::make_unique<ActiveCall>(ActiveCall{tracker.session()});
+    tracker.on_entry(*active, route, call);
+    *call.correlationData = reinterpret_cast<std::uint64_t>(active.release());
     inside_call = true;
   };
   const auto leave = [&] {
-    const std::unique_ptr<Underway> underway(reinterpret_cast<Underway*>(*call.correlationData));
+    const std::unique_ptr<ActiveCall> active(reinterpret_cast<ActiveCall*>(*call.correlationData));
     inside_call = false;
-    tracker.on_exit(*underway, route, call);
+    tracker.on_exit(*active, route, call);
   };
   if (call.callbackSite == CUPTI_API_ENTER) {
     *call.correlationData = 0;
@@ -201,55 +201,55 @@ void Tracker::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
 }
 
 // Another thread may defer a launch while this one waits at the gate, so the test comes after the wait.
-CallGate::Pass Tracker::pass_gate(Session* session, unsigned settles) {
+CallGate::SharedLock Tracker::enter_gate(Session* session, unsigned releases) {
   for (int attempt = 0;; ++attempt) {
-    if (CallGate::Pass pass = gate_.enter();
-        session == nullptr || (session->held() & (attempt == 0 ? settles : settles & held_launches)) == 0)
-      return pass;
-    session->settle(settles);
+    if (CallGate::SharedLock shared = gate_.enter();
+        session == nullptr || (session->held() & (attempt == 0 ? releases : releases & held_launches)) == 0)
+      return shared;
+    session->release(releases);
   }
 }
 
-void Tracker::on_entry(Underway& underway, const Route& route, const CUpti_CallbackData& data) {
-  Session* const session = underway.session.get();
+void Tracker::on_entry(ActiveCall& active, const Route& route, const CUpti_CallbackData& data) {
+  Session* const session = active.session.get();
   const Call call{data.functionParams, data.context, route.per_thread_stream};
   const auto find = [&](CUfunction handle, const char* name) {
     return function(session, data.context, handle, name, Use::in_graph);
   };
   if (route.role >= Role::launch && session != nullptr) session->note_launch_call(data.correlationId);
-  if (auto launch = launch_of(route, call)) begin_launch(underway, *launch, data);
+  if (auto launch = launch_of(route, call)) begin_launch(active, *launch, data);
   if (route.role == Role::launch_graph && session != nullptr && data.context != nullptr) {
     const auto& p = call.as<cuGraphLaunch_params>();
     if (const auto shadow = graphs_.find(p.hGraph)) {
-      underway.measurement = session->begin_graph(*shadow, data.context, call.stream(p.hStream), find);
+      active.measurement = session->begin_graph(*shadow, data.context, call.stream(p.hStream), find);
     } else if (process_.attached_late) {
       session->report_unseen("Kernels of a graph from before the first block", attach_earlier);
     }
   }
-  if (underway.measurement && underway.measurement->bench != nullptr) return;
-  if (underway.measurement) end_measurement(underway, CUDA_SUCCESS);
+  if (active.measurement && active.measurement->resources != nullptr) return;
+  if (active.measurement) end_measurement(active, CUDA_SUCCESS);
 
   const Hook* hook = route.hook;
-  unsigned settles = hook != nullptr ? hook->settles : route.safety >= Safety::hides ? all_but_contexts : 0;
-  if (hook != nullptr && hook->also_settles && session != nullptr && (session->held() & all_but_contexts) != 0)
-    settles |= hook->also_settles(call);
-  underway.pass = pass_gate(session, settles);
+  unsigned releases = hook != nullptr ? hook->releases : route.safety >= Safety::hides ? all_but_contexts : 0;
+  if (hook != nullptr && hook->also_releases && session != nullptr && (session->held() & all_but_contexts) != 0)
+    releases |= hook->also_releases(call);
+  active.shared = enter_gate(session, releases);
   if (hook != nullptr && hook->entering) hook->entering(call);
 }
 
-void Tracker::on_exit(Underway& underway, const Route& route, const CUpti_CallbackData& data) {
+void Tracker::on_exit(ActiveCall& active, const Route& route, const CUpti_CallbackData& data) {
   const Call call{data.functionParams, data.context, route.per_thread_stream};
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
-  if (result != CUDA_SUCCESS && underway.session) underway.session->note_refused_launch(data.correlationId);
-  if (underway.measurement) {
-    if (end_measurement(underway, result)) return detach(*underway.session);
-    underway.pass = gate_.enter();
+  if (result != CUDA_SUCCESS && active.session) active.session->note_refused_launch(data.correlationId);
+  if (active.measurement) {
+    if (end_measurement(active, result)) return detach(*active.session);
+    active.shared = gate_.enter();
   }
-  if (result == CUDA_SUCCESS && underway.captured)
-    graphs_.note_captured(underway.captured->stream, std::move(underway.captured->launch));
+  if (result == CUDA_SUCCESS && active.captured)
+    graphs_.note_captured(active.captured->stream, std::move(active.captured->launch));
   if (result == CUDA_SUCCESS && route.safety == Safety::forbids) process_.forbidding_call = route.name;
-  if (result == CUDA_SUCCESS && route.safety == Safety::hides && underway.session)
-    underway.session->report_unseen(concat("Kernels that ", route.name, " starts"));
+  if (result == CUDA_SUCCESS && route.safety == Safety::hides && active.session)
+    active.session->report_unseen(concat("Kernels that ", route.name, " starts"));
   if (route.hook != nullptr && route.hook->succeeded && result == CUDA_SUCCESS) route.hook->succeeded(call);
   if (route.hook != nullptr && route.hook->returned) route.hook->returned(call, result);
 }

@@ -46,7 +46,7 @@ Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges
       reporter(std::move(to)),
       process_(process),
       gate_(gate),
-      benches_(request, *reporter, process),
+      resources_(request, *reporter, process),
       selector_(request.selection, ranges) {
   if (request.find_origins && process.attached_late) watch_operators();
   process.is_traced = request.trace;
@@ -67,7 +67,7 @@ std::optional<Origin> Session::find_origin() {
 }
 
 void Session::note_launch_call(std::uint32_t correlation) {
-  if (!tracer_ || over_) return;
+  if (!tracer_ || is_closed_) return;
   tracer_->add_call(tracer_->name("launch"), host_time(), correlation);
   if (!process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
 }
@@ -91,13 +91,13 @@ bool Session::name_matches(const std::string& name) {
 bool Session::prepare_early(int device) {
   const auto& devices = request.selection.devices;
   if (request.task == Task::listing || (!devices.empty() && !contains(devices, device))) return false;
-  return (request.sample || !benches_.expects_cached_config()) && benches_.prepare(device);
+  return (request.sample || !resources_.expects_cached_config()) && resources_.prepare(device);
 }
 
 // The caller holds the mutex.
 std::optional<Launch> Session::select(const Selector::Candidate& candidate, const KnownFunction& function,
                                       CUcontext context, CUstream stream) {
-  if (over_) return std::nullopt;
+  if (is_closed_) return std::nullopt;
   tally_changed_ = true;
   auto record = selector_.select(candidate);
   if (!record || request.task == Task::listing || record->sequence < request.first_sequence ||
@@ -125,7 +125,7 @@ Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& fun
     details.settings = std::move(settings);
     details.is_found = true;
     if (!tells_arguments_apart() || launch.obstacle) return;
-    const CallGate::Pass pass = gate_.enter();  // it may load the module
+    const CallGate::SharedLock shared = gate_.enter();  // it may load the module
     log_failure([&] { details.parameters = parameters_of(resolve_function(launch.handle)); });
   });
   return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.has_telling_structures,
@@ -135,25 +135,25 @@ Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& fun
 // Leaves the gate closed in any case. Throws Skip if nothing can be measured now.
 void Session::close_gate(Measurement& measurement) {
   for (const auto start = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-    measurement.closure = gate_.close(patience());
-    if (over_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
+    measurement.exclusive = gate_.close(timeout());
+    if (is_closed_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
     if (process_.has_green_context) {
       throw Skip({ProblemCode::green_context,
                   "The program has made a green context, and none of its launches can be measured after that.",
                   "Run the kernel in an ordinary context."});
     }
-    if (!measurement.closure.alone)
+    if (!measurement.exclusive.alone)
       throw Skip(
           {ProblemCode::thread_stuck, "Another thread stayed inside a CUDA call for longer than the --timeout.", ""});
     // At a launch a context is current, and we have no memory of our own yet.
     if (!process_.captures.any() && process_.awaits_probing.exchange(false)) adopt_earlier_memory(process_);
     if (!process_.captures.any()) return;
-    if (process_.captures.any_of_this_thread() || Clock::now() - start > patience()) {
+    if (process_.captures.any_of_this_thread() || Clock::now() - start > timeout()) {
       throw Skip({ProblemCode::stream_capture,
                   "A stream was being captured, and measuring would have broken the capture.",
                   "Select another launch with -s."});
     }
-    measurement.closure = {};
+    measurement.exclusive = {};
   }
 }
 
@@ -176,7 +176,7 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
     record = select(candidate, function, context, config.hStream);
     if (!record) return std::nullopt;
     record->settings = function.details->settings;
-    ++measurements_underway_;
+    ++active_measurements_;
   }
 
   Measurement measurement;
@@ -187,16 +187,16 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
       throw Skip({ProblemCode::cannot_replay, "Its stream belongs to another context than the current one.",
                   "Make that context current before the launch."});
     }
-    Workbench& bench = benches_.activate(context);
+    ContextResources& resources = resources_.activate(context);
     KernelCall call(launch);
     inherit_cache_policy(call, config.hStream);
-    auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, bench.device, process_);
+    auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, resources.device, process_);
     if (request.task == Task::kernel_replay) kernel->find_roots(CudaKernel::IfUnseen::learn_from_launch);
     // Early, so that the launcher disassembles while the passes run.
     if ((request.count_instructions || request.sample) && !record->is_closed())
       kernel->record.module = process_.modules.publish({record->mangled}, std::nullopt);
-    bench.measurer->before(std::move(kernel));
-    measurement.bench = &bench;
+    resources.measurer->before(std::move(kernel));
+    measurement.resources = &resources;
   } catch (const std::runtime_error& error) {
     report_skipped(*reporter, *record, problem_from(error, "It could not be prepared for measuring"));
     if (process_.captures.any()) with_selector([&](Selector& selector) { selector.forget(record->sequence); });
@@ -241,17 +241,17 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
       selected[node] = std::move(*record);
     }
     if (selected.empty()) return std::nullopt;
-    ++measurements_underway_;
+    ++active_measurements_;
   }
 
   Measurement measurement;
   try {
     close_gate(measurement);
-    Workbench& bench = benches_.activate(context);
-    if (graph.has_memory_nodes) benches_.settle(held_launches);
-    measurement.graph = std::make_unique<GraphReplay>(bench.device, bench.store, *reporter, patience(),
-                                                      make_graph_run(graph, selected, bench.device, process_));
-    measurement.bench = &bench;
+    ContextResources& resources = resources_.activate(context);
+    if (graph.has_memory_nodes) resources_.release(held_launches);
+    measurement.graph = std::make_unique<GraphReplay>(resources.device, resources.store, *reporter, timeout(),
+                                                      make_graph_run(graph, selected, resources.device, process_));
+    measurement.resources = &resources;
   } catch (const std::runtime_error& error) {
     const Problem obstacle = problem_from(error, "Its graph could not be prepared for measuring");
     for (const auto& entry : selected) report_skipped(*reporter, entry.second, obstacle);
@@ -261,7 +261,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
 
 void Session::report_unseen(const std::string& kernels, const char* remedy) {
   const std::lock_guard lock(mutex_);
-  if (over_ || !unseen_.insert(kernels).second) return;
+  if (is_closed_ || !unseen_.insert(kernels).second) return;
   reporter->send(message::Trouble{
       {ProblemCode::unseen_launches, kernels + " cannot be seen, so none of them was considered.", remedy}});
 }
@@ -269,39 +269,39 @@ void Session::report_unseen(const std::string& kernels, const char* remedy) {
 bool Session::end(Measurement& measurement, CUresult result) {
   const ScopeExit unmute(unmute_kernel_output);
   const std::string error = result == CUDA_SUCCESS ? "" : describe(result);
-  if (measurement.bench != nullptr) {
+  if (measurement.resources != nullptr) {
     or_stop_the_program(*reporter, [&] {
-      Measurer& measurer = *measurement.bench->measurer;
+      Measurer& measurer = *measurement.resources->measurer;
       measurement.graph ? std::exchange(measurement.graph, nullptr)->finish(measurer, error) : measurer.after(error);
     });
   }
   bool complete = false;
-  with_selector([&](Selector& selector) { complete = --measurements_underway_ == 0 && selector.exhausted(); });
-  if (over_) return false;
-  benches_.update_held();
+  with_selector([&](Selector& selector) { complete = --active_measurements_ == 0 && selector.exhausted(); });
+  if (is_closed_) return false;
+  resources_.update_held();
   last_measured_ = Clock::now();
-  if (!process_.captures.any() && (complete || benches_.wanted_by_others())) benches_.settle(all_but_contexts);
-  if (!process_.captures.any() && !may_defer_) benches_.settle(held_launches);
+  if (!process_.captures.any() && (complete || resources_.wanted_by_others())) resources_.release(all_but_contexts);
+  if (!process_.captures.any() && !may_defer_) resources_.release(held_launches);
   if (complete) send_tally();
   return complete;
 }
 
-void Session::settle(unsigned what) {
-  const CallGate::Closure closure = gate_.close(patience());
+void Session::release(unsigned what) {
+  const CallGate::ExclusiveLock exclusive = gate_.close(timeout());
   const ScopeExit unmute(unmute_kernel_output);
-  if (over_) return;
-  if (!closure.alone) {
-    benches_.abandon_launches(replay_was_blocked());
+  if (is_closed_) return;
+  if (!exclusive.alone) {
+    resources_.abandon_launches(replay_was_blocked());
   } else if (!process_.captures.any()) {  // all but the contexts was settled before a capture began
-    benches_.settle(what);
+    resources_.release(what);
   }
 }
 
 void Session::stop_deferring() {
   may_defer_ = false;
   bool measuring = false;
-  with_selector([&](Selector&) { measuring = measurements_underway_ > 0; });
-  if (measuring || (held() & held_launches) != 0) settle(held_launches);
+  with_selector([&](Selector&) { measuring = active_measurements_ > 0; });
+  if (measuring || (held() & held_launches) != 0) release(held_launches);
   if (tracer_) flush_trace();
   send_tally();
 }
@@ -317,48 +317,50 @@ void Session::send_tally() {
 
 // Not beside a replay, whose passes CUPTI is busy with.
 void Session::flush_trace() {
-  const CallGate::Closure closure = gate_.close(Seconds(0.1));
-  if (closure.alone && !over_ && !process_.captures.any()) tracer_->flush();
+  const CallGate::ExclusiveLock exclusive = gate_.close(Seconds(0.1));
+  if (exclusive.alone && !is_closed_ && !process_.captures.any()) tracer_->flush();
 }
 
-void Session::tend() {
-  if (over_) return;
+void Session::do_periodic_work() {
+  if (is_closed_) return;
   if (tracer_ && tracer_->is_flush_due()) flush_trace();
   send_tally();
   const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
-  if (!stale && !benches_.wanted_by_others()) return;
+  if (!stale && !resources_.wanted_by_others()) return;
   if (stale) wait_while_a_library_loads();
   // The program asked for nothing, so a busy moment is passed over, and nothing is lost by it.
   const Seconds moment(0.5);
-  const CallGate::Closure closure = gate_.close(moment);
+  const CallGate::ExclusiveLock exclusive = gate_.close(moment);
   const ScopeExit done([this] {
     unmute_kernel_output();
     last_measured_ = Clock::now();
   });
   bool idle = false;
-  log_failure([&] { idle = closure.alone && (held() & all_but_contexts) != 0 && process_.contexts.wait_idle(moment); });
-  if (idle) benches_.settle(benches_.wanted_by_others() ? all_but_contexts : held_launches);
+  log_failure(
+      [&] { idle = exclusive.alone && (held() & all_but_contexts) != 0 && process_.contexts.wait_idle(moment); });
+  if (idle) resources_.release(resources_.wanted_by_others() ? all_but_contexts : held_launches);
 }
 
-void Session::close(const CallGate::Closure& closure, unsigned what, const std::optional<Problem>& failure) {
+void Session::close(const CallGate::ExclusiveLock& exclusive, unsigned what, const std::optional<Problem>& failure) {
   const unsigned holding = held();
-  if (over_.exchange(true)) return;
+  if (is_closed_.exchange(true)) return;
   const ScopeExit unmute(unmute_kernel_output);
   send_tally();
   // A kernel's record is whole only once it has ended.
-  if (tracer_ && closure.alone && !process_.captures.any())
-    log_failure([this] { process_.contexts.wait_idle(patience()); });
+  if (tracer_ && exclusive.alone && !process_.captures.any())
+    log_failure([this] { process_.contexts.wait_idle(timeout()); });
   if (tracer_) {
     tracer_->finish();
     tracer_->stop();
   }
   if (request.find_origins) stop_watching_operators();
-  if ((holding & held_launches) != 0 && closure.alone && !failure) {
-    benches_.replay_last_launches();
+  if ((holding & held_launches) != 0 && exclusive.alone && !failure) {
+    resources_.replay_last_launches();
   } else if ((holding & held_launches) != 0) {
-    benches_.abandon_launches(failure.value_or(replay_was_blocked()));
+    resources_.abandon_launches(failure.value_or(replay_was_blocked()));
   }
-  if ((holding & what) != 0 && closure.alone && !process_.captures.any()) log_failure([&] { benches_.settle(what); });
+  if ((holding & what) != 0 && exclusive.alone && !process_.captures.any())
+    log_failure([&] { resources_.release(what); });
 }
 
 }  // namespace warpgauge

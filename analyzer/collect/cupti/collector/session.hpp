@@ -1,7 +1,7 @@
 #pragma once
 
 #include "collect/call_gate.hpp"
-#include "collect/cupti/collector/workbenches.hpp"
+#include "collect/cupti/collector/session_resources.hpp"
 #include "collect/cupti/graphs/graph_shadow.hpp"
 #include "collect/cupti/tracing/tracer.hpp"
 #include "collect/selection/selector.hpp"
@@ -32,8 +32,8 @@ class Session {
   using FindFunction = std::function<KnownFunction(CUfunction handle, const char* name)>;
   // A selected launch or graph, from the entry to the exit of the program's call.
   struct Measurement {
-    CallGate::Closure closure;
-    Workbench* bench = nullptr;  // null if it cannot be measured
+    CallGate::ExclusiveLock exclusive;
+    ContextResources* resources = nullptr;  // null if it cannot be measured
     std::unique_ptr<GraphReplay> graph;
   };
 
@@ -54,7 +54,7 @@ class Session {
   // Starts building the device's counter configuration, if that can hide behind the making of its context.
   bool prepare_early(int device);
 
-  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or without a bench at
+  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or without a resources at
   // once.
   std::optional<Measurement> begin_launch(const LaunchArguments& launch, CUcontext context,
                                           const KnownFunction& function);
@@ -66,15 +66,16 @@ class Session {
   bool end(Measurement& measurement, CUresult result);
 
   // Bits of `Held`.
-  [[nodiscard]] unsigned held() const { return over_ ? 0 : benches_.held(); }
+  [[nodiscard]] unsigned held() const { return is_closed_ ? 0 : resources_.held(); }
   // Closes the gate, and lets go of these.
-  void settle(unsigned what);
-  void tend();
+  void release(unsigned what);
+  void do_periodic_work();
   void stop_deferring();
   // With the gate closed. Replays deferred launches, or reports them as lost to `failure`, and lets go of `what`.
-  void close(const CallGate::Closure& closure, unsigned what, const std::optional<Problem>& failure = std::nullopt);
-  void wait_for_preparation() { benches_.wait_for_preparation(); }
-  [[nodiscard]] Seconds patience() const { return Seconds(request.timeout_seconds); }
+  void close(const CallGate::ExclusiveLock& exclusive, unsigned what,
+             const std::optional<Problem>& failure = std::nullopt);
+  void wait_for_preparation() { resources_.wait_for_preparation(); }
+  [[nodiscard]] Seconds timeout() const { return Seconds(request.timeout_seconds); }
 
   const Request request;
   // A thread that is in a driver call keeps its session beyond `Tracker::stop`, and may still report.
@@ -93,10 +94,10 @@ class Session {
 
   ProcessState& process_;
   CallGate& gate_;
-  Workbenches benches_;
+  SessionResources resources_;
   std::unique_ptr<Tracer> tracer_;  // if the request asks for one
   std::atomic<std::uint64_t> origins_found_{0};
-  std::atomic<bool> over_{false};
+  std::atomic<bool> is_closed_{false};
   std::atomic<bool> may_defer_{true};
   std::atomic<bool> tally_changed_{false};
   std::atomic<Clock::time_point> last_measured_{};
@@ -105,7 +106,7 @@ class Session {
   Selector selector_;
   std::map<std::string, bool> name_matches_;
   std::set<std::string> unseen_;
-  int measurements_underway_ = 0;
+  int active_measurements_ = 0;
 };
 
 }  // namespace warpgauge

@@ -53,7 +53,7 @@ class TimelineCollector final : public Collector {
 
   void stop() override { finish(); }
 
-  void tend() override { captures_ == 0 && tracer_->is_flush_due() ? tracer_->flush() : tracer_->send(); }
+  void do_periodic_work() override { captures_ == 0 && tracer_->is_flush_due() ? tracer_->flush() : tracer_->send(); }
 
   // The program starts no more work meanwhile, so that CUPTI's last buffer can become whole.
   void stop_deferring() override {

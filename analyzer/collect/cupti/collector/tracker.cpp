@@ -4,7 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "base/scope_exit.hpp"
-#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/origins/calling_library.hpp"
 
 namespace warpgauge {
@@ -50,7 +50,8 @@ void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) 
   note_cuda_has_started();  // or will at any moment, and the session's threads would be missing after a fork
   auto fresh = std::make_shared<Session>(request, reporter, ranges_, process_, gate_);
   const std::lock_guard lock(mutex_);
-  if (retired_ || session_) throw DeviceError(retired_ ? "the collector has stopped" : "a session is under way");
+  if (is_shut_down_ || session_)
+    throw DeviceError(is_shut_down_ ? "the collector has stopped" : "a session is under way");
   process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
   session_ = std::move(fresh);
@@ -63,16 +64,16 @@ void Tracker::stop() {
   if (process_.captures.any()) throw DeviceError("a session cannot stop while a stream is being captured");
   ending->wait_for_preparation();
   guarded([&] {
-    ending->close(gate_.close(ending->patience()), all_but_contexts | held_contexts);
+    ending->close(gate_.close(ending->timeout()), all_but_contexts | held_contexts);
     disable_sampling(nullptr);
   });
   const std::lock_guard lock(mutex_);
   session_.reset();
 }
 
-void Tracker::tend() {
+void Tracker::do_periodic_work() {
   guarded([this] {
-    if (const auto current = session()) current->tend();
+    if (const auto current = session()) current->do_periodic_work();
   });
 }
 
@@ -86,13 +87,13 @@ void Tracker::finish() {
   if (forked) return;
   const std::shared_ptr<Session> ending = session();
   if (ending) ending->wait_for_preparation();
-  if (retired_) return;
+  if (is_shut_down_) return;
   guarded([&] {
     const bool has_work = ending && (ending->held() & held_launches) != 0;
-    const CallGate::Closure closure = gate_.close(has_work ? ending->patience() : Seconds(0.2));
+    const CallGate::ExclusiveLock exclusive = gate_.close(has_work ? ending->timeout() : Seconds(0.2));
     // Handing the counters back spares the next in the queue a wait.
-    if (ending) ending->close(closure, held_counters);
-    retire(closure);
+    if (ending) ending->close(exclusive, held_counters);
+    shut_down(exclusive);
   });
 }
 
@@ -125,9 +126,9 @@ KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction 
 }
 
 // True if it has retired the Tracker.
-bool Tracker::end_measurement(Underway& underway, CUresult result) {
-  Session& session = *underway.session;
-  Session::Measurement measurement = std::exchange(underway.measurement, std::nullopt).value_or(Session::Measurement());
+bool Tracker::end_measurement(ActiveCall& active, CUresult result) {
+  Session& session = *active.session;
+  Session::Measurement measurement = std::exchange(active.measurement, std::nullopt).value_or(Session::Measurement());
   // Registered this late, it runs before the exit handlers of the runtime and of CUPTI.
   const ScopeExit register_once([this] {
     if (!std::exchange(finishes_at_exit_, true)) lifetime_.finish_at_exit();
@@ -135,8 +136,8 @@ bool Tracker::end_measurement(Underway& underway, CUresult result) {
   const bool complete = session.end(measurement, result);
   if ((session.held() & held_launches) != 0) lifetime_.has_deferred();
   if (!complete || !lifetime_.one_session) return false;
-  session.close(measurement.closure, 0);
-  retire(measurement.closure);
+  session.close(measurement.exclusive, 0);
+  shut_down(measurement.exclusive);
   if (session.request.kill) {
     std::fflush(stdout);
     session.reporter->ask(message::Finished{});  // answered by a signal
@@ -160,14 +161,14 @@ void Tracker::fail(const std::exception& error) noexcept {
   const std::shared_ptr<Session> current = session();
   const Problem problem = problem_from(error, "Profiling stopped early");
   if (current) current->reporter->send(message::Trouble{problem});
-  const CallGate::Closure closure = gate_.close(Seconds(0.2));
-  if (current) log_failure([&] { current->close(closure, all_but_contexts, problem); });
-  retire(closure);
+  const CallGate::ExclusiveLock exclusive = gate_.close(Seconds(0.2));
+  if (current) log_failure([&] { current->close(exclusive, all_but_contexts, problem); });
+  shut_down(exclusive);
 }
 
 // Under the closure, no other thread is in the middle of a measurement whose end would go unseen.
-void Tracker::retire(const CallGate::Closure& /*closure*/) noexcept {
-  if (retired_.exchange(true)) return;
+void Tracker::shut_down(const CallGate::ExclusiveLock& /*exclusive*/) noexcept {
+  if (is_shut_down_.exchange(true)) return;
   gate_.stop_counting_calls();
   log_failure([this] {
     // From here on, a context's end is not seen. Freeing would wait for a stuck kernel.

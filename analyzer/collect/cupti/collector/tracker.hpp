@@ -19,7 +19,7 @@ class Tracker final : public Collector {
 
   void start(const Request& request, std::shared_ptr<Reporter> reporter) override;
   void stop() override;
-  void tend() override;
+  void do_periodic_work() override;
   void stop_deferring() override;
   void finish() override;
 
@@ -47,9 +47,9 @@ class Tracker final : public Collector {
     CapturedLaunch launch;
   };
   // What a call holds from its entry to its exit.
-  struct Underway {
+  struct ActiveCall {
     std::shared_ptr<Session> session;
-    CallGate::Pass pass;
+    CallGate::SharedLock shared;
     std::optional<Session::Measurement> measurement;
     std::optional<Captured> captured;
   };
@@ -60,22 +60,22 @@ class Tracker final : public Collector {
   void subscribe();
   void catch_up();
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data);
-  void on_entry(Underway& underway, const Route& route, const CUpti_CallbackData& data);
-  void on_exit(Underway& underway, const Route& route, const CUpti_CallbackData& data);
-  CallGate::Pass pass_gate(Session* session, unsigned settles);
+  void on_entry(ActiveCall& active, const Route& route, const CUpti_CallbackData& data);
+  void on_exit(ActiveCall& active, const Route& route, const CUpti_CallbackData& data);
+  CallGate::SharedLock enter_gate(Session* session, unsigned releases);
 
   // launch_calls.cpp: the driver's ways to start one kernel.
   std::optional<LaunchArguments> launch_of(const Route& route, const Call& call);
-  void begin_launch(Underway& underway, LaunchArguments& launch, const CUpti_CallbackData& data);
+  void begin_launch(ActiveCall& active, LaunchArguments& launch, const CUpti_CallbackData& data);
 
   // tracker.cpp
   std::shared_ptr<Session> session();
   enum class Use { launched, in_graph };
   KnownFunction function(Session* session, CUcontext context, CUfunction handle, const char* name, Use use);
-  bool end_measurement(Underway& underway, CUresult result);
+  bool end_measurement(ActiveCall& active, CUresult result);
   void guarded(const std::function<void()>& action) noexcept;
   void fail(const std::exception& error) noexcept;
-  void retire(const CallGate::Closure& closure) noexcept;
+  void shut_down(const CallGate::ExclusiveLock& exclusive) noexcept;
   void detach(Session& session);
 
   NvtxRanges& ranges_;
@@ -87,9 +87,9 @@ class Tracker final : public Collector {
   ProcessState process_;
   Graphs graphs_;
   CallGate gate_;
-  std::atomic<bool> retired_{false};
+  std::atomic<bool> is_shut_down_{false};
   std::atomic<int> threads_seen_{0};
-  bool finishes_at_exit_ = false;  // under the closure
+  bool finishes_at_exit_ = false;  // under the exclusive
 
   std::mutex mutex_;  // guards this group
   std::shared_ptr<Session> session_;

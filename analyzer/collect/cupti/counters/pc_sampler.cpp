@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/cupti/counters/range_counters.hpp"
 
 namespace warpgauge {
@@ -50,7 +50,7 @@ class SampleBuffer {
   std::vector<CUpti_PCSamplingStallReason> reasons_;
 };
 
-class PcSampler final : public InstructionProbe {
+class PcSampler final : public InstructionProfiler {
  public:
   PcSampler(CudaDevice& device, Modules& modules, double cycles_per_ns, bool alone)
       : device_(device), modules_(modules), cycles_per_ns_(cycles_per_ns), alone_(alone) {}
@@ -208,8 +208,8 @@ void disable_sampling(CUcontext only_in) noexcept {
   });
 }
 
-std::unique_ptr<InstructionProbe> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
-                                                  bool alone) {
+std::unique_ptr<InstructionProfiler> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
+                                                     bool alone) {
   return std::make_unique<PcSampler>(device, modules,
                                      info.facts.find("device__attribute_clock_rate").value_or(1e6) / 1e6, alone);
 }

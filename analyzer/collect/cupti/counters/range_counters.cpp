@@ -38,12 +38,12 @@ RangeCounters::RangeCounters(CudaDevice& device, const std::string& uuid, std::s
       full_config_(std::move(config)),
       plan_(std::move(plan)),
       announce_(std::move(announce)),
-      turn_(turn_file(uuid)) {}
+      gpu_lock_(gpu_lock_file(uuid)) {}
 
 bool RangeCounters::ever_started() { return any_pass_started; }
 
 void RangeCounters::reserve() {
-  turn_.take([this] { announce_(waiting_for_turn); });
+  gpu_lock_.acquire([this] { announce_(waiting_for_gpu_lock); });
 }
 
 // CUPTI sizes its buffers once, for the first configuration, and silently drops the ranges of a later and larger one.
@@ -140,7 +140,7 @@ void RangeCounters::start_pass() {
   any_pass_started = true;
   CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, params, pRangeProfilerObject);
   params.pRangeProfilerObject = profiler_;
-  // A process that has ended gives up its turn a moment before the driver frees its counters.
+  // A process that has ended loses its lock a moment before the driver frees its counters.
   CUptiResult result = CUPTI_TRY(cuptiRangeProfilerStart, &params);
   for (; result == CUPTI_ERROR_HARDWARE_BUSY && busy_retries_ > 0; --busy_retries_) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -221,7 +221,7 @@ void RangeCounters::abandon() noexcept {
 void RangeCounters::release() noexcept {
   abandon();
   image_ = {};
-  turn_.give_up();
+  gpu_lock_.release();
 }
 
 }  // namespace warpgauge

@@ -9,7 +9,7 @@
 #include "collect/cupti/api/device_info.hpp"
 #include "collect/cupti/counters/metric_host.hpp"
 #include "collect/cupti/device/cuda_device.hpp"
-#include "collect/gpu_turn.hpp"
+#include "collect/gpu_lock.hpp"
 
 namespace warpgauge {
 
@@ -27,7 +27,7 @@ CounterConfig make_counter_config(const std::string& chip, Strings counters, con
                                   Order order = Order::fewest_passes);
 
 // CUPTI's Range Profiler, with automatic ranges and our own replay. Enabling it is slow, so it stays enabled, and the
-// GPU's turn stays ours, until `release`.
+// GPU's lock stays held, until `release`.
 class RangeCounters final : public Counters {
  public:
   RangeCounters(CudaDevice& device, const std::string& uuid, std::shared_future<CounterConfig> config, CounterPlan plan,
@@ -59,7 +59,7 @@ class RangeCounters final : public Counters {
   // Keeps the configuration for the kernels of closed libraries there. It must last.
   void cache_unpatched_config_in(const ConfigCache& cache) { unpatched_cache_ = &cache; }
   void release() noexcept;
-  [[nodiscard]] bool wanted_by_others() const { return turn_.held() && turn_.others_wait(); }
+  [[nodiscard]] bool wanted_by_others() const { return gpu_lock_.held() && gpu_lock_.others_wait(); }
   // PC sampling finds nothing in a process once this is true.
   static bool ever_started();
 
@@ -81,7 +81,7 @@ class RangeCounters final : public Counters {
   const ConfigCache* unpatched_cache_ = nullptr;
   CounterPlan plan_;
   std::function<void(const std::string&)> announce_;
-  GpuTurn turn_;
+  GpuLock gpu_lock_;
   CUpti_RangeProfiler_Object* profiler_ = nullptr;
   std::vector<std::uint8_t> image_;
   std::size_t ranges_ = 0, capacity_ = 0;

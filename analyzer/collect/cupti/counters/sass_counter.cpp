@@ -3,7 +3,7 @@
 #include <mutex>
 #include <set>
 
-#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/cupti/counters/instruction_profilers.hpp"
 
 namespace warpgauge {
 namespace {
@@ -36,7 +36,7 @@ void unconfigure(int device) {
   configured().spent.insert(device);
 }
 
-class SassCounter final : public InstructionProbe {
+class SassCounter final : public InstructionProfiler {
  public:
   SassCounter(CudaDevice& device, Modules& modules, DeviceInfo info, const Request& request)
       : device_(device),
@@ -172,8 +172,8 @@ void end_sass_counting() noexcept {
   });
 }
 
-std::unique_ptr<InstructionProbe> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
-                                                    const Request& request) {
+std::unique_ptr<InstructionProfiler> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
+                                                       const Request& request) {
   return std::make_unique<SassCounter>(device, modules, info, request);
 }
 

@@ -33,7 +33,7 @@ constexpr std::size_t evaluators = 4;
 
 PmSampler::PmSampler(const DeviceInfo& device, Strings counters, std::uint64_t interval_ns, Reporter& reporter)
     : reporter_(reporter),
-      turn_(turn_file(device.uuid)),
+      gpu_lock_(gpu_lock_file(device.uuid)),
       chip_(device.chip),
       pattern_{static_cast<std::uint32_t>(device.ordinal), std::move(counters)},
       interval_ns_(interval_ns == 0 ? first_interval_ns : interval_ns),
@@ -59,7 +59,7 @@ void PmSampler::enable() {
   config_ = MetricHost(chip_, MetricHost::Use::sampling).build_config(pattern_.counters);
   if (const std::uint32_t passes = MetricHost::passes_of(config_); passes != 1)
     throw DeviceError(concat("the sampled metrics must fit one pass, and take ", passes));
-  turn_.take([this] { reporter_.send(message::Notice{waiting_for_turn}); });
+  gpu_lock_.acquire([this] { reporter_.send(message::Notice{waiting_for_gpu_lock}); });
   open();
   size_image(usual_room());
   for (std::size_t i = 0; i < evaluators; ++i)
@@ -246,7 +246,7 @@ void PmSampler::close() {
 void PmSampler::release() {
   log_failure([this] { set_running(false); });
   log_failure([this] { close(); });
-  turn_.give_up();
+  gpu_lock_.release();
 }
 
 }  // namespace warpgauge

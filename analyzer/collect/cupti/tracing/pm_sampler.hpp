@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "collect/cupti/counters/metric_host.hpp"
-#include "collect/gpu_turn.hpp"
+#include "collect/gpu_lock.hpp"
 #include "collect/measurer.hpp"
 
 namespace warpgauge {
@@ -45,7 +45,7 @@ class PmSampler {
 
   std::mutex mutex_;
   Reporter& reporter_;
-  GpuTurn turn_;
+  GpuLock gpu_lock_;
   std::string chip_;
   Samples pattern_;  // without samples
   std::uint64_t interval_ns_;

@@ -179,7 +179,7 @@ bool Tracer::is_flush_due() {
   return is_due;
 }
 
-void Tracer::flush(Seconds patience) {
+void Tracer::flush(Seconds timeout) {
   const auto awaits_kernels = [this] {
     const std::lock_guard lock(mutex_);
     return std::any_of(awaited_.begin(), awaited_.end(),
@@ -188,7 +188,7 @@ void Tracer::flush(Seconds patience) {
   for (const auto start = std::chrono::steady_clock::now();;
        std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     log_failure([] { CUPTI_CALL(cuptiActivityFlushAll, 0); });
-    if (std::chrono::steady_clock::now() - start >= patience || !awaits_kernels()) break;
+    if (std::chrono::steady_clock::now() - start >= timeout || !awaits_kernels()) break;
   }
   send();
 }

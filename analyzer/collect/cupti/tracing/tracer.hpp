@@ -40,8 +40,8 @@ class Tracer {
   // take a new buffer, so one is due when the program pauses, and otherwise seldom. For one thread to call now and
   // then.
   bool is_flush_due();
-  // Sends the records of work that has ended. With patience, it waits for the kernels that are still running.
-  void flush(Seconds patience = {});
+  // Sends the records of work that has ended. With a timeout, it waits for the kernels that are still running.
+  void flush(Seconds timeout = {});
   // Sends all that CUPTI holds and the ranges that are still open, and reports work that has not ended as lost.
   void finish();
   // Makes way for another Tracer.

@@ -35,8 +35,8 @@ struct Call {
 
 // What to do around a driver call. Every hooked call waits while a measurement is under way.
 struct Hook {
-  unsigned settles = 0;  // what must be let go of first
-  std::function<unsigned(const Call&)> also_settles;
+  unsigned releases = 0;  // what must be let go of first
+  std::function<unsigned(const Call&)> also_releases;
   std::function<void(const Call&)> entering, succeeded;
   std::function<void(const Call&, CUresult)> returned;
 };

@@ -19,7 +19,7 @@ void after(Hook& hook, Action action) {
 // The program must never run out of memory because of ours. Asking what is free costs more than a small allocation.
 template <class P, class Size>
 void make_room(Hook& hook, ProcessState& process, Size size_of) {
-  hook.also_settles = [&process, size_of](const Call& call) -> unsigned {
+  hook.also_releases = [&process, size_of](const Call& call) -> unsigned {
     constexpr std::size_t margin = std::size_t{1} << 30U;
     const std::size_t size = size_of(call.as<P>());
     // Twice its size allows for the driver's rounding.
@@ -35,7 +35,7 @@ void make_room(Hook& hook, ProcessState& process, Size size_of) {
 // On entry: by the time that the call returns, another thread may have been given the same address.
 template <class P, class Action>
 void before_release(Hook& hook, Action action) {
-  hook.settles = held_launches;
+  hook.releases = held_launches;
   hook.entering = [action](const Call& call) { action(call.as<P>(), call); };
 }
 
@@ -82,7 +82,7 @@ void add_mappings(Hooks& hooks, ProcessState& process) {
   before_release<cuMemAddressFree_params>(hooks["cuMemAddressFree"],
                                           [&memory](const auto& p, const Call&) { memory.unreserve(p.ptr); });
   // A new mapping may be a second view of memory that a deferred launch has saved.
-  hooks["cuMemMap"].settles = held_launches;
+  hooks["cuMemMap"].releases = held_launches;
   after<cuMemMap_params>(hooks["cuMemMap"], [&memory](const auto& p, const Call&) {
     memory.add(p.ptr, {p.size, Origin::mapping, nullptr, p.handle});
   });
@@ -151,7 +151,7 @@ void add_shared_memory(Hooks& hooks, MemoryMap& memory) {
 
 void add_arrays(Hooks& hooks, MemoryMap& memory) {
   for (const char* name : {"cuArrayCreate_v2", "cuArray3DCreate_v2", "cuMipmappedArrayCreate"})
-    hooks[name].settles = held_launches;
+    hooks[name].releases = held_launches;
   // Kernels can write an array only once a surface has been made of it.
   const auto created = [&memory](const auto& p, const Call& call) {
     memory.add_array(*p.pHandle, call.context, *p.pHandle, false);
@@ -226,10 +226,10 @@ void add_memory_hooks(Hooks& hooks, ProcessState& process) {
        {"cuMemSetAccess", "cuMemPoolDestroy", "cuTexObjectDestroy", "cuSurfObjectDestroy", "cuDeviceGraphMemTrim",
         "cuCtxSetLimit", "cuCtxSetCacheConfig", "cuFuncSetCacheConfig", "cuKernelSetCacheConfig",
         "cuFuncSetSharedMemConfig", "cuCtxSetSharedMemConfig", "cuMemPoolSetAccess", "cuCtxDisablePeerAccess"}) {
-    hooks[name].settles = held_launches;
+    hooks[name].releases = held_launches;
   }
   // A program may size its own allocations by the answer.
-  hooks["cuMemGetInfo_v2"].settles = held_launches | held_memory;
+  hooks["cuMemGetInfo_v2"].releases = held_launches | held_memory;
 }
 
 }  // namespace warpgauge

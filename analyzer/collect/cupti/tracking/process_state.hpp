@@ -37,7 +37,7 @@ struct ProcessState {
   std::atomic<std::int64_t> known_room{0};  // what the program can surely allocate; an allocation of ours sets it to 0
   std::atomic<bool> attached_late{false};   // CUDA had started before we followed it
   std::atomic<bool> awaits_probing{false};
-  std::vector<Span> unprobed;  // sorted; see earlier_memory.hpp. Used under the gate's closure
+  std::vector<Span> unprobed;  // sorted; see earlier_memory.hpp. Guarded by the closed CallGate
   std::atomic<bool> is_traced{false};
   std::atomic<bool> has_green_context{false};
 };

@@ -1,6 +1,6 @@
-// Whose turn it is at a GPU's counters. Record locks belong to a process, so every rival is one.
+// The lock on a GPU's counters. Record locks belong to a process, so each competitor is a forked child.
 
-#include "collect/gpu_turn.hpp"
+#include "collect/gpu_lock.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ using namespace warpgauge;
 
 namespace {
 
-// The test holds the turn at first. Waiters write their names into a pipe when they get it.
+// The test holds the lock at first. Waiters write their names into a pipe when they get it.
 class Queue {
  public:
   Queue() {
@@ -22,7 +22,7 @@ class Queue {
     REQUIRE(pipe(ends.data()) == 0);
     reading_ = Descriptor(ends[0]);
     writing_ = Descriptor(ends[1]);
-    turn.take([] {});
+    gpu_lock.acquire([] {});
   }
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
@@ -37,11 +37,11 @@ class Queue {
   pid_t join(const std::string& name) {
     const pid_t child = fork();
     if (child == 0) {
-      GpuTurn own(folder_.path() / "lock");
-      own.take([this] { write_all(writing_.get(), "?"); });
+      GpuLock own(folder_.path() / "lock");
+      own.acquire([this] { write_all(writing_.get(), "?"); });
       write_all(writing_.get(), name);
-      usleep(30000);  // long enough for the others to see the turn in use
-      own.give_up();
+      usleep(30000);  // long enough for the others to see the lock in use
+      own.release();
       _exit(0);
     }
     REQUIRE(child > 0);
@@ -52,8 +52,8 @@ class Queue {
 
   // Gives way and queues anew, as a collector does between two launches. Returns who went before it.
   std::string give_way() {
-    turn.give_up();
-    turn.take([] {});
+    gpu_lock.release();
+    gpu_lock.acquire([] {});
     write_all(writing_.get(), ".");
     return written();
   }
@@ -70,7 +70,7 @@ class Queue {
   std::vector<pid_t> waiters_;
 
  public:
-  GpuTurn turn{folder_.path() / "lock"};
+  GpuLock gpu_lock{folder_.path() / "lock"};
 };
 
 void signal_and_wait(pid_t waiter, int signal) {
@@ -81,18 +81,18 @@ void signal_and_wait(pid_t waiter, int signal) {
 
 }  // namespace
 
-TEST_CASE("Two processes take turns at a GPU, and a turn ends with its process") {
+TEST_CASE("One process at a time holds a GPU, and the lock ends with its process") {
   const TemporaryFolder folder;
   std::array<int, 2> ends{};
   REQUIRE(pipe(ends.data()) == 0);
   const pid_t child = fork();
   REQUIRE(child >= 0);
-  GpuTurn turn(folder.path() / "lock");
+  GpuLock gpu_lock(folder.path() / "lock");
   if (child == 0) {
-    turn.take([] {});
+    gpu_lock.acquire([] {});
     write_all(ends[1], "!");
-    for (int i = 0; i < 10000 && !turn.others_wait(); ++i) usleep(1000);
-    _exit(turn.others_wait() ? 0 : 1);
+    for (int i = 0; i < 10000 && !gpu_lock.others_wait(); ++i) usleep(1000);
+    _exit(gpu_lock.others_wait() ? 0 : 1);
   }
   const Descriptor reading(ends[0]);
   close(ends[1]);
@@ -100,22 +100,22 @@ TEST_CASE("Two processes take turns at a GPU, and a turn ends with its process")
   REQUIRE(read(reading.get(), &taken, 1) == 1);
 
   int waits = 0;
-  turn.take([&waits] { ++waits; });
+  gpu_lock.acquire([&waits] { ++waits; });
   int status = -1;
   waitpid(child, &status, 0);
   CHECK(status == 0);
-  CHECK(turn.held());
-  turn.give_up();
-  CHECK_FALSE(turn.held());
-  turn.take([&waits] { ++waits; });
+  CHECK(gpu_lock.held());
+  gpu_lock.release();
+  CHECK_FALSE(gpu_lock.held());
+  gpu_lock.acquire([&waits] { ++waits; });
   CHECK(waits == 1);
 }
 
-TEST_CASE("Turns go by order of arrival, and one who gives way goes last") {
+TEST_CASE("The lock is granted in order of arrival, and a process that releases it queues last") {
   Queue queue;
   for (const char* name : {"a", "b", "c", "d", "e", "f"}) queue.join(name);
   CHECK(queue.give_way() == "abcdef.");
-  CHECK_FALSE(queue.turn.others_wait());
+  CHECK_FALSE(queue.gpu_lock.others_wait());
 }
 
 TEST_CASE("A waiter that is killed or suspended does not stop the queue") {

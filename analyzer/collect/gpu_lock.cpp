@@ -1,4 +1,4 @@
-#include "collect/gpu_turn.hpp"
+#include "collect/gpu_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -17,15 +17,16 @@ using Clock = std::chrono::steady_clock;
 
 // Every release on a machine shares the file, so these keep their meanings. Each waiter locks `waiting_byte`, and the
 // byte of the queue whose offset is its time of arrival.
-constexpr off_t turn_byte = 0;
+constexpr off_t owner_byte = 0;
 constexpr off_t waiting_byte = 1;
 constexpr off_t queue_start = 2;
 
 constexpr std::chrono::minutes longest_wait{30};
-// A waiter that is suspended, as by Ctrl-Z, keeps its place. A turn left free for this long is anyone's.
-constexpr std::chrono::milliseconds time_to_step_up{500};
+// A waiter that is suspended, as by Ctrl-Z, keeps its place. Once the lock has been free for this long,
+// any waiter may take it.
+constexpr std::chrono::milliseconds longest_vacancy{500};
 
-constexpr std::chrono::milliseconds time_to_die{700};
+constexpr std::chrono::milliseconds driver_cleanup_time{700};
 constexpr char in_use = '+';
 
 void write_mark(const Descriptor& file, char mark) {
@@ -60,7 +61,7 @@ off_t place_on_arrival() {
 
 }  // namespace
 
-GpuTurn::GpuTurn(const Path& lock_file) {
+GpuLock::GpuLock(const Path& lock_file) {
   // In a sticky folder, O_CREAT is refused on a file that another user made.
   constexpr int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   file_ = Descriptor(open(lock_file.c_str(), flags | O_CREAT | O_EXCL, 0666));
@@ -68,17 +69,17 @@ GpuTurn::GpuTurn(const Path& lock_file) {
   if (!file_) file_ = Descriptor(open(lock_file.c_str(), flags));
 }
 
-void GpuTurn::take(const std::function<void()>& on_wait) {
+void GpuLock::acquire(const std::function<void()>& on_wait) {
   if (held_) return;
-  if (others_wait() || !set_lock(file_, turn_byte, F_WRLCK)) wait_for_turn(on_wait);
+  if (others_wait() || !set_lock(file_, owner_byte, F_WRLCK)) wait_in_queue(on_wait);
   held_ = true;
   // A holder that died lost its lock a moment before the driver took the counters back.
   char mark = 0;
-  if (pread(file_.get(), &mark, 1, 0) == 1 && mark == in_use) std::this_thread::sleep_for(time_to_die);
+  if (pread(file_.get(), &mark, 1, 0) == 1 && mark == in_use) std::this_thread::sleep_for(driver_cleanup_time);
   write_mark(file_, in_use);
 }
 
-void GpuTurn::wait_for_turn(const std::function<void()>& on_wait) {
+void GpuLock::wait_in_queue(const std::function<void()>& on_wait) {
   const off_t place = place_on_arrival();
   for (const off_t byte : {place, waiting_byte}) set_lock(file_, byte, F_RDLCK);
   const ScopeExit leave_queue([&] {
@@ -88,20 +89,20 @@ void GpuTurn::wait_for_turn(const std::function<void()>& on_wait) {
   const auto arrived = Clock::now();
   for (auto last_in_use = arrived; Clock::now() - arrived < longest_wait;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    if (others_lock(file_, turn_byte)) last_in_use = Clock::now();
+    if (others_lock(file_, owner_byte)) last_in_use = Clock::now();
     const bool next = !others_lock(file_, queue_start, place - queue_start);
-    if ((next || Clock::now() - last_in_use > time_to_step_up) && set_lock(file_, turn_byte, F_WRLCK)) return;
+    if ((next || Clock::now() - last_in_use > longest_vacancy) && set_lock(file_, owner_byte, F_WRLCK)) return;
   }
   throw Skip({ProblemCode::counters_busy, "Other warpgauge runs held the GPU's counters for 30 minutes.",
               "Try again when they have ended."});
 }
 
-void GpuTurn::give_up() {
+void GpuLock::release() {
   if (!held_.exchange(false)) return;
   write_mark(file_, '-');
-  set_lock(file_, turn_byte, F_UNLCK);
+  set_lock(file_, owner_byte, F_UNLCK);
 }
 
-bool GpuTurn::others_wait() const { return others_lock(file_, waiting_byte); }
+bool GpuLock::others_wait() const { return others_lock(file_, waiting_byte); }
 
 }  // namespace warpgauge

@@ -34,7 +34,7 @@ struct Sampler {
 
 bool instructions_were_counted() { return the<Sass>().ever_enabled; }
 
-void probe_kernel(const CUfunc_st& kernel, std::uint64_t loaded) {
+void profile_instructions(const CUfunc_st& kernel, std::uint64_t loaded) {
   if (the<Sass>().enabled && !the<Sass>().deaf) the<Sass>().records[&kernel] += loaded;
   auto& sampler = the<Sampler>();
   if (sampler.seen.insert(&kernel).second && !sampler.enabled) sampler.foreign.insert(&kernel);
@@ -42,13 +42,13 @@ void probe_kernel(const CUfunc_st& kernel, std::uint64_t loaded) {
     sampler.records[&kernel] += samples_a_run;
 }
 
-void probes_lose_context(CUcontext /*context*/) {
+void profilers_lose_context(CUcontext /*context*/) {
   auto& sass = the<Sass>();
   sass.holds_dead_context = sass.has_buffers && sass.configured && !sass.enabled;
   sass.has_buffers = sass.enabled = false;
 }
 
-void probes_forget(const CUfunc_st& kernel) {
+void profilers_forget(const CUfunc_st& kernel) {
   auto& sampler = the<Sampler>();
   sampler.seen.erase(&kernel);
   sampler.foreign.erase(&kernel);

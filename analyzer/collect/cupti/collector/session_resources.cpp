@@ -1,7 +1,7 @@
-#include "collect/cupti/collector/workbenches.hpp"
+#include "collect/cupti/collector/session_resources.hpp"
 
 #include "base/parallel.hpp"
-#include "collect/cupti/counters/instruction_probes.hpp"
+#include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/cupti/device/kernel_call.hpp"
 #include "collect/probes/single_pass.hpp"
 
@@ -36,7 +36,7 @@ void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay
   }
 }
 
-Workbenches::Workbenches(const Request& request, Reporter& reporter, ProcessState& process)
+SessionResources::SessionResources(const Request& request, Reporter& reporter, ProcessState& process)
     : request_(request),
       reporter_(reporter),
       process_(process),
@@ -46,7 +46,7 @@ Workbenches::Workbenches(const Request& request, Reporter& reporter, ProcessStat
       unpatched_cache_(ConfigCache::users_folder(),
                        concat(cupti_identity(), ' ', join(request.candidate_counters, " "), " unpatched")) {}
 
-bool Workbenches::prepare(int ordinal) {
+bool SessionResources::prepare(int ordinal) {
   const std::lock_guard lock(mutex_);
   if (prepared_.contains(ordinal)) return false;
   const DeviceInfo info = describe_device(ordinal, request_.candidate_counters, MetricHost::Use::ranges);
@@ -63,55 +63,56 @@ bool Workbenches::prepare(int ordinal) {
   return true;
 }
 
-void Workbenches::wait_for_preparation() {
+void SessionResources::wait_for_preparation() {
   const std::lock_guard lock(mutex_);
   for (const auto& [ordinal, prepared] : prepared_) prepared.cached.wait();
 }
 
-Workbench& Workbenches::activate(CUcontext context) {
-  if (active_ != nullptr && active_->device.context() != context) settle(held_launches | held_memory | held_counters);
-  if (!benches_.contains(context)) {
+ContextResources& SessionResources::activate(CUcontext context) {
+  if (active_ != nullptr && active_->device.context() != context) release(held_launches | held_memory | held_counters);
+  if (!by_context_.contains(context)) {
     process_.contexts.add(context);
-    auto bench = std::make_unique<Workbench>(context, process_);
-    prepare(bench->device.ordinal());
+    auto resources = std::make_unique<ContextResources>(context, process_);
+    prepare(resources->device.ordinal());
     const std::lock_guard lock(mutex_);
-    const auto& [info, plan, config, cached] = prepared_.at(bench->device.ordinal());
-    bench->counters =
-        std::make_unique<RangeCounters>(bench->device, info.uuid, config, plan,
+    const auto& [info, plan, config, cached] = prepared_.at(resources->device.ordinal());
+    resources->counters =
+        std::make_unique<RangeCounters>(resources->device, info.uuid, config, plan,
                                         [this](const std::string& text) { reporter_.send(message::Notice{text}); });
-    bench->counters->cache_unpatched_config_in(unpatched_cache_);
-    bench->sampler = make_pc_sampler(bench->device, process_.modules, info, request_.only_samples());
-    bench->instruction_counter = make_sass_counter(bench->device, process_.modules, info, request_);
-    const Hardware hardware{bench->device, *bench->counters, *bench->sampler, *bench->instruction_counter};
+    resources->counters->cache_unpatched_config_in(unpatched_cache_);
+    resources->sampler = make_pc_sampler(resources->device, process_.modules, info, request_.only_samples());
+    resources->instruction_counter = make_sass_counter(resources->device, process_.modules, info, request_);
+    const Hardware hardware{resources->device, *resources->counters, *resources->sampler,
+                            *resources->instruction_counter};
     if (request_.task == Task::single_pass) {
-      bench->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
+      resources->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
     } else {
-      bench->counters->expect_window(KernelReplay::likely_window(request_));
-      bench->measurer = std::make_unique<KernelReplay>(hardware, bench->store, request_, reporter_, budget_);
+      resources->counters->expect_window(KernelReplay::likely_window(request_));
+      resources->measurer = std::make_unique<KernelReplay>(hardware, resources->store, request_, reporter_, budget_);
     }
-    benches_[context] = std::move(bench);
+    by_context_[context] = std::move(resources);
   }
   const std::lock_guard lock(mutex_);
   held_ |= held_memory | held_counters | held_contexts;
-  return *(active_ = benches_[context].get());
+  return *(active_ = by_context_[context].get());
 }
 
-void Workbenches::update_held() {
+void SessionResources::update_held() {
   if (active_ == nullptr) return;
   held_ = active_->measurer->has_pending() ? held_ | held_launches : held_ & ~unsigned{held_launches};
 }
 
-bool Workbenches::wanted_by_others() const {
+bool SessionResources::wanted_by_others() const {
   const std::lock_guard lock(mutex_);
   return active_ != nullptr && active_->counters->wanted_by_others();
 }
 
-void Workbenches::replay_last_launches() {
+void SessionResources::replay_last_launches() {
   if (active_ != nullptr) active_->counters->expect_window(1);
-  settle(held_launches);
+  release(held_launches);
 }
 
-void Workbenches::abandon_launches(const Problem& reason) {
+void SessionResources::abandon_launches(const Problem& reason) {
   if (active_ != nullptr) {
     const CurrentContext current(active_->device.context());
     active_->measurer->abandon(reason);
@@ -119,7 +120,7 @@ void Workbenches::abandon_launches(const Problem& reason) {
   held_ &= ~unsigned{held_launches};
 }
 
-void Workbenches::settle(unsigned what) {
+void SessionResources::release(unsigned what) {
   if (active_ != nullptr) {
     const CurrentContext current(active_->device.context());
     if ((what & held_launches) != 0) or_stop_the_program(reporter_, [this] { active_->measurer->flush(); });
@@ -133,9 +134,9 @@ void Workbenches::settle(unsigned what) {
   if ((what & held_contexts) != 0) {
     const std::lock_guard lock(mutex_);
     active_ = nullptr;
-    for (auto& [context, bench] : std::exchange(benches_, {})) {
+    for (auto& [context, resources] : std::exchange(by_context_, {})) {
       const CurrentContext current(context);
-      bench.reset();
+      resources.reset();
     }
   }
   held_ &= ~what;

@@ -10,13 +10,13 @@
 namespace warpgauge {
 
 // Everything that measuring in one context takes.
-struct Workbench {
-  Workbench(CUcontext context, ProcessState& process) : device(context, process), store(device) {}
+struct ContextResources {
+  ContextResources(CUcontext context, ProcessState& process) : device(context, process), store(device) {}
 
   CudaDevice device;
   ChunkStore store;
   std::unique_ptr<RangeCounters> counters;
-  std::unique_ptr<InstructionProbe> sampler, instruction_counter;
+  std::unique_ptr<InstructionProfiler> sampler, instruction_counter;
   std::unique_ptr<Measurer> measurer;
 };
 
@@ -25,9 +25,9 @@ void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay
 
 // Those of all contexts, for one session. Only one holds anything at a time. Apart from `prepare` and `held`, its
 // functions may be called only with the gate closed.
-class Workbenches {
+class SessionResources {
  public:
-  Workbenches(const Request& request, Reporter& reporter, ProcessState& process);
+  SessionResources(const Request& request, Reporter& reporter, ProcessState& process);
 
   // Tells the launcher of the device, and starts building its counter configuration beside the program.
   // False if that was done before.
@@ -35,9 +35,9 @@ class Workbenches {
   void wait_for_preparation();
   [[nodiscard]] bool expects_cached_config() const { return cache_.has_entry(); }
   // The context must be current.
-  Workbench& activate(CUcontext context);
+  ContextResources& activate(CUcontext context);
   // Lets go of what the bits of `Held` name.
-  void settle(unsigned what);
+  void release(unsigned what);
   // Replays the deferred launches, knowing that none will follow.
   void replay_last_launches();
   void abandon_launches(const Problem& reason);
@@ -62,8 +62,8 @@ class Workbenches {
   TimeBudget budget_{request_.budget_seconds};
   mutable std::mutex mutex_;  // guards `prepared_` and changes of `active_`
   std::map<int, Prepared> prepared_;
-  std::map<CUcontext, std::unique_ptr<Workbench>> benches_;
-  Workbench* active_ = nullptr;
+  std::map<CUcontext, std::unique_ptr<ContextResources>> by_context_;
+  ContextResources* active_ = nullptr;
   std::atomic<unsigned> held_{0};
 };
 

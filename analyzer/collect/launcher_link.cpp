@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cerrno>
 
+#include "protocol/handshake.hpp"
+
 namespace warpgauge {
 
 std::unique_ptr<LauncherLink> LauncherLink::connect() {
@@ -17,7 +19,7 @@ std::unique_ptr<LauncherLink> LauncherLink::connect() {
 }
 
 message::Hello hello_of_this_process() {
-  message::Hello hello{getpid(), program_invocation_short_name, ""};
+  message::Hello hello{getpid(), program_invocation_short_name, "", protocol_version()};
   for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     if (hello.rank.empty()) hello.rank = environment(variable).value_or("");
   }
@@ -26,6 +28,7 @@ message::Hello hello_of_this_process() {
 
 Request LauncherLink::introduce() {
   auto request = std::get<Request>(ask(hello_of_this_process()));
+  if (request.protocol != protocol_version()) throw Skip(version_mismatch(protocol_version(), request.protocol));
   if (request.task != Task::timeline && !request.trace) return request;
   const Path path = Path(environment(socket_variable).value_or("")).replace_filename(unsent_count_file(getpid()));
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));

@@ -16,6 +16,7 @@ class LauncherLink final : public Reporter {
   static std::unique_ptr<LauncherLink> connect();
   explicit LauncherLink(Channel channel) : channel_(std::move(channel)) {}
 
+  // The handshake. Throws if the launcher is of another version, or has refused this one.
   Request introduce();
   void send(const Message& message) override;
   // Throws DeviceError if the launcher is gone.

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a collector and the launcher say to each other. Both come from one build, so this is no stable format.
+// What a collector and the launcher say to each other. This is not a stable format: handshake.hpp makes sure that
+// both ends speak the same version.
 
 #include <map>
 #include <string>
@@ -22,6 +23,7 @@ namespace message {
 struct Hello {
   std::int64_t process = 0;
   std::string name, rank;
+  std::string protocol;  // see handshake.hpp
 };
 
 // Answered by a CounterPlan.
@@ -40,8 +42,8 @@ struct LaunchBegun {
 struct LaunchDone {
   Launch launch;
 };
-// These launches, all of one device, have its counters now. The launcher looks who else is there, which spares the
-// program the wait.
+// These launches, all of one device, are about to be measured. The launcher then checks for other processes on that
+// GPU, so that the program need not wait for the check.
 struct CountersReserved {
   std::vector<std::uint64_t> sequences;
 };
@@ -57,7 +59,7 @@ struct LaunchNote {
   Note note;
 };
 
-// It lasts until the next one, or until a launch begins or is done.
+// What the collector is doing. It is shown until the next Progress, LaunchBegun or LaunchDone.
 struct Progress {
   std::string activity;     // empty: none
   double seconds_left = 0;  // of the whole replay; 0: not known
@@ -73,11 +75,21 @@ struct KernelTally {
   std::uint64_t launches = 0;
   Position last;
 };
+// Why a launch of a wanted kernel was left out. Reports list the reasons in this order.
+enum class PassedOver {
+  in_excluded_range,
+  on_other_device,
+  profiler_stopped,
+  outside_included_ranges,
+  outside_saved_ranges,  // this and the next: by a filter on a saved capture
+  outside_saved_ranges_or_devices,
+  skipped_by_count,
+};
 struct Tally {
-  std::map<std::string, KernelTally> matching;          // by mangled name
-  std::map<std::string, std::uint64_t> repeats;         // by the sequence of the measured launch
-  std::map<std::string, std::uint64_t> unlike_repeats;  // likewise
-  std::map<std::string, std::uint64_t> passed_over;     // by reason
+  std::map<std::string, KernelTally> matching;            // by mangled name
+  std::map<std::uint64_t, std::uint64_t> repeats;         // by the sequence of the measured launch
+  std::map<std::uint64_t, std::uint64_t> unlike_repeats;  // likewise
+  std::map<PassedOver, std::uint64_t> passed_over;
   Strings nvtx_ranges;
 };
 
@@ -104,11 +116,11 @@ struct Finished {};
 // The process is exiting in good order.
 struct Goodbye {};
 
-// Each goes on where the last one ended.
+// The next part of the trace.
 struct TracePart {
   Trace trace;
 };
-// The same, with an event without times for each matching launch, in order.
+// The next part of the origins: an event without times for each matching launch, in order.
 struct OriginsPart {
   Trace trace;
 };

@@ -6,7 +6,7 @@
 
 namespace warpgauge {
 
-// Launches of one kind, by their `like_before`.
+// Chosen launches of one kernel and shape, each named by how many such launches came before it (`like_before`).
 struct Pick {
   KernelShape shape;
   std::vector<std::uint64_t> launches;
@@ -44,6 +44,7 @@ struct Request {
   bool trace = false;  // with kernel replay: time the program's own launches too
   // Of a timeline. Counters are sampled if there are candidates; with no interval, it grows as the run goes on.
   std::uint64_t sampling_interval_ns = 0;
+  std::string protocol;  // see handshake.hpp
 
   [[nodiscard]] bool only_samples() const { return sample && !collect_counters && !count_instructions; }
 };
@@ -51,12 +52,12 @@ struct Request {
 // The counters to collect on one chip. All lists are sorted.
 struct CounterPlan {
   Strings counters;
-  Strings first_round;           // the few of them to start with, where rounds pay
-  std::vector<Strings> subsets;  // ever larger parts of them, for when the time budget is too small for all
+  Strings first_round;           // the few to start with, when measuring in rounds
+  std::vector<Strings> subsets;  // of increasing size, for when the time budget is too small for all
   bool is_taken = false;         // another process of the program is sampling this GPU
 };
 
-// The interface "which counters has this chip".
+// Which counters a chip has.
 class CounterList {
  public:
   virtual ~CounterList() = default;

@@ -44,19 +44,19 @@ void keep_selected(Capture& capture, const Selection& selection) {
   std::map<std::string, bool> matches;
   RunResult run;
   auto& passed_over = run.processes.emplace_back().tally.passed_over;
-  const auto pass_over = [&passed_over](const char* reason) { return ++passed_over[reason] > 0; };
+  const auto pass_over = [&passed_over](message::PassedOver reason) { return ++passed_over[reason] > 0; };
   std::uint64_t matched = 0;
   std::erase_if(capture.launches, [&](const Launch& launch) {
     const auto [entry, fresh] = matches.try_emplace(launch.mangled);
     if (fresh) entry->second = wanted.matches(launch.mangled);
     if (!entry->second) return true;
     if (!selection.devices.empty() && !contains(selection.devices, capture.devices[launch.device].ordinal))
-      return pass_over("on other --devices");
+      return pass_over(message::PassedOver::on_other_device);
     const bool inside = in_ranges(launch, selection);
     if (launch.repeats > 0 && (!inside || selection.all_launches || selection.only_final))
       cannot_tell(capture, concat("anything of the later launches of ", KernelName(launch.mangled).brief));
-    if (!inside) return pass_over("outside the chosen NVTX ranges");
-    if (matched++ < selection.skip) return pass_over("skipped by -s");
+    if (!inside) return pass_over(message::PassedOver::outside_saved_ranges);
+    if (matched++ < selection.skip) return pass_over(message::PassedOver::skipped_by_count);
     return selection.count > 0 && matched - selection.skip > selection.count;
   });
   if (selection.only_final) keep_final_launches(capture);
@@ -95,7 +95,7 @@ void explain_empty_traces(Capture& capture) {
     }
     for (const Event& event : trace.events) {
       if (event.kind == EventKind::kernel && matches[event.subject])
-        ++tally.passed_over["outside the chosen ranges or devices"];
+        ++tally.passed_over[message::PassedOver::outside_saved_ranges_or_devices];
       if (event.kind == EventKind::range && tally.nvtx_ranges.size() < most_ranges_named)
         add_once(tally.nvtx_ranges, trace.names[event.subject]);
     }

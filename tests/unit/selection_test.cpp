@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Choosing, "Selector") {
   SECTION("takes the first launch of each kernel and shape, and counts the repeats") {
     CHECK(run("aabab") == "AaBab");
     CHECK(select("a", 0, 2));
-    CHECK(selector().tally().repeats == std::map<std::string, std::uint64_t>{{"0", 2}, {"1", 1}});
+    CHECK(selector().tally().repeats == std::map<std::uint64_t, std::uint64_t>{{0, 2}, {1, 1}});
     selector().forget(1);
     CHECK(run("ab") == "aB");
   }
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Choosing, "Selector") {
     CHECK_FALSE(select("a", 0));
     CHECK_FALSE(select("a", 1));
     CHECK(select("a", 1));
-    CHECK(selector().tally().passed_over.at("on other --devices") == 1);
+    CHECK(selector().tally().passed_over.at(message::PassedOver::on_other_device) == 1);
   }
   SECTION("waits for cudaProfilerStart") {
     selection.from_start = false;

@@ -4,6 +4,8 @@
 
 namespace warpgauge {
 
+using message::PassedOver;
+
 Selector::Selector(Selection selection, const NvtxRanges& ranges)
     : selection_(std::move(selection)), ranges_(ranges), names_(selection_), profiling_(selection_.from_start) {}
 
@@ -21,27 +23,25 @@ void Selector::timer_was_read() {
 }
 
 bool Selector::in_scope(const Candidate& candidate, Launch& launch) {
-  const auto pass_over = [this](const char* reason) {
+  const auto pass_over = [this](PassedOver reason) {
     ++tally_.passed_over[reason];
     return false;
   };
   if (!selection_.devices.empty() && !contains(selection_.devices, candidate.device))
-    return pass_over("on other --devices");
-  if (!profiling_ && !selection_.from_start) return pass_over("outside cudaProfilerStart and cudaProfilerStop");
+    return pass_over(PassedOver::on_other_device);
+  if (!profiling_ && !selection_.from_start) return pass_over(PassedOver::profiler_stopped);
 
   const NvtxRanges::Around around = ranges_.around_this_thread();
   NvtxRanges::Open open = around.open;
   if (candidate.captured_in != nullptr && !follows_trace_) {
-    // Ranges that are open now too count once.
+    // Add the ranges that were open during the capture, except those that are still open.
     const NvtxRanges::Open& then = *candidate.captured_in;
     open.insert(open.end(), std::mismatch(then.begin(), then.end(), around.open.begin(), around.open.end()).first,
                 then.end());
   }
-  if (!selection_.nvtx_include.empty() && !any_filter_matches(selection_.nvtx_include, open)) {
-    return pass_over(
-        "outside the --nvtx-include ranges (a thread that has ranges of its own open is judged by those alone)");
-  }
-  if (any_filter_matches(selection_.nvtx_exclude, open)) return pass_over("inside an --nvtx-exclude range");
+  if (!selection_.nvtx_include.empty() && !any_filter_matches(selection_.nvtx_include, open))
+    return pass_over(PassedOver::outside_included_ranges);
+  if (any_filter_matches(selection_.nvtx_exclude, open)) return pass_over(PassedOver::in_excluded_range);
   for (const auto& range : open) launch.nvtx_ranges.push_back(range.name);
   if (around.borrowed && !selection_.nvtx_include.empty() && !follows_trace_) {
     launch.notes.push_back({NoteCode::borrowed_range,
@@ -64,8 +64,8 @@ bool Selector::is_wanted(const Candidate& candidate, Kind& kind, const Launch& l
   const ArgumentSets::Match match = firsts.sets.add(candidate.scalars);
   const auto [first, fresh] = firsts.sequences.try_emplace(match.set, selected_);
   if (fresh) return true;
-  ++tally_.repeats[std::to_string(first->second)];
-  if (!match.is_exact) ++tally_.unlike_repeats[std::to_string(first->second)];
+  ++tally_.repeats[first->second];
+  if (!match.is_exact) ++tally_.unlike_repeats[first->second];
   return false;
 }
 
@@ -79,7 +79,7 @@ std::optional<Launch> Selector::select(const Candidate& candidate) {
   kernel.last = {timer_readings_, same_stretch ? kernel.last.launch + 1 : 0};
   launch.occurrence = kernel.launches++;
   if (matched_++ < selection_.skip) {
-    ++tally_.passed_over["skipped by -s"];
+    ++tally_.passed_over[PassedOver::skipped_by_count];
     return std::nullopt;
   }
 

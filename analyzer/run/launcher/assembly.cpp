@@ -36,7 +36,7 @@ std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, c
   Capture so_far;
   for (const std::uint64_t sequence : sequences) {
     add_launch(so_far, process, process.launches.at(sequence));
-    if (const auto known = process.tally.repeats.find(concat(sequence)); known != process.tally.repeats.end())
+    if (const auto known = process.tally.repeats.find(sequence); known != process.tally.repeats.end())
       so_far.launches.back().repeats = known->second;
   }
   record_plan(so_far, profile);
@@ -59,8 +59,8 @@ Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
   for (ProcessRecord& process : run.processes) {
     for (auto& [sequence, launch] : process.launches) {
       launch.host = host.data();
-      launch.repeats = process.tally.repeats[std::to_string(sequence)];
-      launch.unlike_repeats = process.tally.unlike_repeats[std::to_string(sequence)];
+      launch.repeats = process.tally.repeats[sequence];
+      launch.unlike_repeats = process.tally.unlike_repeats[sequence];
     }
     profile.amend(process);
     for (auto& [sequence, launch] : process.launches) add_launch(capture, process, std::move(launch));

@@ -6,6 +6,21 @@ namespace {
 
 constexpr std::size_t most_listed = 40;
 
+const char* words_for(message::PassedOver reason) {
+  using enum message::PassedOver;
+  switch (reason) {
+    case in_excluded_range: return "inside an --nvtx-exclude range";
+    case on_other_device: return "on other --devices";
+    case profiler_stopped: return "outside cudaProfilerStart and cudaProfilerStop";
+    case outside_included_ranges:
+      return "outside the --nvtx-include ranges (a thread that has ranges of its own open is judged by those alone)";
+    case outside_saved_ranges: return "outside the chosen NVTX ranges";
+    case outside_saved_ranges_or_devices: return "outside the chosen ranges or devices";
+    case skipped_by_count: return "skipped by -s";
+  }
+  return "";
+}
+
 std::string other_base_hint(const RunResult& run, const Selection& selection) {
   for (const auto& [base, word] :
        {std::pair{NameBase::function, "function"}, std::pair{NameBase::demangled, "demangled"},
@@ -48,13 +63,14 @@ std::string what_was_seen(const RunResult& run, const Selection& selection) {
 }  // namespace
 
 std::string launches_passed_over(const RunResult& run) {
-  std::map<std::string, std::uint64_t> counts;
+  std::map<message::PassedOver, std::uint64_t> counts;
   for (const ProcessRecord& process : run.processes) {
     for (const auto& [reason, count] : process.tally.passed_over) counts[reason] += count;
   }
   Strings reasons;
   reasons.reserve(counts.size());
-  for (const auto& [reason, count] : counts) reasons.push_back(concat(counted(count, "launch"), ' ', reason));
+  for (const auto& [reason, count] : counts)
+    reasons.push_back(concat(counted(count, "launch"), ' ', words_for(reason)));
   return join(reasons, "; ");
 }
 

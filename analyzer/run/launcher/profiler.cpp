@@ -113,7 +113,7 @@ class Profiler {
     }
   }
 
-  // Hands each launch of the main run its counterpart in a later run. False if the runs differ.
+  // Calls `merge` with each launch of the main run and its counterpart in a later run. False if the runs differ.
   template <class Merge>
   bool merge_from(const RunResult& later, Status if_missing, Merge merge) {
     bool same = true;

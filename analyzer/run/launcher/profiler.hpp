@@ -20,7 +20,7 @@ struct Profile {
   std::function<Strings(const DeviceInfo&)> all_counters;
   // In rounds: the counters that each launch of an unfinished capture should be given next.
   std::function<std::vector<Strings>(const Capture&)> next_round;
-  // These may change what a process is asked for, and what it has said before that goes into the capture.
+  // `adapt` may change the request for one process; `amend` may change a process's record before it enters the capture.
   std::function<void(const ProcessRecord&, Request&)> adapt = [](const ProcessRecord&, Request&) {};
   std::function<void(ProcessRecord&)> amend = [](ProcessRecord&) {};
   std::string duration_counter;  // times the repeats of application replay; none if empty
@@ -31,7 +31,7 @@ struct Profile {
 // Runs the program as many times as the profile takes. Whatever could not be measured is in the capture's problems.
 Capture profile_program(const Profile& profile);
 
-// Two parts of that.
+// Two steps of `profile_program` that blocks use too.
 std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, const ProcessRecord& process,
                                     const std::vector<std::uint64_t>& sequences);
 Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run);

@@ -1,5 +1,6 @@
 #include "run/launcher/recorder.hpp"
 
+#include "protocol/handshake.hpp"
 #include "run/launcher/neighbours.hpp"
 
 namespace warpgauge {
@@ -68,14 +69,23 @@ CounterPlan Recorder::plan_for(const ProcessRecord& process, const DeviceInfo& d
   return hooks_.plan(device);
 }
 
-std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& question) {
-  if (const auto* hello = std::get_if<message::Hello>(&question)) {
-    process.hello = *hello;
-    process.trace = {hello->process, hello->name, hello->rank};
-    const std::string kind = concat(hello->name, '/', hello->rank);
-    process.key = concat(kind, '/', processes_of_kind_[kind]++);
-    return hooks_.request(process);
+std::optional<Message> Recorder::greet(ProcessRecord& process, const message::Hello& hello) {
+  process.hello = hello;
+  process.trace = {hello.process, hello.name, hello.rank};
+  const std::string kind = concat(hello.name, '/', hello.rank);
+  process.key = concat(kind, '/', processes_of_kind_[kind]++);
+  if (hello.protocol != protocol_version()) {
+    process.is_refused = true;
+    add_once(result_.problems, version_mismatch(hello.protocol, protocol_version()));
+    return std::nullopt;
   }
+  Request request = hooks_.request(process);
+  request.protocol = protocol_version();
+  return request;
+}
+
+std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& question) {
+  if (const auto* hello = std::get_if<message::Hello>(&question)) return greet(process, *hello);
   if (const auto* ready = std::get_if<message::DeviceReady>(&question)) {
     process.devices[static_cast<std::uint32_t>(ready->device.ordinal)] = ready->device;
     return plan_for(process, ready->device);

@@ -20,6 +20,7 @@ struct ProcessRecord {
   Trace trace, origins;
   message::Tally tally;
   bool is_connected = true, said_goodbye = false;
+  bool is_refused = false;  // its collector is of another version, so nothing more may be read from it
 };
 
 struct RunResult {
@@ -39,7 +40,8 @@ struct RunHooks {
   std::function<void(const std::string&)> progress;  // an empty text clears it
   std::function<void(const std::string&)> notice;
   std::function<std::vector<Strings>(const ProcessRecord&, const std::vector<std::uint64_t>& sequences)> next_round;
-  // A process keeps a GPU's counters until it ends, so another of the program's, which it may wait for, gets none.
+  // Set if a process holds a GPU's counters until it ends, as in a timeline. The program's other processes then go
+  // without: queueing could deadlock, since the holder may be waiting for them.
   bool keeps_counters = false;
 };
 
@@ -48,7 +50,7 @@ class Recorder {
  public:
   explicit Recorder(const RunHooks& hooks) : hooks_(hooks) {}
 
-  // Returns its number.
+  // Returns the index by which the other functions name the process.
   std::size_t add_process();
   void disconnect(std::size_t process) { result_.processes.at(process).is_connected = false; }
   // Returns the answer, if it is a question.
@@ -59,6 +61,7 @@ class Recorder {
 
  private:
   std::optional<Message> answer(ProcessRecord& process, const Message& question);
+  std::optional<Message> greet(ProcessRecord& process, const message::Hello& hello);
   CounterPlan plan_for(const ProcessRecord& process, const DeviceInfo& device);
   template <class Body>
   void keep(ProcessRecord& process, Body& body);

@@ -20,7 +20,7 @@ namespace {
 struct Activity {
   using Clock = std::chrono::steady_clock;
 
-  // Nothing for what has no estimate and is likely to be over in a moment.
+  // Empty during the first second of an activity that has no estimate, since most of those end at once.
   [[nodiscard]] std::string text() const {
     const double elapsed = std::chrono::duration<double>(Clock::now() - since).count();
     const long left = std::lround(progress.seconds_left - elapsed);
@@ -100,11 +100,17 @@ class Run {
     connections_.push_back({Channel(std::move(socket)), peer.pid, recorder_.add_process()});
   }
 
+  // False once the connection is to be closed.
   bool read_from(Connection& connection) {
-    const bool open = connection.channel.fill();
+    bool open = connection.channel.fill();
     while (auto message = connection.channel.take()) {
       follow(connection, *message);
       if (const auto answer = recorder_.take(connection.process, std::move(*message))) connection.channel.send(*answer);
+      // A collector of any release leaves its program alone when the socket closes in place of an answer.
+      if (recorder_.processes()[connection.process].is_refused) {
+        open = false;
+        break;
+      }
     }
     if (!open) recorder_.disconnect(connection.process);
     return open;

@@ -48,7 +48,8 @@ inline Problem cannot_replay(const std::string& detail) {
   return {ProblemCode::cannot_replay, detail, use_application_replay};
 }
 
-// A Skip's own problem. Of another error, "DOING: ERROR." with its remedy, or else with this one.
+// The problem that a Skip carries. For another error it reads "DOING: ERROR.", with the error's remedy if it has one,
+// and otherwise with `remedy`.
 Problem problem_from(const std::exception& error, const std::string& doing, const std::string& remedy = "");
 
 struct Span {
@@ -98,7 +99,8 @@ inline constexpr std::size_t pointer_step = 4;
 struct Kernel {
   virtual ~Kernel() = default;
   virtual void launch() const = 0;
-  // After the program's own launch. True if only that has shown its code, which may have added roots or a hazard.
+  // Called after the program's own launch. True if the kernel's module was unknown until that launch; `roots` and
+  // `hazard` may then have changed.
   virtual bool learn_from_launch() { return false; }
 
   Launch record;
@@ -117,7 +119,7 @@ class Device {
 
   // Adds to the regions any that can be reached from these words and are not known yet.
   virtual void discover(std::span<const Address> /*roots*/) {}
-  // From the first replay of some launches until their memory is put back.
+  // On from the first replay of a group of launches until their memory is put back.
   virtual void set_replaying(bool /*on*/) noexcept {}
   virtual std::vector<Region> regions() = 0;  // sorted, and disjoint
   virtual std::vector<OpaqueArray> arrays() = 0;
@@ -149,9 +151,12 @@ class Device {
   virtual double read_timer() = 0;
 };
 
-// After SASS metrics, a profiler whose predecessor ran fewer passes than this loses a range, fails to decode, or
-// silently gives a duration of about 2^40 ns. Only its first passes suffer.
-inline constexpr std::uint32_t safe_pass_count = 4;
+// How many passes the counters have run. A set-up ends with `abandon`, or when `begin` needs other counters or more
+// room.
+struct PassHistory {
+  std::uint32_t in_this_setup = 0;
+  std::uint32_t fewest_in_an_earlier_setup = UINT32_MAX;  // in the whole process, of those that ran any
+};
 
 // The hardware counters. Between start_pass and stop_pass, each kernel that runs takes one range, and must be launched
 // between open_range and close_range.
@@ -159,19 +164,16 @@ class Counters {
  public:
   virtual ~Counters() = default;
 
-  // Waits for this process's turn at the GPU's counters.
+  // Waits until no other warpgauge process uses the GPU's counters, and keeps them out.
   virtual void reserve() = 0;
   // Takes the hardware, as the first pass does, but measures nothing. Throws if it is busy or forbidden.
   virtual void claim() = 0;
   [[nodiscard]] virtual const CounterPlan& plan() const = 0;
-  // Without `counters`, of all of the plan's.
+  // Here and below, an empty list stands for all counters of the plan.
   virtual std::uint32_t passes_for(const Strings& counters) = 0;
-  // Without `counters`, all of the plan's. Other counters than last time are slow to set up.
+  // Prepares passes of this many launches each. It is slow if the counters differ from the last call's.
   virtual void begin(std::size_t ranges, const Strings& counters) = 0;
-  // Whether other counters would be stale, if instructions were counted now. Running passes ends it.
-  [[nodiscard]] virtual bool has_run_too_few() const = 0;
-  // After `begin`: whether the next passes can be wrong if instructions have been counted. Running passes ends it.
-  [[nodiscard]] virtual bool may_be_stale() const = 0;
+  [[nodiscard]] virtual PassHistory history() const = 0;
   // For application replay: continues an earlier run's image (empty in the first run) with one range.
   virtual void resume(const std::string& image, std::uint32_t pass, const Strings& counters) = 0;
   virtual void start_pass() = 0;
@@ -196,7 +198,7 @@ class InstructionProfiler {
   virtual InstructionTable end() = 0;
   // Called after the last kernel, and after any failure.
   virtual void close() noexcept = 0;
-  // Lets go of what `close` keeps for later kernels.
+  // Frees what `close` keeps for later kernels.
   virtual void release() noexcept {}
 };
 

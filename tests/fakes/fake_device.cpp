@@ -9,7 +9,7 @@
 namespace warpgauge::fakes {
 namespace {
 
-// No exception would do: the code under test turns each into a skipped launch.
+// It aborts, because the code under test would turn an exception into a skipped launch.
 void require(bool condition, const char* breach) {
   if (condition) return;
   std::fprintf(stderr, "broken contract: %s\n", breach);

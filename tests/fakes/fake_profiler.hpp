@@ -1,6 +1,6 @@
 #pragma once
 
-// The fake counters, probes, launcher and kernels, and a rig that joins them to a FakeDevice.
+// The fake counters, profilers, launcher and kernels, and a rig that joins them to a FakeDevice.
 
 #include <algorithm>
 #include <limits>
@@ -33,8 +33,10 @@ class FakeCounters final : public Counters {
   }
   [[nodiscard]] const CounterPlan& plan() const override { return plan_; }
   std::uint32_t passes_for(const Strings& /*counters*/) override { return pass_count; }
-  [[nodiscard]] bool has_run_too_few() const override { return padding_runs_out_of_time; }
-  [[nodiscard]] bool may_be_stale() const override { return sessions.size() <= stale_sessions; }
+  [[nodiscard]] PassHistory history() const override {
+    if (is_stale()) return {.in_this_setup = 0, .fewest_in_an_earlier_setup = 1};
+    return {.in_this_setup = padding_runs_out_of_time ? 0U : 100U};
+  }
   void resume(const std::string& image, std::uint32_t pass, const Strings& /*counters*/) override {
     begin(1, {});
     pass_ = pass;
@@ -62,7 +64,7 @@ class FakeCounters final : public Counters {
   }
   void decode() override {
     device_.step("decode");
-    if (may_be_stale()) throw DeviceError("the data is stale");
+    if (is_stale()) throw DeviceError("the data is stale");
   }
   std::vector<Values> evaluate() override {
     device_.step("evaluate");
@@ -95,6 +97,8 @@ class FakeCounters final : public Counters {
   std::vector<std::size_t> sessions;  // the ranges of each
 
  private:
+  [[nodiscard]] bool is_stale() const { return sessions.size() <= stale_sessions; }
+
   FakeDevice& device_;
   CounterPlan plan_{.first_round = {"loaded"}};
   std::vector<std::vector<Word>> seen_;  // by range, then pass

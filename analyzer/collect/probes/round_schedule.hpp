@@ -26,8 +26,8 @@ struct Batch {
 // Whether a cheap first round is likely to save these launches more than changing the counters for a second one costs.
 bool rounds_pay(const std::vector<double>& kernel_ns);
 
-// Each launch that lacks anything is in one batch, which has all of that. A pass has a high fixed cost, so a launch
-// joins others that need more, unless it is slow, or one of many that need little.
+// Puts each launch that lacks counters into one batch that has all of them. A pass has a high fixed cost, so a launch
+// joins a batch with more counters than it needs, unless it is slow or many launches need as little.
 std::vector<Batch> schedule_round(const std::vector<Demand>& demands);
 
 }  // namespace warpgauge

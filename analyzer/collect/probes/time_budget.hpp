@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "base/scope_exit.hpp"
 #include "collect/device.hpp"
 
@@ -12,7 +10,7 @@ class TimeBudget {
  public:
   explicit TimeBudget(double seconds = 0) : whole_(seconds) {}  // 0: no limit
 
-  // Time counts while the result lives.
+  // Time is charged to the budget for as long as the returned object lives.
   [[nodiscard]] auto spend() {
     since_ = Clock::now();
     return ScopeExit([this] {
@@ -23,7 +21,7 @@ class TimeBudget {
   [[nodiscard]] bool allows(double seconds) const { return whole_ == 0 || seconds <= left(); }
   // Work that was planned to fit may run a little over, since stopping loses all of its passes.
   [[nodiscard]] bool is_far_exceeded() const { return !allows(-whole_ / 4); }
-  // "Its instructions were not counted" and the like.
+  // `missing` starts the sentence: "Its instructions were not counted".
   [[nodiscard]] Problem problem(const std::string& missing) const;
 
  private:
@@ -34,25 +32,5 @@ class TimeBudget {
   double spent_ = 0;
   std::optional<Clock::time_point> since_;
 };
-
-// Seconds that replaying some launches is likely to take.
-struct ReplayCost {
-  // `run` includes restoring the launch's memory.
-  void add(double kernel, double run);
-  [[nodiscard]] double of_passes(std::uint32_t passes) const;
-  [[nodiscard]] double of_instruction_counts() const;
-
-  double runs = 0, kernels = 0;  // of each launch once
-  std::size_t launches = 0;
-};
-
-// What fits into a budget that is too small for everything.
-struct Frugality {
-  std::optional<std::size_t> counters;  // which of the choices
-  bool count_instructions = false;
-};
-// `passes` are those of ever larger sets of counters. The smallest comes first, then instruction counts, then the rest.
-Frugality make_do(const TimeBudget& budget, const ReplayCost& cost, const std::vector<std::uint32_t>& passes,
-                  bool wants_instructions);
 
 }  // namespace warpgauge

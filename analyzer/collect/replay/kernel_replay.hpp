@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collect/probes/pass_loop.hpp"
+#include "collect/probes/replay_launches.hpp"
 
 namespace warpgauge {
 

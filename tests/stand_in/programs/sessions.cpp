@@ -2,7 +2,7 @@
 // It prints a line for each launch that a session reports: session, kernel, counter, counted instructions and problem.
 
 #include "collect/cupti/collector/collector.hpp"
-#include "collect/probes/pass_loop.hpp"
+#include "collect/probes/results.hpp"
 #include "gpu.hpp"
 
 namespace {

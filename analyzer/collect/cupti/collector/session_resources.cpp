@@ -3,7 +3,7 @@
 #include "base/parallel.hpp"
 #include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/cupti/device/kernel_call.hpp"
-#include "collect/probes/single_pass.hpp"
+#include "collect/replay/single_pass.hpp"
 
 namespace warpgauge {
 

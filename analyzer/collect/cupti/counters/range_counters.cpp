@@ -11,11 +11,10 @@ namespace {
 
 std::atomic<bool> any_pass_started{false};
 
-// CUPTI drops the ranges that it has no room for without a word. With room to spare, one too many shows in their
-// number.
+// CUPTI silently drops the ranges that it has no room for. With a spare one, a stray kernel shows as a range too many.
 constexpr std::size_t spare_ranges = 1;
 
-std::atomic<bool> any_ended_early{false};
+std::atomic<std::uint32_t> fewest_passes_of_a_profiler{UINT32_MAX};
 
 }  // namespace
 
@@ -102,7 +101,7 @@ const CounterConfig& RangeCounters::config_for(const Strings& counters) {
   return made;
 }
 
-// A profiler accepts another configuration without a word, and goes on with the passes of its first.
+// An enabled profiler accepts a second configuration but keeps the passes of its first, so it must be enabled anew.
 void RangeCounters::begin(std::size_t ranges, const Strings& counters) {
   const CounterConfig& wanted = config_for(counters);
   if (&wanted != &config()) abandon();
@@ -112,9 +111,7 @@ void RangeCounters::begin(std::size_t ranges, const Strings& counters) {
   configure(CUPTI_UserReplay, 0);
 }
 
-bool RangeCounters::has_run_too_few() const { return passes_run_ < safe_pass_count; }
-
-bool RangeCounters::may_be_stale() const { return any_ended_early && has_run_too_few(); }
+PassHistory RangeCounters::history() const { return {passes_run_, fewest_passes_of_a_profiler}; }
 
 void RangeCounters::claim() {
   if (profiler_ != nullptr) return;
@@ -212,7 +209,7 @@ void RangeCounters::abandon() noexcept {
   log_failure([this] { close_range(); });
   if (in_pass_) log_failure([this] { stop_pass(); });
   if (profiler_ == nullptr) return;
-  if (passes_run_ > 0 && passes_run_ < safe_pass_count) any_ended_early = true;
+  if (passes_run_ > 0 && passes_run_ < fewest_passes_of_a_profiler) fewest_passes_of_a_profiler = passes_run_;
   CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, params, pRangeProfilerObject);
   params.pRangeProfilerObject = std::exchange(profiler_, nullptr);
   log_failure([&params] { CUPTI_CALL(cuptiRangeProfilerDisable, &params); });

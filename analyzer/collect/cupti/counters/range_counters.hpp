@@ -20,7 +20,7 @@ struct CounterConfig {
   std::uint32_t passes = 0;
 };
 
-// In which the counters are given to CUPTI, which fills its passes as they come.
+// The order in which the counters are given to CUPTI, which fills its passes as they come.
 enum class Order { sorted, fewest_passes };
 
 CounterConfig make_counter_config(const std::string& chip, Strings counters, const ConfigCache* cache,
@@ -41,8 +41,7 @@ class RangeCounters final : public Counters {
   void begin(std::size_t ranges, const Strings& counters) override;
   [[nodiscard]] const CounterPlan& plan() const override { return plan_; }
   std::uint32_t passes_for(const Strings& counters) override { return config_for(counters).passes; }
-  [[nodiscard]] bool has_run_too_few() const override;
-  [[nodiscard]] bool may_be_stale() const override;
+  [[nodiscard]] PassHistory history() const override;
   void resume(const std::string& image, std::uint32_t pass, const Strings& counters) override;
   void start_pass() override;
   void open_range() override;

@@ -19,7 +19,8 @@ class SinglePass final : public Measurer {
   [[nodiscard]] bool has_pending() const override { return false; }
 
  private:
-  InstructionProfiler* probe();
+  // Null in a run that reads counters.
+  InstructionProfiler* profiler();
   void finish_pass(Launch& record);
   template <class Step>
   void attempt(Step step);

@@ -1,12 +1,12 @@
-#include "collect/probes/single_pass.hpp"
+#include "collect/replay/single_pass.hpp"
 
 #include <utility>
 
-#include "collect/probes/pass_loop.hpp"
+#include "collect/probes/results.hpp"
 
 namespace warpgauge {
 
-InstructionProfiler* SinglePass::probe() {
+InstructionProfiler* SinglePass::profiler() {
   if (request_.sample) return &hardware_.sampler;
   return request_.count_instructions ? &hardware_.instruction_counter : nullptr;
 }
@@ -23,7 +23,7 @@ void SinglePass::attempt(Step step) {
     record.fail(Status::partial, problem_from(error, "Measuring failed"));
   }
   hardware_.counters.abandon();
-  if (probe() != nullptr) probe()->close();
+  if (profiler() != nullptr) profiler()->close();
   reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
 }
 
@@ -33,9 +33,10 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
   attempt([this] {
     const bool is_closed = kernel_->record.is_closed();
     const Strings counters = is_closed ? without_patching(hardware_.counters.plan().counters) : Strings();
-    // A closed library's kernel takes no probe and no counter that patches it, so some runs have nothing for it.
+    // A closed library's kernel gets no samples, no instruction counts and no counter that patches it, so some runs
+    // have nothing for it.
     if (is_closed &&
-        (probe() != nullptr || counters.empty() || request_.pass >= hardware_.counters.passes_for(counters)))
+        (profiler() != nullptr || counters.empty() || request_.pass >= hardware_.counters.passes_for(counters)))
       return reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
     const Seconds bound(request_.timeout_seconds);
     await_earlier_work(hardware_.device, bound);
@@ -46,8 +47,8 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
       hardware_.device.evict_l2();
       await_earlier_work(hardware_.device, bound);
     }
-    if (probe() != nullptr) {
-      probe()->begin(*kernel_);
+    if (profiler() != nullptr) {
+      profiler()->begin(*kernel_);
     } else {
       const Message earlier = reporter_.ask(message::ImageQuery{kernel_->record});
       hardware_.counters.resume(std::get<message::Image>(earlier).bytes, request_.pass, counters);
@@ -76,16 +77,16 @@ void SinglePass::after(const std::string& launch_error) {
     Launch& record = kernel_->record;
 
     await_launch(hardware_.device, Seconds(request_.timeout_seconds), launch_error);
-    if (probe() == nullptr) {
+    if (profiler() == nullptr) {
       finish_pass(record);
-    } else if (auto table = std::make_shared<InstructionTable>(probe()->end()); total_of(*table) > 0) {
+    } else if (auto table = std::make_shared<InstructionTable>(profiler()->end()); total_of(*table) > 0) {
       (request_.sample ? record.samples : record.counts) = table;
     } else {
       const Problem too_short{ProblemCode::no_samples,
                               "PC sampling returned no samples: the kernel is too short to sample once.", ""};
       record.fail(Status::partial, request_.sample ? too_short : no_instruction_counts());
     }
-    if (probe() != nullptr) probe()->close();
+    if (profiler() != nullptr) profiler()->close();
   });
   if (kernel_) reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
 }

@@ -10,7 +10,7 @@ namespace warpgauge::python {
 
 using Object = void*;
 
-// The name must be in its list.
+// Null if the program has no such function. The name must be among those that python_api.cpp lists.
 void* find_function(const char* name);
 
 // Gives 0 if the program has no such function.
@@ -30,6 +30,6 @@ inline bool is_running() { return call<int>("Py_IsInitialized") != 0; }
 
 // Calls `read` under the GIL with this thread's innermost frame. It does nothing if the thread runs no Python, or if
 // the GIL does not come in time: its holder may be waiting for a lock that this thread holds.
-void read_own_frames(std::chrono::milliseconds patience, const std::function<void(Owned frame)>& read);
+void read_own_frames(std::chrono::milliseconds timeout, const std::function<void(Owned frame)>& read);
 
 }  // namespace warpgauge::python

@@ -16,7 +16,7 @@ enum class State { armed, holding, over };
 std::atomic<State> state{State::over};
 std::atomic<int> to_resend{0};
 std::atomic<pid_t> owner{0};
-std::atomic<bool (*)()> thread_holds_the_gpu{nullptr};
+std::atomic<bool (*)()> thread_blocks_replay{nullptr};
 struct sigaction on_interrupt, on_terminate;
 
 struct sigaction& programs_action(int signal) {
@@ -40,10 +40,10 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   constexpr int most_steps = 1000;
   const int saved = errno;
   const bool from_terminal = info->si_code == SI_KERNEL;
-  // What is sent to the process group comes a second time, from the launcher.
+  // Only a terminal's second signal is surely the user's: `timeout` and others can deliver one request twice.
   const bool held = state == State::armed || (state == State::holding && !from_terminal);
   if (held && owner == getpid() && (from_terminal || info->si_pid != getpid())) {
-    const bool must_go_on = thread_holds_the_gpu.load()();
+    const bool must_go_on = thread_blocks_replay.load()();
     if (must_go_on) to_resend = signal;
     State armed = State::armed;
     state.compare_exchange_strong(armed, State::holding);
@@ -56,9 +56,9 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 
 }  // namespace
 
-void delay_signals(bool (*holds_the_gpu)()) {
+void delay_signals(bool (*blocks_replay)()) {
   if (owner.exchange(getpid()) != 0) return;
-  thread_holds_the_gpu = holds_the_gpu;
+  thread_blocks_replay = blocks_replay;
   state = State::armed;
   for (const int signal : {SIGINT, SIGTERM}) {
     sigaction(signal, nullptr, &programs_action(signal));

@@ -5,11 +5,11 @@
 namespace warpgauge {
 
 // Ctrl-C and SIGTERM would lose the deferred launches, so the first of them reaches the program only once those are
-// done. The thread that it interrupts stands still meanwhile, for 10 s at most. A second Ctrl-C is not held, nor a
-// signal that the program sends itself, and a handler that the program installs later replaces ours.
+// done. The thread that it interrupts waits in the handler meanwhile, for 10 s at most. A second Ctrl-C is not held,
+// nor a signal that the program sends itself, and a handler that the program installs later replaces ours.
 //
-// `holds_the_gpu` says whether the calling thread is in a call that replays would have to wait for.
-void delay_signals(bool (*holds_the_gpu)());
+// `blocks_replay` says whether the calling thread is in a call that replays would have to wait for.
+void delay_signals(bool (*blocks_replay)());
 
 // From a thread of ours: if a signal is being held, calls `finish_launches` and lets it through.
 void serve_delayed_signal(const std::function<void()>& finish_launches);

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 #include "base/error.hpp"
@@ -55,6 +56,8 @@ Program::Program(const Strings& command, const SpawnOptions& options) {
   }
   try {
     pid_ = spawn(command, options);
+    // After the program, so that it has every signal that the detector has.
+    detector_.emplace();
   } catch (...) {
     restore_signals();
     throw;
@@ -74,9 +77,16 @@ void Program::update() {
     const auto now = std::chrono::steady_clock::now();
     if (now - std::exchange(interrupted_at_, now) < std::chrono::milliseconds(100)) continue;
     if (++interruptions_ > 1) kill();
-    if (!caught.from_terminal && !ended()) ::kill(pid_, caught.signal);
+    if (interruptions_ == 1 && !caught.from_terminal && !ended()) pass_on(caught.signal);
   }
   if (int status = 0; !ended() && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+}
+
+// Unless the program has it already, as a member of our process group.
+void Program::pass_on(int signal) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));  // for a sender that signals the group next
+  if (!detector_->group_received(signal) || getpgid(pid_) != getpgrp()) ::kill(pid_, signal);
+  interrupted_at_ = std::chrono::steady_clock::now();  // that second signal has not been read yet
 }
 
 void Program::kill() {

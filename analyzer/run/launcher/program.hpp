@@ -7,11 +7,12 @@
 #include <string>
 
 #include "base/process.hpp"
+#include "run/launcher/group_signal.hpp"
 
 namespace warpgauge {
 
-// The user's program while it runs. Ctrl-C and SIGTERM reach it and not us, so that what was measured is still
-// reported; a second one kills it. One at a time.
+// The user's program while it runs. The first Ctrl-C, SIGTERM or SIGHUP reaches it exactly once and does not end us, so
+// that what was measured is still reported; a second one kills it. Only one Program may exist at a time.
 class Program {
  public:
   Program(const Strings& command, const SpawnOptions& options);
@@ -31,8 +32,11 @@ class Program {
   [[nodiscard]] std::string failure() const;
 
  private:
+  void pass_on(int signal);
+
   Descriptor wake_, wake_writer_;
   pid_t pid_ = 0;
+  std::optional<GroupSignalDetector> detector_;
   std::optional<int> status_;
   int interruptions_ = 0;
   std::chrono::steady_clock::time_point interrupted_at_;

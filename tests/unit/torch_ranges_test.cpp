@@ -8,9 +8,9 @@ TEST_CASE("A pop of PyTorch's observer that had no push ends no range of the pro
   const TorchRanges::FindCaller nobody = [] { return std::optional<Origin>(); };
   constexpr bool observer = true;
   TorchRanges ranges;
-  CHECK_FALSE(ranges.enter("step", !observer, nobody));
+  CHECK(ranges.enter("step", !observer, nobody));
   CHECK_FALSE(ranges.leave(observer));
-  CHECK(ranges.enter("aten::mm, op_id = 7, sizes = [[2, 2], [2, 2]]", observer, nobody));
+  CHECK_FALSE(ranges.enter("aten::mm, op_id = 7, sizes = [[2, 2], [2, 2]]", observer, nobody));
   CHECK_FALSE(ranges.leave(observer));
   CHECK_FALSE(ranges.leave(observer));
   CHECK(ranges.leave(!observer));

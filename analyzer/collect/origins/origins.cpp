@@ -101,7 +101,7 @@ void stop_watching_operators() {
 }
 
 bool enter_range(const std::string& name, bool by_observer) {
-  return !operators().enter(name, by_observer, watching ? python_caller : TorchRanges::FindCaller());
+  return operators().enter(name, by_observer, watching ? python_caller : TorchRanges::FindCaller());
 }
 
 bool leave_range(bool by_observer) { return operators().leave(by_observer); }

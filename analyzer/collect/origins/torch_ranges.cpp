@@ -88,7 +88,7 @@ bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCa
     }
   }
   levels_.push_back(std::move(level));
-  return levels_.back().is_operator;
+  return !levels_.back().is_operator;
 }
 
 bool TorchRanges::leave(bool by_observer) {

@@ -13,10 +13,11 @@ class TorchRanges {
  public:
   using FindCaller = std::function<std::optional<Origin>()>;
 
-  // False if it is no operator's. Without `find_caller`, none is.
+  // Both return true if the range is the program's own, and false if it is an operator's.
+  // Without `find_caller`, no range counts as an operator's.
   bool enter(const std::string& range, bool by_observer, const FindCaller& find_caller);
-  // True if a range ends that is no operator's. PyTorch's observer also pops where it failed before its push, as on a
-  // nested tensor, and must then not end a range that another has pushed.
+  // PyTorch's observer also pops where it failed before its push, as on a nested tensor. That ends no range, and gives
+  // false.
   bool leave(bool by_observer);
   // Nothing if neither the operators nor the caller tell anything.
   [[nodiscard]] std::optional<Origin> origin(const FindCaller& find_caller) const;

@@ -1,5 +1,4 @@
 #include "collect/cupti/collector/tracker.hpp"
-#include "collect/origins/python.hpp"
 
 namespace warpgauge {
 namespace {
@@ -64,9 +63,9 @@ void Tracker::begin_launch(ActiveCall& active, LaunchArguments& launch, const CU
   if (!known.matches || session == nullptr) return;
   if (process_.captures.takes_in(launch.config.hStream)) {
     // It only adds a node.
-    active.captured = {launch.config.hStream,
-                       {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin()),
-                        known.name.starts_with("_Z") ? "" : triton_settings()}};
+    active.captured = {
+        launch.config.hStream,
+        {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin()), known.settings()}};
   } else {
     active.measurement = session->begin_launch(launch, context, known);
   }

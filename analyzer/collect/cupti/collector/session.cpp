@@ -41,6 +41,17 @@ Problem replay_was_blocked() {
 
 }  // namespace
 
+const std::string& KnownFunction::settings() const {
+  if (details->has_settings) return details->settings;
+  // Outside call_once, since it may wait for the GIL or the dynamic loader. Triton's names are not mangled.
+  std::string found = name.starts_with("_Z") ? "" : triton_settings();
+  std::call_once(details->settings_once, [&] {
+    details->settings = std::move(found);
+    details->has_settings = true;
+  });
+  return details->settings;
+}
+
 Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
     : request(std::move(asked)),
       reporter(std::move(to)),
@@ -117,19 +128,15 @@ bool Session::tells_arguments_apart() const {
   return request.task != Task::listing && !request.trace && !request.picks;
 }
 
-Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& function) {
+Scalars Session::scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function) {
+  if (!tells_arguments_apart()) return {};
   KnownFunction::Details& details = *function.details;
-  // Before the lock of call_once, since it may wait for the GIL or the dynamic loader.
-  std::string settings = details.is_found || function.name.starts_with("_Z") ? "" : triton_settings();
-  std::call_once(details.once, [&] {
-    details.settings = std::move(settings);
-    details.is_found = true;
-    if (!tells_arguments_apart() || launch.obstacle) return;
-    const CallGate::SharedLock shared = gate_.enter();  // it may load the module
+  std::call_once(details.parameters_once, [&] {
+    if (launch.obstacle) return;
+    const CallGate::SharedLock shared = gate_.enter();  // resolving the function may load its module
     log_failure([&] { details.parameters = parameters_of(resolve_function(launch.handle)); });
   });
-  return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.has_telling_structures,
-                    process_);
+  return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.compares_structures, process_);
 }
 
 // Leaves the gate closed in any case. Throws Skip if nothing can be measured now.
@@ -161,6 +168,7 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
                                                           const KnownFunction& function) {
   const CUlaunchConfig& config = launch.config;
   const std::optional<Origin> origin = find_origin();
+  const std::string& settings = function.settings();
   std::optional<Launch> record;
   {
     const Selector::Candidate candidate{function.name,
@@ -171,11 +179,11 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
                                         config.sharedMemBytes,
                                         nullptr,
                                         origin ? &*origin : nullptr,
-                                        examine(launch, function)};
+                                        scalars_of_launch(launch, function)};
     const std::lock_guard lock(mutex_);
     record = select(candidate, function, context, config.hStream);
     if (!record) return std::nullopt;
-    record->settings = function.details->settings;
+    record->settings = settings;
     ++active_measurements_;
   }
 
@@ -229,9 +237,9 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
     for (const auto& [node, function] : matching) {
       const KernelCall& call = *node->kernel;
       const Origin* origin = !launcher ? nullptr : node->captured.kernel.empty() ? &*launcher : &node->captured.origin;
-      const Scalars scalars = tells_arguments_apart() ? scalars_of(call.arguments, call.parameters,
-                                                                   function.has_telling_structures, process_)
-                                                      : Scalars();
+      const Scalars scalars = tells_arguments_apart()
+                                  ? scalars_of(call.arguments, call.parameters, function.compares_structures, process_)
+                                  : Scalars();
       auto record = select({node->name, reinterpret_cast<std::uint64_t>(call.function), device, call.grid, call.block,
                             call.dynamic_shared, &node->captured.ranges, origin, scalars},
                            function, context, stream);

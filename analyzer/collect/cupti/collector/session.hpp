@@ -15,15 +15,20 @@ struct KnownFunction {
   std::string name;
   bool matches = false;  // the session's filter
   Library library{};
-  // Found at its first launch that matches.
+  // Found at its first launch that matches, and shared by all copies.
   struct Details {
-    std::once_flag once;
-    std::atomic<bool> is_found{false};
+    std::once_flag parameters_once, settings_once;
+    std::atomic<bool> has_settings{false};
     std::vector<Span> parameters;
     std::string settings;
   };
   std::shared_ptr<Details> details{};
-  bool has_telling_structures = false;  // PyTorch's are mostly padding and unused slots, which hold anything
+  // Whether structures among its arguments count in telling launches apart. PyTorch's are mostly padding and unused
+  // slots, which can hold anything.
+  bool compares_structures = false;
+
+  // Triton's, or empty. Call it from inside a launch of a kernel that matches: the first call reads Python's frames.
+  [[nodiscard]] const std::string& settings() const;
 };
 
 // Serves one request. Its functions may be called from any thread.
@@ -87,7 +92,7 @@ class Session {
   std::optional<Launch> select(const Selector::Candidate& candidate, const KnownFunction& function, CUcontext context,
                                CUstream stream);
   [[nodiscard]] bool tells_arguments_apart() const;
-  Scalars examine(const LaunchArguments& launch, const KnownFunction& function);
+  Scalars scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function);
   void flush_trace();
   void close_gate(Measurement& measurement);
   void send_tally();

@@ -40,11 +40,10 @@ SessionResources::SessionResources(const Request& request, Reporter& reporter, P
     : request_(request),
       reporter_(reporter),
       process_(process),
-      cache_(ConfigCache::users_folder(),
-             concat(cupti_identity(), ' ', join(request.candidate_counters, " "), request.in_rounds ? " in rounds" : "",
-                    order_for(request) == Order::sorted ? " sorted" : "")),
-      unpatched_cache_(ConfigCache::users_folder(),
-                       concat(cupti_identity(), ' ', join(request.candidate_counters, " "), " unpatched")) {}
+      cache_key_(concat(cupti_identity(), ' ', join(request.candidate_counters, " "))),
+      cache_(ConfigCache::users_folder(), concat(cache_key_, request.in_rounds ? " in rounds" : "",
+                                                 order_for(request) == Order::sorted ? " sorted" : "")),
+      unpatched_cache_(ConfigCache::users_folder(), cache_key_ + " unpatched") {}
 
 bool SessionResources::prepare(int ordinal) {
   const std::lock_guard lock(mutex_);

@@ -58,6 +58,7 @@ class SessionResources {
   const Request& request_;
   Reporter& reporter_;
   ProcessState& process_;
+  std::string cache_key_;  // the start of both caches' keys
   ConfigCache cache_, unpatched_cache_;
   TimeBudget budget_{request_.budget_seconds};
   mutable std::mutex mutex_;  // guards `prepared_` and changes of `active_`

@@ -118,7 +118,7 @@ KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction 
   KnownFunction known{name, session != nullptr && session->name_matches(name), libraries_[name]};
   if (known.matches) {
     known.details = std::make_shared<KnownFunction::Details>();
-    known.has_telling_structures =
+    known.compares_structures =
         is_closed_kernel(known.library, known.name) || !is_library_kernel(known.library, KernelName(known.name));
   }
   if (session == session_.get()) functions_.emplace(handle, std::pair(context, known));

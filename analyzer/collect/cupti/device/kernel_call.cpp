@@ -12,12 +12,6 @@
 namespace warpgauge {
 namespace {
 
-Address word_at(const std::vector<char>& bytes, std::size_t offset) {
-  Address word = 0;
-  std::memcpy(&word, &bytes[offset], sizeof word);
-  return word;
-}
-
 bool is_readable_on_host(Address address) {
   char byte = 0;
   const iovec local{&byte, 1};
@@ -65,6 +59,12 @@ std::vector<Span> parameters_of(CUfunction function) {
   while (CU_TRY(cuFuncGetParamInfo, function, parameters.size(), &offset, &size) == CUDA_SUCCESS)
     parameters.push_back({offset, size});
   return parameters;
+}
+
+std::uint64_t word_at(std::span<const char> bytes, std::size_t offset, std::size_t size) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, &bytes[offset], size);
+  return word;
 }
 
 std::vector<char> bytes_of(const LaunchArguments& launch, const std::vector<Span>& parameters) {

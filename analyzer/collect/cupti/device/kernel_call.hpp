@@ -19,6 +19,8 @@ struct LaunchArguments {
 // Where each parameter lies among the arguments' bytes.
 std::vector<Span> parameters_of(CUfunction function);
 std::vector<char> bytes_of(const LaunchArguments& launch, const std::vector<Span>& parameters);
+// The number that `size` bytes, at most 8, hold at any alignment.
+std::uint64_t word_at(std::span<const char> bytes, std::size_t offset, std::size_t size = sizeof(Address));
 
 // A launch with everything copied. The context must be current.
 struct KernelCall {

@@ -1,18 +1,12 @@
 #include "collect/cupti/device/scalars.hpp"
 
-#include <cstring>
+#include "collect/cupti/device/kernel_call.hpp"
 
 namespace warpgauge {
 namespace {
 
 constexpr std::int64_t any_pointer = -1;
 constexpr std::size_t most_scalars = 64;
-
-std::uint64_t word_at(std::span<const char> bytes, std::size_t offset, std::size_t size) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, &bytes[offset], size);
-  return word;
-}
 
 std::int64_t digest(std::uint64_t word) { return static_cast<std::int64_t>(word * 0x9E3779B97F4A7C15U >> 48U); }
 

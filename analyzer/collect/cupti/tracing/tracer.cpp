@@ -95,12 +95,14 @@ void Tracer::add_call(std::uint32_t name, std::uint64_t start, std::uint32_t cor
 void Tracer::expect(std::uint32_t correlation, Certainty certainty) {
   const std::lock_guard lock(mutex_);
   ++expected_;
-  if (awaited_.emplace(correlation, certainty).second) reporter_.set_unsent(++unsent_);
+  awaited_.emplace(correlation, certainty);
+  publish_unsent();
 }
 
 void Tracer::forget(std::uint32_t correlation) {
   const std::lock_guard lock(mutex_);
-  reporter_.set_unsent(unsent_ -= awaited_.erase(correlation));
+  awaited_.erase(correlation);
+  publish_unsent();
 }
 
 // Later versions of these records only add fields at the end.
@@ -160,11 +162,12 @@ void Tracer::send() {
   std::unique_lock lock(mutex_);
   if (!builder_.has_events()) return;
   const Message part = message::TracePart{builder_.take()};
-  const std::uint64_t sent = std::exchange(arrived_, 0);
+  const std::uint64_t sent = arrived_;
   lock.unlock();
   reporter_.send(part);
   lock.lock();
-  reporter_.set_unsent(unsent_ -= sent);
+  arrived_ -= sent;
+  publish_unsent();
 }
 
 bool Tracer::is_flush_due() {
@@ -199,7 +202,8 @@ void Tracer::finish() {
   send();
   std::unique_lock lock(mutex_);
   const std::uint64_t lost = std::exchange(unfinished_, 0);
-  reporter_.set_unsent(unsent_ -= std::exchange(awaited_, {}).size());
+  awaited_.clear();
+  publish_unsent();
   lock.unlock();
   if (lost == 0) return;
   reporter_.send(

@@ -51,6 +51,8 @@ class Tracer {
   static void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
                                    std::size_t used);
   void add_record(const CUpti_Activity& record);
+  // The caller holds `mutex_`.
+  void publish_unsent() { reporter_.set_unsent(awaited_.size() + arrived_); }
 
   NvtxRanges& ranges_;
   Reporter& reporter_;
@@ -65,8 +67,8 @@ class Tracer {
   TraceBuilder builder_;
   std::unordered_map<std::uint32_t, Certainty> awaited_;  // by correlation: CUPTI has not given their records yet
   std::uint64_t expected_ = 0;                            // ever
-  std::uint64_t unsent_ = 0;                              // awaited, or arrived and not sent
-  std::uint64_t arrived_ = 0, unfinished_ = 0;
+  std::uint64_t arrived_ = 0;                             // awaited records that have come and are not sent yet
+  std::uint64_t unfinished_ = 0;
 };
 
 }  // namespace warpgauge

@@ -7,7 +7,7 @@
 
 namespace warpgauge {
 
-// The way to the launcher.
+// Sends a collector's messages to the launcher.
 class Reporter {
  public:
   virtual ~Reporter() = default;

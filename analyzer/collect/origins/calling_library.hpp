@@ -6,9 +6,9 @@ namespace warpgauge {
 
 Library library_at(const void* address);
 
-// From inside a driver call's callback: the shared object that made the call, itself or through the CUDA runtime. A
-// library launches the kernels of the modules that it has loaded, and unlike the loading, which may be lazy, eager or
-// over before we attach, the launch is always seen. It does not take the dynamic loader's lock.
+// From inside a driver call's callback: the shared object that made the call, itself or through the CUDA runtime. That
+// is taken as the kernel's library. Who loaded the module would be more direct, but loading may be lazy, eager or over
+// before we attach, and the launch is always seen. It does not take the dynamic loader's lock.
 Library calling_library();
 
 }  // namespace warpgauge

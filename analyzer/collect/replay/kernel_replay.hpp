@@ -4,8 +4,8 @@
 
 namespace warpgauge {
 
-// Saves memory around the program's own launches and replays them. A pass has a high fixed cost, so launches that are
-// self-contained wait in a window and share their passes.
+// Saves memory around the program's own launches and replays them. A pass has a high fixed cost, so launches whose
+// inputs are all saved are deferred: they gather in a "window", and are replayed together in each pass.
 class KernelReplay final : public Measurer {
  public:
   KernelReplay(const Hardware& hardware, ChunkStore& store, const Request& request, Reporter& reporter,

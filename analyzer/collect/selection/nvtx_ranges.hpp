@@ -25,8 +25,9 @@ class NvtxRanges {
   void start(std::uint64_t id, Range range);
   void end(std::uint64_t id);
 
-  // What a thread is to the others. The main thread works for none, once it has shown ranges of its own. A worker does
-  // while it has none open. A thread of autograd always does, and its operators' ranges nest inside theirs.
+  // Whether a thread's launches count as inside the ranges of other threads. The main thread's do not, once it has
+  // pushed a range itself. A worker's do while it has no range open. Those of an autograd thread always do, and its
+  // operators' ranges nest inside the other threads'.
   enum class Role { main, worker, autograd };
   struct Around {
     Open open;
@@ -62,7 +63,7 @@ class NvtxRanges {
 
   mutable std::mutex mutex_;
   std::map<std::thread::id, Stack> stacks_;
-  std::map<std::uint64_t, Stack> started_;  // each alone
+  std::map<std::uint64_t, Stack> started_;  // by id; each holds one range
   std::set<std::string> seen_;
   std::function<void(const Visit&)> receiver_;
   std::atomic<std::uint64_t> version_{1};

@@ -35,7 +35,7 @@ class Selector {
 
   // Costly: call it once a kernel.
   [[nodiscard]] bool name_matches(const std::string& mangled) const;
-  // For each launch whose name matches: its record, begun, if it is selected.
+  // Call it for each launch whose name matches. If the launch is selected, returns the start of its record.
   std::optional<Launch> select(const Candidate& candidate);
   // Lets a later launch of the same kernel and shape stand in for one that could not be measured.
   void forget(std::uint64_t sequence);
@@ -50,7 +50,7 @@ class Selector {
   std::optional<message::OriginsPart> take_origins();
 
  private:
-  // For each set of arguments, the sequence of the launch that stands for the later ones.
+  // For each set of arguments, the sequence of the measured launch that represents the later ones.
   struct Firsts {
     ArgumentSets sets;
     std::map<std::size_t, std::uint64_t> sequences;

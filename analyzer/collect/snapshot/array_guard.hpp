@@ -7,8 +7,8 @@
 
 namespace warpgauge {
 
-// Saves and restores CUDA arrays. A surface is a small number and no pointer, so every writable array counts as
-// reached.
+// Saves and restores CUDA arrays. A surface handle is a small number and cannot be followed like a pointer, so every
+// writable array counts as reached.
 class ArrayGuard {
  public:
   explicit ArrayGuard(Device& device);

@@ -17,7 +17,7 @@ struct Checkpoint {
   Checkpoint(Device& device, ChunkStore& store, std::span<const Address> roots, bool watch_pinned = true);
   // With the device idle, after the launch. Throws Skip if the launch wrote what was not saved.
   void close(Device& device);
-  // About how many allocations must be restored to come here from a replay of the earlier one.
+  // Roughly how many allocations must be restored to reach this checkpoint after a replay of the earlier launch.
   [[nodiscard]] std::size_t pieces_since(const Checkpoint& earlier) const;
 
   std::vector<Region> regions;

@@ -137,7 +137,7 @@ void ChunkStore::save(Snapshot& snapshot, std::span<const std::size_t> indices, 
   }
   device_.copy(copies);
   device_.read_all(transfers);
-  // Only now: had the copying failed, nobody may find these.
+  // Add the chunks to the index only after the copy has succeeded, so that a failure leaves no entry without data.
   for (const auto& [i, copy] : made) {
     snapshot.saved[i] = copy;
     copies_[{snapshot.chunks[i], snapshot.prints[i]}] = copy;

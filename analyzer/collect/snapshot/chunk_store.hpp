@@ -61,7 +61,7 @@ class ChunkStore {
   // Whether all of the snapshot fits in the share of the device that may be held while the program runs on.
   bool is_cheap(const Snapshot& snapshot);
   [[nodiscard]] bool is_crowded();
-  // Lets go of spare room; copies that snapshots still use stay.
+  // Frees unused space; copies that snapshots still use stay.
   void trim();
 
  private:

@@ -55,7 +55,7 @@ void HostGuard::close() {
   if (!areas_.empty()) std::this_thread::sleep_for(time_to_see_cpu_writes);
 }
 
-// What changed while no kernel ran is the CPU's, and so is the rest of that word.
+// A byte that changed while no kernel ran was written by the CPU. Its whole word is then left alone.
 void HostGuard::notice_cpu_writes(Area& area) {
   read(area);
   for_each_difference(area.expected, now_, [&](std::size_t i) {

@@ -17,7 +17,7 @@ class Rewinder {
   void rewind(std::size_t which);
   // After that replay: whether it left what the program's launch left.
   bool reproduced(std::size_t which);
-  // Reads memory again, outside a pass. False if a replay had written where it was not expected to.
+  // Fingerprints memory again; not inside a pass. False if a replay had written where it was not expected to.
   bool audit();
   // Throws Unrecoverable.
   void put_back();

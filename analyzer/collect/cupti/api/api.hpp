@@ -39,7 +39,7 @@ int driver_version();
 
 // By callback id; empty where there is none. Calls are found by name, so that one table serves every release of CUPTI.
 Strings driver_call_names();
-// Without what says that its default stream is the thread's own.
+// Without the suffix _ptsz or _ptds, which marks a call's variant for per-thread default streams.
 std::string plain_call_name(const std::string& name);
 
 std::string describe(CUresult result);
@@ -49,8 +49,8 @@ std::string describe(CUptiResult result);
 void check(CUresult result, const char* call);
 void check(CUptiResult result, const char* call);
 
-// Made before a call, it names that in the debug log if it was slow or failed. Some failures are answers, as when a
-// list ends, but which of them a bug report needs cannot be known here.
+// Times one call, and writes it to the debug log if it was slow or failed. Expected failures, such as the end of a
+// list, are logged too, since it cannot be known here which of them a bug report will need.
 class CallLog {
  public:
   explicit CallLog(const char* call) : call_(call) {}

@@ -3,38 +3,40 @@
 // The collector inside the program. No NVIDIA header is included here.
 //
 // Parts. The Tracker lives as long as the process, and follows its contexts, memory, modules and graphs through
-// CUPTI's callbacks. A Session serves one request: it selects launches and measures them. Sessions follow each other.
+// CUPTI's callbacks. A Session serves one request: it selects launches and measures them. One session runs at a time.
 //
 // Threads. Measuring runs on the program's own threads, inside the callbacks of their driver calls. One thread of ours
-// calls `do_periodic_work`. Short-lived ones load libraries and build or evaluate counter configurations; they take no
-// lock below. CUDA calls inside a callback are outside CUPTI's contract, though they work; all of ours are made below
-// `Tracker::guarded`, which keeps them from being seen as the program's.
+// calls `do_periodic_work`. Short-lived ones load libraries and build or evaluate counter configurations; they take
+// none of the locks below. CUDA calls inside a callback are outside CUPTI's contract, though they work. All of ours are
+// made inside `Tracker::guarded`, so that their callbacks are not mistaken for the program's.
 //
 // Locks, in the order in which they may be taken:
-//   1. the CallGate: every hooked call holds a pass from its entry to its exit, and a measurement holds the closure.
-//      Whatever a session keeps on the GPU is touched only under the closure;
+//   1. the CallGate. Every hooked call holds a shared lock from its entry to its exit, and a measurement holds the
+//      exclusive one ("the gate is closed"). What a session keeps on the GPU is touched only while the gate is closed;
 //   2. the Tracker's mutex, for its session and its table of functions;
-//   3. the Session's, for its selector; the SessionResources', for its devices;
+//   3. the Session's, for its selector; that of SessionResources, for its devices;
 //   4. those of Modules, then MemoryMap, and of Contexts, Graphs and StreamCaptures;
 //   5. the Reporter's.
-// The program's threads hold locks of their own around a launch, so none of them may wait for the GIL without a bound.
-// A library's constructor or destructor launches kernels with the dynamic loader's lock held, so a thread of ours that
-// is waited for must not call dlopen or dlsym. CUPTI does in the first replay, so `do_periodic_work` lets a loading end
-// before one.
+// Two locks that are not ours can complete a deadlock:
+//   - the GIL. Its holder may be waiting for a lock that a launching thread holds, so every wait for it has a timeout;
+//   - the dynamic loader's. A library's constructor holds it, and may call CUDA and so wait at the gate. Therefore our
+//     code never calls dlopen or dlsym while the gate is closed, or on a thread that a measurement waits for. CUPTI
+//     does in the first replay, so `do_periodic_work` lets a load in progress finish before it starts one.
 //
 // Life cycle.
 //   start   The driver loads the injected library in cuInit, which makes a collector and starts one session. Or the
 //           program makes one itself, through api/, at any time, and starts a session for each block.
-//   stop    Deferred launches are replayed, and memory and counters are given back. Another session may start.
-//   fork    If CUDA had started, it does not work in the child, and our threads are gone from it, so there every entry
-//           returns at once. Otherwise the child has a collector of its own.
-//   exit    `finish` replays what is deferred and retires the Tracker. It frees nothing, because other threads may
-//           still call CUDA. Its handler is registered again whenever a library may have added one that must follow it.
+//   stop    Deferred launches are replayed, and memory and counters are released. Another session may start.
+//   fork    If CUDA had started, the child has neither a working CUDA nor our threads, so there every entry point
+//           returns at once. Otherwise the child gets a collector of its own.
+//   exit    `finish` replays deferred launches and turns the callbacks off. It frees nothing, because other threads may
+//           still call CUDA. Exit handlers run in reverse order, so ours is registered again whenever a library that
+//           it needs may have registered one.
 //   signal  Our threads block all signals. Once a launch has been deferred, inject/signal_delay.hpp holds Ctrl-C and
 //           SIGTERM back until it is done. Any other signal that ends the process loses its deferred launches; the
 //           launcher, which was told of each, reports them as lost.
-//   failure An error that no launch can be charged with retires the Tracker, and the program runs on unwatched. If its
-//           memory cannot be made right, it is stopped.
+//   failure An error that belongs to no single launch shuts the Tracker down, and the program runs on unmeasured. If
+//           the program's memory cannot be restored, the program is stopped.
 
 #include <memory>
 
@@ -50,7 +52,8 @@ class Collector {
   // Both throw DeviceError. Other threads may still report for a moment after `stop`.
   virtual void start(const Request& request, std::shared_ptr<Reporter> reporter) = 0;
   virtual void stop() = 0;
-  // Called every few dozen milliseconds.
+  // Called every few dozen milliseconds. Sends records, replays launches that have been deferred for too long, and
+  // releases counters that another process is waiting for.
   virtual void do_periodic_work() = 0;
   // Finishes the launches that are under way or deferred, and from now on each before the program goes on. Sends the
   // records of a trace.
@@ -60,13 +63,13 @@ class Collector {
 };
 
 struct Lifetime {
-  // The collector then leaves the program alone for good as soon as that session has all of its launches.
+  // No second session will follow, so the collector shuts down as soon as the first has all of its launches.
   bool one_session = false;
-  // Has `finish` called before the exit handlers that are registered so far.
+  // Registers an exit handler that calls `finish`. It runs before those that were registered earlier.
   void (*finish_at_exit)() = nullptr;
   // Called whenever launches are left waiting for their replay, or records for a flush.
   void (*has_deferred)() = [] {};
-  // CUDA may have started already, so what the program has made of it so far must be looked for.
+  // CUDA may have started already, so earlier contexts, memory and modules must be searched for.
   bool may_be_late = false;
 };
 
@@ -77,7 +80,7 @@ std::unique_ptr<Collector> make_timeline_collector(NvtxRanges& ranges, Lifetime 
 // True in a process that was forked after CUDA had started.
 bool is_forked_child();
 
-// From the entry to the exit of a call of the program's that is followed.
+// Set from the entry to the exit of each driver call that the collector follows.
 inline thread_local bool inside_call = false;
 // Whether this thread is inside the collector, or a driver call that measuring waits for.
 bool is_inside_a_call();

@@ -149,7 +149,7 @@ void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId
   if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const Route& route = tracker.routes_[id];
-  // The call's own slot pairs its entry with its exit, also if the driver calls itself in between.
+  // `correlationData` carries the state from a call's entry to its exit, also across nested driver calls.
   const auto enter = [&] {
     if (!std::exchange(thread_was_seen, true)) ++tracker.threads_seen_;
     if (inside_call || tracker.is_shut_down_ || route.role == Role::shows_thread) return;

@@ -14,7 +14,7 @@ namespace {
 // A program that has stopped making selected launches should not have to exit for its report to be safe.
 constexpr std::chrono::seconds longest_deferral{2};
 
-// A stream's L2 policy applies to its kernels, and ours run on another stream.
+// Replays run on a stream of ours, so the L2 policy of the program's stream must be passed as a launch attribute.
 void inherit_cache_policy(KernelCall& call, CUstream stream) {
   CUlaunchAttribute attribute{};
   attribute.id = CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
@@ -24,8 +24,9 @@ void inherit_cache_policy(KernelCall& call, CUstream stream) {
   }
 }
 
-// CUPTI and the driver open libraries in the first replay, which so needs the dynamic loader's lock. A constructor that
-// holds it may yet call CUDA, and must not find the gate closed. Any look-up takes that lock.
+// CUPTI and the driver call dlopen in the first replay, which takes the dynamic loader's lock. If a constructor held
+// that lock and then waited at the closed gate, both would hang. dlsym takes the same lock, so it waits for the
+// constructor.
 void wait_while_a_library_loads() { (void)dlsym(RTLD_DEFAULT, "malloc"); }
 
 int current_device() {
@@ -97,8 +98,8 @@ bool Session::name_matches(const std::string& name) {
   return known->second;
 }
 
-// With no configuration to build, that time is better spent hiding the loading of CUPTI's libraries, which preparing
-// would wait for.
+// Preparing waits for CUPTI's libraries to load. If the configuration is cached there is little to build, and it is
+// quicker to let that loading overlap with the context's creation.
 bool Session::prepare_early(int device) {
   const auto& devices = request.selection.devices;
   if (request.task == Task::listing || (!devices.empty() && !contains(devices, device))) return false;
@@ -152,7 +153,7 @@ void Session::close_gate(Measurement& measurement) {
     if (!measurement.exclusive.alone)
       throw Skip(
           {ProblemCode::thread_stuck, "Another thread stayed inside a CUDA call for longer than the --timeout.", ""});
-    // At a launch a context is current, and we have no memory of our own yet.
+    // The first chance to search for earlier allocations: a context is current, and none of the memory is ours yet.
     if (!process_.captures.any() && process_.awaits_probing.exchange(false)) adopt_earlier_memory(process_);
     if (!process_.captures.any()) return;
     if (process_.captures.any_of_this_thread() || Clock::now() - start > timeout()) {
@@ -228,7 +229,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
     if (KnownFunction known = find(node.kernel->function, node.name.c_str()); known.matches)
       matching.emplace_back(&node, std::move(known));
   });
-  // A node that was not captured comes from where its graph is launched.
+  // For a node that no stream capture made, the origin is the place where its graph is launched.
   const std::optional<Origin> launcher = matching.empty() ? std::nullopt : find_origin();
   std::map<const GraphShadow::Node*, Launch> selected;
   {
@@ -300,7 +301,7 @@ void Session::release(unsigned what) {
   if (is_closed_) return;
   if (!exclusive.alone) {
     resources_.abandon_launches(replay_was_blocked());
-  } else if (!process_.captures.any()) {  // all but the contexts was settled before a capture began
+  } else if (!process_.captures.any()) {  // during a capture, only the contexts can still be held
     resources_.release(what);
   }
 }
@@ -323,7 +324,7 @@ void Session::send_tally() {
   });
 }
 
-// Not beside a replay, whose passes CUPTI is busy with.
+// Closing the gate keeps the flush from running during another thread's replay.
 void Session::flush_trace() {
   const CallGate::ExclusiveLock exclusive = gate_.close(Seconds(0.1));
   if (exclusive.alone && !is_closed_ && !process_.captures.any()) tracer_->flush();
@@ -336,7 +337,7 @@ void Session::do_periodic_work() {
   const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
   if (!stale && !resources_.wanted_by_others()) return;
   if (stale) wait_while_a_library_loads();
-  // The program asked for nothing, so a busy moment is passed over, and nothing is lost by it.
+  // No call of the program's is waiting for this, so if it is busy, a later call tries again.
   const Seconds moment(0.5);
   const CallGate::ExclusiveLock exclusive = gate_.close(moment);
   const ScopeExit done([this] {

@@ -13,7 +13,7 @@ inline constexpr const char* attach_earlier = "Call attach() before it is made."
 // A kernel that the program has launched.
 struct KnownFunction {
   std::string name;
-  bool matches = false;  // the session's filter
+  bool matches = false;  // its name passes the session's filter
   Library library{};
   // Found at its first launch that matches, and shared by all copies.
   struct Details {
@@ -56,27 +56,28 @@ class Session {
   std::optional<Origin> find_origin();
   void note_launch_call(std::uint32_t correlation);
   void note_refused_launch(std::uint32_t correlation);
-  // Starts building the device's counter configuration, if that can hide behind the making of its context.
+  // Starts building the device's counter configuration, if that can overlap with the creation of its context.
+  // True if it did.
   bool prepare_early(int device);
 
-  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or without a resources at
-  // once.
+  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or at once if the
+  // measurement has no resources.
   std::optional<Measurement> begin_launch(const LaunchArguments& launch, CUcontext context,
                                           const KnownFunction& function);
   std::optional<Measurement> begin_graph(const GraphShadow& graph, CUcontext context, CUstream stream,
                                          const FindFunction& find);
-  // Once for each text, which starts a sentence.
+  // Reports, once for each text, that some kernels cannot be seen. `kernels` starts the sentence.
   void report_unseen(const std::string& kernels, const char* remedy = "Launch them directly to measure them.");
-  // True if that was the last launch to measure, and all is let go of.
+  // True if that was the last launch to measure, and the memory and counters have been released.
   bool end(Measurement& measurement, CUresult result);
 
   // Bits of `Held`.
   [[nodiscard]] unsigned held() const { return is_closed_ ? 0 : resources_.held(); }
-  // Closes the gate, and lets go of these.
+  // Closes the gate and releases these. Deferred launches are released by replaying them.
   void release(unsigned what);
   void do_periodic_work();
   void stop_deferring();
-  // With the gate closed. Replays deferred launches, or reports them as lost to `failure`, and lets go of `what`.
+  // With the gate closed. Replays deferred launches, or reports them as lost to `failure`, and releases `what`.
   void close(const CallGate::ExclusiveLock& exclusive, unsigned what,
              const std::optional<Problem>& failure = std::nullopt);
   void wait_for_preparation() { resources_.wait_for_preparation(); }

@@ -20,28 +20,29 @@ struct ContextResources {
   std::unique_ptr<Measurer> measurer;
 };
 
-// Runs a step that replays. If memory cannot be made right, the process ends here, while the gate is still closed.
+// Runs a step that replays. If the program's memory cannot be restored, the process ends here, while the gate is still
+// closed.
 void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay);
 
-// Those of all contexts, for one session. Only one holds anything at a time. Apart from `prepare` and `held`, its
-// functions may be called only with the gate closed.
+// The resources of all contexts, for one session. Only the active context holds launches, memory or counters. Apart
+// from `prepare` and `held`, its functions may be called only with the gate closed.
 class SessionResources {
  public:
   SessionResources(const Request& request, Reporter& reporter, ProcessState& process);
 
-  // Tells the launcher of the device, and starts building its counter configuration beside the program.
+  // Tells the launcher of the device, and starts building its counter configuration in the background.
   // False if that was done before.
   bool prepare(int ordinal);
   void wait_for_preparation();
   [[nodiscard]] bool expects_cached_config() const { return cache_.has_entry(); }
   // The context must be current.
   ContextResources& activate(CUcontext context);
-  // Lets go of what the bits of `Held` name.
+  // `what` has bits of `Held`. Deferred launches are released by replaying them.
   void release(unsigned what);
   // Replays the deferred launches, knowing that none will follow.
   void replay_last_launches();
   void abandon_launches(const Problem& reason);
-  // Call it after using one.
+  // Call it after each use of the active context's measurer.
   void update_held();
 
   [[nodiscard]] unsigned held() const { return held_; }

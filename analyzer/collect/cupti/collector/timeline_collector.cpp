@@ -128,7 +128,7 @@ class TimelineCollector final : public Collector {
     thread_local CUcontext context = nullptr;
     thread_local PmSampler* waiting = nullptr;
     if (data.context != nullptr && std::exchange(context, data.context) != data.context) waiting = prepare_device();
-    // Starting takes half a millisecond, which before the first work is no gap.
+    // Starting takes half a millisecond. Before the first work, that does not show as a gap in the timeline.
     const Selection& chosen = request_.selection;
     const bool is_due = launches || !chosen.nvtx_include.empty() || !chosen.from_start;
     if (waiting != nullptr && is_due && chosen.admits(tracer_->scope()))

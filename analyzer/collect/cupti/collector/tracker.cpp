@@ -14,9 +14,9 @@ std::atomic<bool> cuda_has_started{false};
 std::atomic<bool> forked{false};
 thread_local bool in_collector = false;
 
-// Loading takes a quarter of a second, and so does the driver's own start. A program must not exit in the middle of it,
-// and exit() destroys the thread's own objects before it runs any library's handlers. Loading them again there waits
-// for the other thread, unless that is itself waiting for this one to leave the loader.
+// Loading takes a quarter of a second, as does the driver's start, so the two overlap. The process must not run exit
+// handlers in the middle of it. exit() destroys thread-local objects first, so the one below loads the libraries again,
+// which waits for the background thread. Unlike a join, that cannot deadlock if this thread holds the loader's lock.
 void load_libraries_in_background() {
   static std::atomic<bool> begun{false};
   if (begun.exchange(true)) return;
@@ -91,7 +91,7 @@ void Tracker::finish() {
   guarded([&] {
     const bool has_work = ending && (ending->held() & held_launches) != 0;
     const CallGate::ExclusiveLock exclusive = gate_.close(has_work ? ending->timeout() : Seconds(0.2));
-    // Handing the counters back spares the next in the queue a wait.
+    // Releasing the counters now spares the next process in the queue a wait for the driver's clean-up.
     if (ending) ending->close(exclusive, held_counters);
     shut_down(exclusive);
   });
@@ -125,7 +125,7 @@ KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction 
   return known;
 }
 
-// True if it has retired the Tracker.
+// True if it has shut the Tracker down.
 bool Tracker::end_measurement(ActiveCall& active, CUresult result) {
   Session& session = *active.session;
   Session::Measurement measurement = std::exchange(active.measurement, std::nullopt).value_or(Session::Measurement());
@@ -166,7 +166,7 @@ void Tracker::fail(const std::exception& error) noexcept {
   shut_down(exclusive);
 }
 
-// Under the closure, no other thread is in the middle of a measurement whose end would go unseen.
+// The gate must be closed, so that no other thread is in a measurement whose exit callback would then never come.
 void Tracker::shut_down(const CallGate::ExclusiveLock& /*exclusive*/) noexcept {
   if (is_shut_down_.exchange(true)) return;
   gate_.stop_counting_calls();

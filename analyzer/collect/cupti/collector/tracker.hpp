@@ -26,7 +26,7 @@ class Tracker final : public Collector {
  private:
   enum class Role {
     hooked,
-    shows_thread,
+    shows_thread,  // followed only to count the threads that use CUDA
     launch,
     launch_ex,
     launch_cooperative,
@@ -73,6 +73,7 @@ class Tracker final : public Collector {
   enum class Use { launched, in_graph };
   KnownFunction function(Session* session, CUcontext context, CUfunction handle, const char* name, Use use);
   bool end_measurement(ActiveCall& active, CUresult result);
+  // Runs the action unless this thread is inside the collector already. An exception shuts the Tracker down.
   void guarded(const std::function<void()>& action) noexcept;
   void fail(const std::exception& error) noexcept;
   void shut_down(const CallGate::ExclusiveLock& exclusive) noexcept;
@@ -89,7 +90,7 @@ class Tracker final : public Collector {
   CallGate gate_;
   std::atomic<bool> is_shut_down_{false};
   std::atomic<int> threads_seen_{0};
-  bool finishes_at_exit_ = false;  // under the exclusive
+  bool finishes_at_exit_ = false;  // guarded by the closed gate
 
   std::mutex mutex_;  // guards this group
   std::shared_ptr<Session> session_;

@@ -6,12 +6,12 @@
 
 namespace warpgauge {
 
-// Samples by stall reason for each instruction. It is `alone` if no other collector will be used in this process.
+// Samples by stall reason for each instruction. `alone` says that the process will take only samples.
 std::unique_ptr<InstructionProfiler> make_pc_sampler(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                      bool alone);
 
 // CUPTI's SASS metrics for each instruction. After the first `close` in a process, it returns records only for
-// kernels that have been through a counter pass since. Unless it is `alone`, a counter pass must run
+// kernels that have been through a counter pass since. So in kernel replay, a counter pass must run
 // between one `close` and the next `begin`.
 std::unique_ptr<InstructionProfiler> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                        const Request& request);

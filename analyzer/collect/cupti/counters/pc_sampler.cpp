@@ -74,7 +74,7 @@ class PcSampler final : public InstructionProfiler {
   InstructionTable end() override {
     SAMPLING_PARAMS(CUpti_PCSamplingStopParams, stop, ctx, device_.context());
     const CUptiResult stopped = CUPTI_TRY(cuptiPCSamplingStop, &stop);
-    // Only here, and only thus, does sampling show that another client has the hardware.
+    // An unknown error from this call is the only sign that another client holds the hardware.
     if (stopped == CUPTI_ERROR_UNKNOWN)
       check(CUPTI_ERROR_HARDWARE_BUSY, "cuptiPCSamplingStop: an unknown error; most likely");
     check(stopped, "cuptiPCSamplingStop");

@@ -7,7 +7,7 @@ namespace {
 
 using Node = GraphShadow::Node;
 
-// A change that cannot be followed makes the graph unfit for replay, and never a wrong measurement.
+// If a change cannot be followed, the graph is marked as unsafe to replay, so that it is skipped and not mismeasured.
 template <class P, class Change>
 void on_change(Hook& hook, Graphs& graphs, Change change) {
   hook.succeeded = [&graphs, change](const Call& call) {

@@ -8,7 +8,8 @@ namespace {
 
 using Node = GraphShadow::Node;
 
-// Nodes with effects outside the GPU (host functions, events, copies to the host) have had them, and are left out.
+// Nodes that act outside the GPU (host functions, events, copies to the host) are left out: the program's own graph
+// launch has run them once already.
 class CudaGraphRun final : public GraphRun {
  public:
   CudaGraphRun(const GraphShadow& graph, std::map<const Node*, Launch>& selected, CudaDevice& device,

@@ -59,7 +59,7 @@ class GraphShadow {
   std::vector<std::size_t> order_;
 };
 
-// `selected` maps nodes to their begun records.
+// `selected` maps the nodes to measure to the records that the selector has started.
 std::unique_ptr<GraphRun> make_graph_run(const GraphShadow& graph, std::map<const GraphShadow::Node*, Launch> selected,
                                          CudaDevice& device, ProcessState& process);
 

@@ -14,7 +14,7 @@ namespace warpgauge {
 // sampling.
 class PmSampler {
  public:
-  // Takes the counters, which is slow. With an interval of 0, it starts fine and grows as the run goes on.
+  // Acquires the counters, which is slow. With `interval_ns` 0, the interval starts short and grows during the run.
   PmSampler(const DeviceInfo& device, Strings counters, std::uint64_t interval_ns, Reporter& reporter);
   PmSampler(const PmSampler&) = delete;
   PmSampler& operator=(const PmSampler&) = delete;

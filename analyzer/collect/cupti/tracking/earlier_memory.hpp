@@ -12,7 +12,8 @@ namespace warpgauge {
 void adopt_earlier_memory(ProcessState& process);
 // Both are sorted.
 std::vector<Span> without(const std::vector<Span>& spans, const std::vector<Span>& holes);
-// Probes the surroundings of an address, and takes them out of those. `is_ours` tells our own buffers.
+// Probes the surroundings of an address, and removes them from `process.unprobed`. `is_ours` recognises our own
+// buffers.
 void adopt_around(ProcessState& process, Address address, const std::function<bool(Address)>& is_ours);
 bool is_unknown_allocation(const ProcessState& process, Address address);
 

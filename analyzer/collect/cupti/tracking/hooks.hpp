@@ -35,8 +35,8 @@ struct Call {
 
 // What to do around a driver call. Every hooked call waits while a measurement is under way.
 struct Hook {
-  unsigned releases = 0;  // what must be let go of first
-  std::function<unsigned(const Call&)> also_releases;
+  unsigned releases = 0;  // bits of `Held`: what the collector must release before the call
+  std::function<unsigned(const Call&)> also_releases;  // more such bits, which depend on the arguments
   std::function<void(const Call&)> entering, succeeded;
   std::function<void(const Call&, CUresult)> returned;
 };
@@ -44,7 +44,7 @@ struct Hook {
 // By function name, without _ptsz or _ptds.
 using Hooks = std::map<std::string, Hook>;
 
-// Keeps the memory map true, and lets go of deferred launches before what they need changes.
+// Keeps the memory map up to date, and has deferred launches replayed before anything that they need changes.
 void add_memory_hooks(Hooks& hooks, ProcessState& process);
 
 }  // namespace warpgauge

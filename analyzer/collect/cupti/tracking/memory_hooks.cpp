@@ -16,7 +16,8 @@ void after(Hook& hook, Action action) {
   hook.succeeded = [action](const Call& call) { action(call.as<P>(), call); };
 }
 
-// The program must never run out of memory because of ours. Asking what is free costs more than a small allocation.
+// Releases our memory before an allocation that might fail because of it. Asking the driver what is free costs more
+// than a small allocation, so the last answer is kept in `known_room`.
 template <class P, class Size>
 void make_room(Hook& hook, ProcessState& process, Size size_of) {
   hook.also_releases = [&process, size_of](const Call& call) -> unsigned {

@@ -23,7 +23,7 @@ class Modules {
   explicit Modules(MemoryMap& memory) : memory_(memory) {}
 
   void loaded(CUcontext context, std::uint32_t id, std::string_view cubin);
-  // A kernel of it is being launched. That is all that CUPTI tells of a module that was loaded before we came.
+  // A kernel of it is being launched. For a module that was loaded before we attached, CUPTI reports only this.
   void in_use(CUcontext context, std::uint32_t id, std::string_view cubin);
   bool has_seen(const std::string& name);
   void unloaded(CUcontext context, std::uint32_t id);
@@ -41,7 +41,7 @@ class Modules {
   // Sends the cubin that holds the functions to the launcher, and returns its identity. Without a checksum it does
   // so only if one cubin alone has a function of that name.
   std::string publish(const Strings& functions, std::optional<std::uint64_t> crc);
-  // The receiver knows nothing of what was published before.
+  // Each cubin is sent again to a new receiver.
   void publish_to(std::function<void(const message::Cubin&)> receiver);
 
  private:

@@ -25,7 +25,7 @@ bool Contexts::stuck() {
 bool Contexts::wait_idle(Seconds bound) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds spin_time{2};
-  // Work that outlasted one whole wait most likely waits for the program, which we hold up.
+  // Work that has already outlasted one timeout is most likely waiting for the program, which we are blocking.
   const bool was_stuck = stuck();
   const std::lock_guard lock(mutex_);
   const bool waited_before = was_stuck && stuck_for_ >= bound;

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "collect/probes/results.hpp"
 #include "fakes/fake_profiler.hpp"
 #include "unit/catch.hpp"
 

@@ -1,7 +1,7 @@
 // Graph and application replay, and every kind of replay with a failure at each of its steps.
 
-#include "collect/probes/single_pass.hpp"
 #include "collect/replay/graph_replay.hpp"
+#include "collect/replay/single_pass.hpp"
 #include "fakes/fake_profiler.hpp"
 #include "unit/catch.hpp"
 

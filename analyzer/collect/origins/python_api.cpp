@@ -1,6 +1,7 @@
 #include "collect/origins/python_api.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -38,8 +39,9 @@ void run(const FrameRequest& request) {
 
 // Running, or waiting only for a CPU. False if that cannot be told.
 bool is_runnable(pid_t thread) {
-  constexpr std::size_t longest_start = 64;  // "ID (NAME) STATE", where the name may hold any character
-  const std::string stat = read_file_start(concat("/proc/self/task/", thread, "/stat"), longest_start);
+  const Descriptor file(open(concat("/proc/self/task/", thread, "/stat").c_str(), O_RDONLY | O_CLOEXEC));
+  std::string stat(64, '\0');  // it starts with "ID (NAME) STATE", where the name may hold any character
+  if (!file || read(file.get(), stat.data(), stat.size()) < 0) return false;
   const std::size_t name_end = stat.rfind(')');
   return name_end != std::string::npos && stat.compare(name_end, 3, ") R") == 0;
 }

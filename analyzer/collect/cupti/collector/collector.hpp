@@ -19,9 +19,10 @@
 //   5. the Reporter's.
 // Two locks that are not ours can complete a deadlock:
 //   - the GIL. Its holder may be waiting for a lock that a launching thread holds, so every wait for it has a timeout;
-//   - the dynamic loader's. A library's constructor holds it, and may call CUDA and so wait at the gate. Therefore our
-//     code never calls dlopen or dlsym while the gate is closed, or on a thread that a measurement waits for. CUPTI
-//     does in the first replay, so `do_periodic_work` lets a load in progress finish before it starts one.
+//   - the dynamic loader's. A library's constructor holds it, and may call CUDA and so wait for a measurement.
+//   Therefore
+//     a thread of ours that a measurement waits for must not call dlopen or dlsym. CUPTI calls them in the first
+//     replay, so `do_periodic_work` lets a load in progress finish before it starts one.
 //
 // Life cycle.
 //   start   The driver loads the injected library in cuInit, which makes a collector and starts one session. Or the

@@ -1,5 +1,5 @@
 // Plays a profiled program and its collector, with the launches of a recording:
-//   fake_program RECORDING [crash | fail | forbidden | rename NAME]
+//   fake_program RECORDING [crash | fail | forbidden | rename NAME | version TEXT]
 
 #include <cstdio>
 #include <cstdlib>
@@ -14,6 +14,16 @@ int main(int argc, char** argv) {
   const std::string mode = words.size() > 2 ? words[2] : "";
   const Capture recording = load_capture(words.at(1));
   const auto link = LauncherLink::connect();
+  if (mode == "version") {
+    message::Hello hello = hello_of_this_process();
+    hello.protocol = words.at(3);
+    try {
+      link->ask(hello);
+    } catch (const DeviceError&) {
+      std::puts("refused");
+    }
+    return 0;
+  }
   const Request request = link->introduce();
   link->ask(message::DeviceReady{recording.devices.at(0)});
   const NvtxRanges ranges;

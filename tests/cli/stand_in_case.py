@@ -1,6 +1,8 @@
 """Running the real collector on the stand-in for the driver and CUPTI. Its counters read what the kernel loaded."""
 
+import concurrent.futures
 import os
+import unittest
 import uuid
 from pathlib import Path
 
@@ -35,6 +37,34 @@ def codes(report):
     return [problem["code"] for part in (report, *report["launches"]) for problem in part["problem_details"]]
 
 
+def mostly_waits(test):
+    """Marks a test that sleeps for most of its time, so that it runs beside the others."""
+    test.mostly_waits = True
+    return test
+
+
+class OverlappingSuite(unittest.TestSuite):
+    """Runs each marked test on a thread of its own, and meanwhile the rest one by one."""
+
+    def run(self, result, debug=False):
+        waiting = [test for test in self if hasattr(getattr(test, test.id().rpartition(".")[2]), "mostly_waits")]
+        with concurrent.futures.ThreadPoolExecutor(len(waiting) + 1) as pool:
+            # A result is not thread-safe, so each has its own.
+            outcomes = pool.map(lambda test: test.run(unittest.TestResult()), waiting)
+            unittest.TestSuite(test for test in self if test not in waiting).run(result, debug)
+            for outcome in outcomes:
+                result.testsRun += outcome.testsRun
+                result.failures += outcome.failures
+                result.errors += outcome.errors
+                result.skipped += outcome.skipped
+        return result
+
+
+def overlap_waits(_loader, classes, _pattern):
+    """For a module's `load_tests`."""
+    return OverlappingSuite(test for tests in classes for test in tests)
+
+
 @needs_toolkit
 class StandInTest(CliTest):
     def command(self, name, *arguments, injected=True, **settings):
@@ -62,8 +92,9 @@ class StandInTest(CliTest):
         )
 
     def profile(self, scenario, *arguments, code=harness.DONE, **settings):
-        plain = harness.run(*self.command("scenarios", *scenario.split(), injected=False))
-        profiled = self.run_on(scenario, *arguments, **settings)
+        with harness.Process(self.command("scenarios", *scenario.split(), injected=False)) as unprofiled:
+            profiled = self.run_on(scenario, *arguments, **settings)
+            plain = unprofiled.finish()
         self.assertEqual((profiled.code, profiled.stdout), (code, plain.stdout), profiled.stderr)
         return profiled
 

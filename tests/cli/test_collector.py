@@ -2,18 +2,33 @@
 
 import collections
 import concurrent.futures
+import json
 import os
 import re
 import signal
+import socket
+import struct
 import time
 import unittest
 
 import generated_checks
 import harness
 from browser import Browser
-from stand_in_case import COUNTERS, EVERY_LAUNCH, INSTRUCTIONS, OUTSIDE, PROGRAMS, StandInTest, codes, loaded
+from stand_in_case import (
+    COUNTERS,
+    EVERY_LAUNCH,
+    INSTRUCTIONS,
+    OUTSIDE,
+    PROGRAMS,
+    StandInTest,
+    codes,
+    loaded,
+    mostly_waits,
+    overlap_waits,
+)
 
 SANITIZED = "WARPGAUGE_COLLECTOR_BUILD" in os.environ
+load_tests = overlap_waits
 
 
 class Scenarios(StandInTest):
@@ -59,6 +74,7 @@ class Scenarios(StandInTest):
     def test_launches_while_a_library_is_loaded_and_unloaded(self):
         self.assertEqual(self.seen("plugin"), list(range(10, 24)))
 
+    @mostly_waits
     def test_a_library_is_loaded_while_the_first_launch_waits_for_its_replay(self):
         checked = self.run_on("loads-slowly", "check", "--all-launches")
         self.assertIn("plugin 21", checked.stdout)
@@ -80,6 +96,7 @@ class Scenarios(StandInTest):
         self.assertEqual([loaded(launch) for launch in report["launches"]], [10, "skipped", "skipped"])
         self.assertEqual(codes(report), ["lost", "lost"])
 
+    @mostly_waits
     def test_an_idle_program_has_its_launches_replayed_in_the_background(self):
         self.assertEqual(self.seen("ends much-later"), [10, 11, 12])
 
@@ -113,9 +130,10 @@ class Interruptions(StandInTest):
         command = self.command("scenarios", "waits", how, **settings)
         with harness.start_json(*EVERY_LAUNCH, "--", *command, env=OUTSIDE) as process:
             process.wait_for_output("22")
-            for number in signals:
+            process.signal_group(signals[0])
+            for number in signals[1:]:
+                time.sleep(0.6)  # signals in quick succession count as one
                 process.signal_group(number)
-                time.sleep(0.3)
             profiled = process.finish(timeout=15)
         self.assert_exit(profiled, harness.PROGRAM_FAILED)
         self.assertNotIn("went on", profiled.stdout)
@@ -132,11 +150,13 @@ class Interruptions(StandInTest):
         profiled, values = self.interrupt("with-a-handler", signal.SIGINT)
         self.assertEqual((values, profiled.stdout), (list(range(10, 22)), "22\nhandled\n"))
 
+    @mostly_waits
     def test_a_program_that_is_launching_loses_at_most_the_launch_that_it_began_last(self):
         _, values = self.interrupt("launching", signal.SIGINT, STAND_IN_KERNEL_MS=5)
         self.assertGreaterEqual(len(values), 12)
         self.assertEqual(values[:-1], list(range(10, 9 + len(values))))
 
+    @mostly_waits
     def test_the_second_ends_at_once_and_says_what_is_lost(self):
         profiled, values = self.interrupt("asleep", signal.SIGINT, signal.SIGINT, STAND_IN_KERNEL_MS=100)
         self.assertEqual(values, [10] + ["skipped"] * 11)
@@ -144,6 +164,65 @@ class Interruptions(StandInTest):
 
     def test_a_signal_that_the_program_sends_itself_is_not_held(self):
         self.profile("waits for-itself", *EVERY_LAUNCH, code=harness.PROGRAM_FAILED)
+
+    @mostly_waits
+    def test_the_program_gets_a_signal_once_whoever_it_was_sent_to(self):
+        pid_file = self.folder / "launcher"
+        for group, targets in (
+            ("shared-group", [os.killpg]),
+            ("shared-group", [os.kill]),
+            ("shared-group", [os.kill, os.killpg]),  # as `timeout` does
+            ("own-group", [os.killpg]),
+        ):
+            scenario = self.command("scenarios", "counts-signals", group)
+            command = ("sh", "-c", 'echo $PPID > "$0"; exec "$@"', pid_file, *scenario)
+            with self.subTest(group, targets=targets), harness.start_json("--", *command, env=OUTSIDE) as process:
+                process.wait_for_output("11")
+                launcher = int(pid_file.read_text())
+                for send in targets:
+                    send(launcher, signal.SIGINT)
+                self.assertEqual(process.finish().stdout, "11\n1 signals\n")
+
+
+class Handshake(StandInTest):
+    """The test plays a launcher of another version. test_launcher.py has the opposite case."""
+
+    HEADER = struct.Struct("=3Q")
+    HELLO, REQUEST, TROUBLE = 0, 1, 13
+
+    def receive(self, stream):
+        kind, text_size, _ = self.HEADER.unpack(stream.read(self.HEADER.size))
+        return kind, json.loads(stream.read(text_size))
+
+    def answer_hello(self, request):
+        """Returns what the collector says next. Without a request, the socket is closed in place of an answer."""
+        path, calls = self.temporary_folder() / "socket", self.folder / "calls"
+        command = self.command("scenarios", "launches", "3", WARPGAUGE_SOCKET=path, STAND_IN_CALLS=calls)
+        with socket.create_server(str(path), family=socket.AF_UNIX) as listener, harness.Process(command) as program:
+            listener.settimeout(harness.DEFAULT_TIMEOUT)
+            with listener.accept()[0] as connection, connection.makefile("rb") as stream:
+                connection.settimeout(harness.DEFAULT_TIMEOUT)
+                kind, hello = self.receive(stream)
+                self.assertEqual(kind, self.HELLO)
+                self.assertRegex(hello["protocol"], r"^[\d.]+ \(protocol \d+\)$")
+                said = None
+                if request is not None:
+                    text = json.dumps(request).encode()
+                    connection.sendall(self.HEADER.pack(self.REQUEST, len(text), 0) + text)
+                    said = self.receive(stream)
+            ran = program.finish()
+        self.assertEqual((ran.code, ran.stdout, ran.stderr), (0, "13\n", ""))
+        self.assertFalse(calls.exists(), "the collector called the driver or CUPTI")
+        return said
+
+    def test_a_request_of_another_version_is_refused_and_the_program_runs_on(self):
+        for request, version in (({"protocol": "9.9.9 (protocol 7)"}, "9.9.9"), ({}, "0.1.0 (protocol 1)")):
+            kind, trouble = self.answer_hello(request)
+            self.assertEqual((kind, trouble["problem"]["code"]), (self.TROUBLE, "cannot-measure"))
+            self.assertIn(f"was started by warpgauge {version}", trouble["problem"]["detail"])
+
+    def test_a_collector_that_is_refused_leaves_the_program_alone(self):
+        self.assertIsNone(self.answer_hello(None))
 
 
 class LongWork(StandInTest):
@@ -171,6 +250,7 @@ class LongWork(StandInTest):
     def test_an_ample_budget_changes_nothing(self):
         self.assertEqual(self.seen("launches 3", "--time-budget", "100"), [10, 11, 12])
 
+    @mostly_waits
     def test_a_log_gets_a_line_now_and_then_with_the_time_left(self):
         profiled = self.profile("launches 1", *EVERY_LAUNCH[:-1], ",".join(COUNTERS), STAND_IN_KERNEL_MS=2800)
         self.assertRegex(profiled.stderr, r"^warpgauge: increment: pass \d of 2, about \d+ s left\n$")
@@ -316,6 +396,7 @@ class Blocks(StandInTest):
             ran = self.blocks(*options, program="racing_blocks")
             self.assertEqual((ran.code, ran.stdout, ran.stderr), (0, "60 blocks, 0 wrong results\n", ""))
 
+    @mostly_waits
     def test_a_program_that_must_be_stopped_is_told_why(self):
         options = ("--metrics", ",".join(COUNTERS))
         self.blocks(*options, STAND_IN_CALLS=self.folder / "calls")
@@ -334,6 +415,7 @@ class Blocks(StandInTest):
             self.assertEqual(re.findall(rf'"{counter}":(\d+)', ran.stdout), ["12", "13", "14"])
         self.assertIn("result 15", ran.stdout)
 
+    @mostly_waits
     def test_a_library_is_loaded_while_a_launch_waits_for_its_replay(self):
         options = ("--all-launches", "--metrics", ",".join(COUNTERS))
         ran = self.blocks(*options, program="block_around_plugin")

@@ -5,13 +5,15 @@ import sys
 
 import harness
 from harness import DONE, NOT_MEASURED, PROGRAM_FAILED
-from stand_in_case import OUTSIDE, StandInTest
+from stand_in_case import OUTSIDE, StandInTest, mostly_waits, overlap_waits
+
+load_tests = overlap_waits
 
 SERVER = """
 import signal, subprocess, sys, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
 worker = subprocess.Popen(sys.argv[1:], start_new_session=True)
-signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # it comes twice: to the group, and passed on
+signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 time.sleep(0.8)
 print("served", flush=True)
 if signal.sigtimedwait({signal.SIGINT}, 30):
@@ -29,6 +31,7 @@ class Endings(StandInTest):
     def timeline(self, scenario, code=DONE, **settings):
         return self.profile(scenario, "timeline", "--counters", "no", code=code, **settings).report
 
+    @mostly_waits
     def test_launches_that_ended_a_moment_earlier_are_all_there(self):
         for how, code in (("exit", DONE), ("term", PROGRAM_FAILED), ("kill", PROGRAM_FAILED)):
             report = self.timeline(f"ends idle-then-{how}", code)
@@ -44,6 +47,7 @@ class Endings(StandInTest):
     def test_a_forked_worker_loses_nothing(self):
         self.assertEqual(calls(self.timeline("worker")), 3)
 
+    @mostly_waits
     def test_a_kernel_that_outlasts_the_program_is_counted(self):
         report = self.timeline("launches 3", NOT_MEASURED, STAND_IN_UNFINISHED=3)
         self.assertEqual(calls(report), 2)
@@ -58,6 +62,7 @@ class Endings(StandInTest):
                 ran = process.finish()
             self.assertEqual((ran.code, ran.stdout, calls(ran.report)), (PROGRAM_FAILED, "22\n", 12))
 
+    @mostly_waits
     def test_a_server_that_kills_its_worker_on_ctrl_c_is_saved(self):
         server = (sys.executable, "-c", SERVER, *self.command("scenarios", "waits", "asleep"))
         for options, code in ((("timeline", "--counters", "no"), DONE), (("triage",), NOT_MEASURED)):
@@ -71,10 +76,14 @@ class Endings(StandInTest):
             self.assertNotIn("second time, its output hidden", ran.stderr)
             self.assertEqual(calls(harness.warpgauge_json("timeline", capture).report), 12)
 
+    @mostly_waits
     def test_triage_ranks_and_measures_a_program_that_ends_with_exit(self):
         report = self.profile("ends idle-then-exit", "triage").report
         self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
         self.assertEqual([launch["status"] for launch in report["launches"]], ["measured"])
+
+    @mostly_waits
+    def test_triage_in_one_run_ranks_a_program_that_ends_with_exit(self):
         report = self.profile("ends much-later", "triage", "--no-rerun").report
         self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
 

@@ -44,6 +44,13 @@ class Launcher(CliTest):
         self.assertIn("memory-bound", ran.stdout)
         self.assertIn("exited with code 7", ran.stderr)
 
+    def test_a_collector_of_another_version_is_refused_and_the_program_runs_on(self):
+        for sent, shown in (("9.9.9 (protocol 7)", "9.9.9"), ("", "0.1.0")):
+            ran = profile(mode=["version", sent])
+            self.assert_exit(ran, harness.NOT_MEASURED)
+            self.assertIn("refused", ran.stdout)
+            self.assertRegex(ran.stderr, f"collector of warpgauge {shown} .* ran unmeasured.*from one release")
+
     def test_a_program_that_never_uses_cuda(self):
         self.assert_refused(["true"], "never used CUDA", code=harness.NOT_MEASURED, env=FAKE_DRIVER)
 

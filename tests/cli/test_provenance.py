@@ -1,5 +1,6 @@
 """Whose kernel it is, and which launches of it are told apart. On the stand-in."""
 
+import itertools
 import shutil
 import sys
 import unittest
@@ -31,18 +32,23 @@ rest = (1, 1, 1, 2, 1, 1, 0, None, (c_void_p * 1)(ctypes.addressof(cell)), None)
 def launch(kernel):
     driver.cuLaunchKernel(kernel, *rest)
 """
-# The thread that holds the GIL waits for a lock under which another thread launches.
+# The thread that holds the GIL waits for a lock under which another thread launches. Then each launches from Python at
+# once. The collector's helper thread shares their one CPU and inherits SCHED_BATCH, so it has not run by then.
 LOCKS = """
+import os
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 path, kernel = sys.argv[1] + "/liblibrary.so", load()
 def work():
     driver.cuCtxPushCurrent_v2(context)
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     ctypes.CDLL(path).launch_under_lock(kernel, cell)
+    driver.cuLaunchKernel(kernel, 1, 1, 1, 3, *rest[4:])
 thread = threading.Thread(target=work)
 thread.start()
 time.sleep(0.3)
 ctypes.PyDLL(path).wait_for_lock()
-thread.join()
 launch(kernel)
+thread.join()
 print("ended")
 """
 # Triton's JITFunction.run, as far as the collector reads it.
@@ -114,35 +120,47 @@ class Cupti(StandInTest):
 
 
 class Names(CliTest):
-    def gate(self, name, **fields):
-        """The slow transpose under another name, as if built without -lineinfo."""
+    def judged(self, *kernels):
+        """Whether the gate fails the slow transpose under each name and library, as if built without -lineinfo."""
 
         def edit(kind, record):
             if kind == "function":
                 record["files"] = []
                 for instruction in record["instructions"]:
                     instruction[4] = []
-            if kind == "launch" and "transposeILi0" not in record["mangled"]:
-                return []
-            if kind == "launch":
-                record.update(mangled=name, **fields)
+            if kind != "launch":
+                return None
+            # Each has a grid of its own, so that those of one name stay apart.
+            return [
+                record
+                | {"sequence": i, "mangled": name, "grid": [*record["grid"][:2], i + 1]}
+                | ({} if library is None else {"library": library})
+                for i, (name, library) in enumerate(kernels)
+                if "transposeILi0" in record["mangled"]
+            ]
 
-        return harness.warpgauge("check", self.edited_zoo(edit)).code
+        ran = harness.warpgauge_json("check", self.edited_zoo(edit))
+        gates = {kernel["identity"]: kernel["gate"] for kernel in ran.report["kernels"]}
+        self.assertEqual(len(gates), len(kernels))
+        failed = [
+            next(gate for identity, gate in gates.items() if f",{i + 1})x(" in identity) == "fail"
+            for i in range(len(kernels))
+        ]
+        self.assert_exit(ran, VIOLATION if any(failed) else DONE)
+        return failed
 
     def test_a_part_of_a_librarys_name_decides_nothing(self):
-        for name in ("texturing_pass", "ampere_transpose", "like_cublas", "_Z9my_xmma_kPf", "_ZN2my5cudnn1kEPf"):
-            self.assertEqual((self.gate(name), self.gate(name, library="")), (VIOLATION, VIOLATION), name)
+        names = ("texturing_pass", "ampere_transpose", "like_cublas", "_Z9my_xmma_kPf", "_ZN2my5cudnn1kEPf")
+        self.assertEqual(self.judged(*itertools.product(names, (None, ""))), [True] * 10)
 
     def test_the_shared_object_decides_and_only_in_the_program_itself_a_whole_name(self):
         name = "ampere_sgemm_128x64_nn"
-        self.assertEqual((self.gate(name), self.gate(name, library="")), (DONE, DONE))
-        self.assertEqual(self.gate(name, library="libmine.so"), VIOLATION)
-        self.assertEqual(self.gate("transpose", library="libcudnn_ops.so.9"), DONE)
+        self.assertEqual(self.judged((name, None), (name, ""), ("transpose", "libcudnn_ops.so.9")), [False] * 3)
+        self.assertEqual(self.judged((name, "libmine.so")), [True])
 
     def test_only_cupys_own_kernels_are_a_librarys(self):
         cupy = "driver.cpython-312-x86_64-linux-gnu.so"
-        self.assertEqual(self.gate("cupy_fill", library=cupy), DONE)
-        self.assertEqual((self.gate("fill", library=cupy), self.gate("cupy_fill", library="")), (VIOLATION, VIOLATION))
+        self.assertEqual(self.judged(("cupy_fill", cupy), ("fill", cupy), ("cupy_fill", "")), [False, True, True])
 
     def test_an_old_capture_is_saved_again_without_closed_code(self):
         def as_cublas(kind, record):
@@ -248,7 +266,7 @@ class Python(StandInTest):
         ran = self.python(LOCKS, "triage", "--no-rerun")
         self.assertEqual(ran.stdout, "ended\n")
         origins = [job["origin"] for row in ran.report["ranking"] if row["kind"] == "kernel" for job in row["jobs"]]
-        self.assertIn("launch", [origin["function"] for origin in origins if origin])
+        self.assertLessEqual({"launch", "work"}, {origin["function"] for origin in origins if origin})
 
     def test_tritons_kernels_are_apart_each_with_its_settings(self):
         capture = self.folder / "run.wgcap"

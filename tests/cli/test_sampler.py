@@ -3,7 +3,9 @@
 import itertools
 
 import harness
-from stand_in_case import StandInTest
+from stand_in_case import StandInTest, mostly_waits, overlap_waits
+
+load_tests = overlap_waits
 
 METRIC = "schema: 1\nmetrics:\n  sampled.number: {title: Number, doc: Of the sample., value: stand_in__a.sum}\n"
 
@@ -26,23 +28,27 @@ class Sampler(StandInTest):
         last_call = max(event["end_ns"] for event in report["events"] if event["kind"] == "call")
         self.assertGreaterEqual(report["series"]["number"][-1][0] + interval / 2, last_call)
 
+    @mostly_waits
     def test_a_slow_host_loses_samples_only_while_the_interval_changes(self):
         report = self.timeline(4000, STAND_IN_DECODE_US=85)
         self.assertEqual(self.stretches(report), [5_000, 250_000])
         self.assertEqual(len(self.holes(report)), 1)
         self.assert_reaches_the_end(report, 250_000)
 
+    @mostly_waits
     def test_the_seams_between_readings_are_not_lost_samples(self):
         report = self.timeline(1000, "--interval", "1ms")
         times = [time for time, _ in report["series"]["number"]]
         self.assertTrue(any(b - a > 1_000_000 for a, b in itertools.pairwise(times)))
         self.assertEqual(self.holes(report), [])
 
+    @mostly_waits
     def test_a_host_that_falls_behind_gets_a_longer_interval(self):
         report = self.timeline(8000, STAND_IN_DECODE_US=240)
         self.assertEqual(self.stretches(report)[-1], 2_000_000)
         self.assert_reaches_the_end(report, 2_000_000)
 
+    @mostly_waits
     def test_a_chosen_interval_that_it_cannot_read_loses_the_rest_and_says_so(self):
         report = self.timeline(4000, "--interval", "100us", STAND_IN_DECODE_US=240, code=harness.NOT_MEASURED)
         self.assertEqual([problem["code"] for problem in report["problem_details"]], ["lost"])

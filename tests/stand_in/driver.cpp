@@ -11,16 +11,20 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <span>
 #include <utility>
 
 namespace stand_in {
 namespace {
 
+struct Free {
+  void operator()(char* bytes) const { std::free(bytes); }
+};
 struct Allocation {
   std::span<char> bytes;
   CUcontext context;
-  std::vector<char> owned{};
+  std::unique_ptr<char, Free> owned{};
 };
 struct Driver {
   CUcontext primary = nullptr;
@@ -43,15 +47,30 @@ CUresult allocate(CUdeviceptr* address, std::size_t size, bool outlives_context 
     the<Driver>().memory[*address = reinterpret_cast<CUdeviceptr>(bytes.data())] = {bytes, current_context()};
     return CUDA_SUCCESS;
   }
-  std::vector<char> bytes(size);
-  *address = reinterpret_cast<CUdeviceptr>(bytes.data());
-  the<Driver>().memory[*address] = {bytes, outlives_context ? nullptr : current_context(), std::move(bytes)};
+  // calloc leaves the pages untouched, and the collector uses little of its large buffers.
+  std::unique_ptr<char, Free> bytes(static_cast<char*>(std::calloc(size, 1)));
+  if (!bytes) return CUDA_ERROR_OUT_OF_MEMORY;
+  *address = reinterpret_cast<CUdeviceptr>(bytes.get());
+  the<Driver>().memory[*address] = {
+      {bytes.get(), size}, outlives_context ? nullptr : current_context(), std::move(bytes)};
   return CUDA_SUCCESS;
 }
 
 CUresult release(CUdeviceptr address) {
   if (locked([&] { return the<Driver>().memory.erase(address); }) == 0) crash("a free of what is not allocated");
   return CUDA_SUCCESS;
+}
+
+// Zeros whole pages of our own by dropping them, which is much quicker than writing them.
+void fill(CUdeviceptr address, unsigned char value, std::size_t size) {
+  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  char* const start = device_bytes(address, size);
+  const bool is_private = std::prev(the<Driver>().memory.upper_bound(address))->second.owned != nullptr;
+  const std::size_t head = std::min<std::size_t>(size, (page - address % page) % page);
+  std::size_t dropped = value == 0 && is_private ? (size - head) / page * page : 0;
+  if (dropped > 0 && madvise(start + head, dropped, MADV_DONTNEED) != 0) dropped = 0;
+  std::memset(start, value, head);
+  std::memset(start + head + dropped, value, size - head - dropped);
 }
 
 CUresult copy(void* to, const void* from, std::size_t size) {
@@ -324,7 +343,7 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream /*stream*/) {
   DRIVER_ENTRY;
-  std::memset(device_bytes(to, size), value, size);
+  fill(to, value, size);
   return CUDA_SUCCESS;
 }
 

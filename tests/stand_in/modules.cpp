@@ -3,10 +3,12 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <thread>
 
 #include "driver.hpp"
@@ -32,27 +34,37 @@ std::string_view span_at(Word table, Word index) {
   return {device_bytes(word_at(table, 2 * index), word_at(table, 2 * index + 1)), word_at(table, 2 * index + 1)};
 }
 
+// Most of the programs' memory is zero, and comparing is much quicker than anything else that could be done with it.
+template <class Visit>
+void for_each_block_with_data(std::string_view bytes, Visit visit) {
+  static constexpr std::array<char, 4096> zeros{};
+  for (std::size_t offset = 0; offset < bytes.size(); offset += zeros.size()) {
+    const std::string_view block = bytes.substr(offset, zeros.size());
+    if (std::memcmp(block.data(), zeros.data(), block.size()) != 0) visit(offset, block);
+  }
+}
+
 Word fingerprint(const Arguments& a, unsigned chunks) {
   for (Word i = 0; i < chunks; ++i) {
-    const std::string_view bytes = span_at(a[0], i);
-    const bool all_zero = bytes.empty() || (bytes[0] == '\0' && bytes.starts_with(bytes.substr(1)));
-    word_at(a[1], i) = all_zero ? 0 : std::hash<std::string_view>()(bytes);
+    Word sum = 0;
+    for_each_block_with_data(span_at(a[0], i), [&sum](std::size_t offset, std::string_view block) {
+      sum += std::hash<std::string_view>()(block) * (2 * offset + 1);
+    });
+    word_at(a[1], i) = sum;
   }
   return 0;
 }
 
 Word find_pointers(const Arguments& a, unsigned chunks) {
   for (Word i = 0; i < chunks; ++i) {
-    const std::string_view bytes = span_at(a[0], i);
-    const auto* words = reinterpret_cast<const Word*>(bytes.data());
-    for (const Word* end = words + bytes.size() / sizeof(Word); words != end; ++words) {
-      const Word word = *words;
-      if (word == 0) continue;
-      for (Word target = 0; target < a[2]; ++target) {
-        if (word - word_at(a[1], 2 * target) < word_at(a[1], 2 * target + 1))
-          word_at(a[3], target) = std::min(word_at(a[3], target), word);
+    for_each_block_with_data(span_at(a[0], i), [&a](std::size_t /*offset*/, std::string_view block) {
+      for (const Word word : std::span(reinterpret_cast<const Word*>(block.data()), block.size() / sizeof(Word))) {
+        for (Word target = 0; word != 0 && target < a[2]; ++target) {
+          if (word - word_at(a[1], 2 * target) < word_at(a[1], 2 * target + 1))
+            word_at(a[3], target) = std::min(word_at(a[3], target), word);
+        }
       }
-    }
+    });
   }
   return 0;
 }

@@ -11,6 +11,8 @@ int main(int argc, char** argv) try {
   const warpgauge::Options options(argv + 1, argv + argc);
   const Gpu gpu;
   std::atomic<int> wrong_results{0};
+  // The threads launch at full speed around each block's end, and slowly otherwise: a triage analyses every launch.
+  std::atomic<int> quick_launches{0};
   std::vector<std::jthread> launchers(2);
   for (std::jthread& launcher : launchers) {
     launcher = std::jthread([&](const std::stop_token& stop) {
@@ -18,7 +20,10 @@ int main(int argc, char** argv) try {
       const CUdeviceptr cell = make_cell(10);
       Word launches = 0;
       // A new shape is selected, so a launch is often waiting at the gate when the block ends.
-      for (; !stop.stop_requested(); ++launches) launch(gpu.increment, cell, 1 + launches % 3);
+      for (; !stop.stop_requested(); ++launches) {
+        launch(gpu.increment, cell, 1 + launches % 3);
+        if (quick_launches-- <= 0) std::this_thread::sleep_for(std::chrono::microseconds(500));
+      }
       wrong_results += read_cell(cell) != 10 + launches ? 1 : 0;
     });
   }
@@ -27,6 +32,8 @@ int main(int argc, char** argv) try {
   for (; blocks < 60; ++blocks) {
     warpgauge::Block block(options);
     launch(gpu.increment, cell);
+    constexpr int burst = 2000;
+    for (quick_launches = burst; quick_launches == burst;) std::this_thread::yield();
     (void)block.end();
   }
   launchers.clear();

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -126,6 +127,17 @@ void waits(const Gpu& gpu, const std::string& how) {
   std::fflush(stdout);
 }
 
+// Prints how often SIGINT came, once it has and a moment has passed. It may leave its process group first.
+void counts_signals(const Gpu& gpu, const std::string& group) {
+  static std::atomic<int> received{0};
+  std::signal(SIGINT, [](int) { ++received; });
+  if (group == "own-group") setpgid(0, 0);
+  count_up(gpu, 1);
+  for (int i = 0; i < 3000 && received == 0; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  std::printf("%d signals\n", received.load());
+}
+
 // Its second launch has another shape in every run but the first.
 void changes(const Gpu& gpu, const std::string& marker) {
   const CUdeviceptr cell = count_up(gpu, 1);
@@ -208,6 +220,7 @@ int main(int argc, char** argv) {
       {"loads-slowly", loads_slowly},
       {"ends", [&](const Gpu& gpu) { ends(gpu, argument); }},
       {"waits", [&](const Gpu& gpu) { waits(gpu, argument); }},
+      {"counts-signals", [&](const Gpu& gpu) { counts_signals(gpu, argument); }},
       {"changes", [&](const Gpu& gpu) { changes(gpu, argument); }}};
   if (argc == 2 && std::string(argv[1]) == "plugin") return load_and_unload_plugin();
   if (argc == 2 && std::string(argv[1]) == "worker") return fork_a_worker();

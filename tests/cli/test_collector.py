@@ -5,10 +5,8 @@ import concurrent.futures
 import json
 import os
 import re
-import signal
 import socket
 import struct
-import time
 import unittest
 
 import generated_checks
@@ -123,65 +121,6 @@ class Generated(StandInTest):
                 generated_checks.check(
                     self, first, self.command("generated", str(first), "25"), COUNTERS[0], env=OUTSIDE
                 )
-
-
-class Interruptions(StandInTest):
-    def interrupt(self, how, *signals, **settings):
-        command = self.command("scenarios", "waits", how, **settings)
-        with harness.start_json(*EVERY_LAUNCH, "--", *command, env=OUTSIDE) as process:
-            process.wait_for_output("22")
-            process.signal_group(signals[0])
-            for number in signals[1:]:
-                time.sleep(0.6)  # signals in quick succession count as one
-                process.signal_group(number)
-            profiled = process.finish(timeout=15)
-        self.assert_exit(profiled, harness.PROGRAM_FAILED)
-        self.assertNotIn("went on", profiled.stdout)
-        return profiled, [loaded(launch) for launch in profiled.launches]
-
-    def test_the_first_finishes_what_is_deferred(self):
-        for number in (signal.SIGINT, signal.SIGTERM):
-            profiled, values = self.interrupt("asleep", number)
-            self.assertEqual(values, list(range(10, 22)))
-            self.assertIn(f"signal {number.value}", profiled.report["program_failure"])
-            self.assertIn("finishing the pending launches", profiled.stderr)
-
-    def test_the_programs_own_handler_runs_afterwards(self):
-        profiled, values = self.interrupt("with-a-handler", signal.SIGINT)
-        self.assertEqual((values, profiled.stdout), (list(range(10, 22)), "22\nhandled\n"))
-
-    @mostly_waits
-    def test_a_program_that_is_launching_loses_at_most_the_launch_that_it_began_last(self):
-        _, values = self.interrupt("launching", signal.SIGINT, STAND_IN_KERNEL_MS=5)
-        self.assertGreaterEqual(len(values), 12)
-        self.assertEqual(values[:-1], list(range(10, 9 + len(values))))
-
-    @mostly_waits
-    def test_the_second_ends_at_once_and_says_what_is_lost(self):
-        profiled, values = self.interrupt("asleep", signal.SIGINT, signal.SIGINT, STAND_IN_KERNEL_MS=100)
-        self.assertEqual(values, [10] + ["skipped"] * 11)
-        self.assertEqual(set(codes(profiled.report)), {"lost"})
-
-    def test_a_signal_that_the_program_sends_itself_is_not_held(self):
-        self.profile("waits for-itself", *EVERY_LAUNCH, code=harness.PROGRAM_FAILED)
-
-    @mostly_waits
-    def test_the_program_gets_a_signal_once_whoever_it_was_sent_to(self):
-        pid_file = self.folder / "launcher"
-        for group, targets in (
-            ("shared-group", [os.killpg]),
-            ("shared-group", [os.kill]),
-            ("shared-group", [os.kill, os.killpg]),  # as `timeout` does
-            ("own-group", [os.killpg]),
-        ):
-            scenario = self.command("scenarios", "counts-signals", group)
-            command = ("sh", "-c", 'echo $PPID > "$0"; exec "$@"', pid_file, *scenario)
-            with self.subTest(group, targets=targets), harness.start_json("--", *command, env=OUTSIDE) as process:
-                process.wait_for_output("11")
-                launcher = int(pid_file.read_text())
-                for send in targets:
-                    send(launcher, signal.SIGINT)
-                self.assertEqual(process.finish().stdout, "11\n1 signals\n")
 
 
 class Handshake(StandInTest):

@@ -32,10 +32,11 @@ rest = (1, 1, 1, 2, 1, 1, 0, None, (c_void_p * 1)(ctypes.addressof(cell)), None)
 def launch(kernel):
     driver.cuLaunchKernel(kernel, *rest)
 """
-# The thread that holds the GIL waits for a lock under which another thread launches. Then each launches from Python at
-# once. The collector's helper thread shares their one CPU and inherits SCHED_BATCH, so it has not run by then.
+# The thread that holds the GIL waits for a lock under which another thread launches. Then both launch at once from
+# Python. The collector's helper thread shares their one CPU and inherits SCHED_BATCH, so it has not run by then.
 LOCKS = """
 import os
+sys.setswitchinterval(10)  # the GIL changes hands only where the program says
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 path, kernel = sys.argv[1] + "/liblibrary.so", load()
 def work():

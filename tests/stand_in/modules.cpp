@@ -80,9 +80,13 @@ Word copy(const Arguments& a, unsigned copies) {
 }
 
 Word write_masked(const Arguments& a, unsigned /*blocks*/) {
-  for (Word i = 0; i < a[3]; ++i) {
-    if (*device_bytes(a[2] + i, 1) != 0) *device_bytes(a[0] + i, 1) = *device_bytes(a[1] + i, 1);
-  }
+  char* const to = device_bytes(a[0], a[3]);
+  const char* const from = device_bytes(a[1], a[3]);
+  for_each_block_with_data({device_bytes(a[2], a[3]), a[3]}, [&](std::size_t offset, std::string_view mask) {
+    for (std::size_t i = 0; i < mask.size(); ++i) {
+      if (mask[i] != 0) to[offset + i] = from[offset + i];
+    }
+  });
   return 0;
 }
 

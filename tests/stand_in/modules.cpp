@@ -3,10 +3,12 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <thread>
 
 #include "driver.hpp"
@@ -32,27 +34,37 @@ std::string_view span_at(Word table, Word index) {
   return {device_bytes(word_at(table, 2 * index), word_at(table, 2 * index + 1)), word_at(table, 2 * index + 1)};
 }
 
+// Most of the programs' memory is zero, and comparing is much quicker than anything else that could be done with it.
+template <class Visit>
+void for_each_block_with_data(std::string_view bytes, Visit visit) {
+  static constexpr std::array<char, 4096> zeros{};
+  for (std::size_t offset = 0; offset < bytes.size(); offset += zeros.size()) {
+    const std::string_view block = bytes.substr(offset, zeros.size());
+    if (std::memcmp(block.data(), zeros.data(), block.size()) != 0) visit(offset, block);
+  }
+}
+
 Word fingerprint(const Arguments& a, unsigned chunks) {
   for (Word i = 0; i < chunks; ++i) {
-    const std::string_view bytes = span_at(a[0], i);
-    const bool all_zero = bytes.empty() || (bytes[0] == '\0' && bytes.starts_with(bytes.substr(1)));
-    word_at(a[1], i) = all_zero ? 0 : std::hash<std::string_view>()(bytes);
+    Word sum = 0;
+    for_each_block_with_data(span_at(a[0], i), [&sum](std::size_t offset, std::string_view block) {
+      sum += std::hash<std::string_view>()(block) * (2 * offset + 1);
+    });
+    word_at(a[1], i) = sum;
   }
   return 0;
 }
 
 Word find_pointers(const Arguments& a, unsigned chunks) {
   for (Word i = 0; i < chunks; ++i) {
-    const std::string_view bytes = span_at(a[0], i);
-    const auto* words = reinterpret_cast<const Word*>(bytes.data());
-    for (const Word* end = words + bytes.size() / sizeof(Word); words != end; ++words) {
-      const Word word = *words;
-      if (word == 0) continue;
-      for (Word target = 0; target < a[2]; ++target) {
-        if (word - word_at(a[1], 2 * target) < word_at(a[1], 2 * target + 1))
-          word_at(a[3], target) = std::min(word_at(a[3], target), word);
+    for_each_block_with_data(span_at(a[0], i), [&a](std::size_t /*offset*/, std::string_view block) {
+      for (const Word word : std::span(reinterpret_cast<const Word*>(block.data()), block.size() / sizeof(Word))) {
+        for (Word target = 0; word != 0 && target < a[2]; ++target) {
+          if (word - word_at(a[1], 2 * target) < word_at(a[1], 2 * target + 1))
+            word_at(a[3], target) = std::min(word_at(a[3], target), word);
+        }
       }
-    }
+    });
   }
   return 0;
 }
@@ -68,9 +80,13 @@ Word copy(const Arguments& a, unsigned copies) {
 }
 
 Word write_masked(const Arguments& a, unsigned /*blocks*/) {
-  for (Word i = 0; i < a[3]; ++i) {
-    if (*device_bytes(a[2] + i, 1) != 0) *device_bytes(a[0] + i, 1) = *device_bytes(a[1] + i, 1);
-  }
+  char* const to = device_bytes(a[0], a[3]);
+  const char* const from = device_bytes(a[1], a[3]);
+  for_each_block_with_data({device_bytes(a[2], a[3]), a[3]}, [&](std::size_t offset, std::string_view mask) {
+    for (std::size_t i = 0; i < mask.size(); ++i) {
+      if (mask[i] != 0) to[offset + i] = from[offset + i];
+    }
+  });
   return 0;
 }
 
@@ -99,13 +115,13 @@ CUmodule make_module() {
 }
 
 // The last few stay, so that a launch from one is caught. Older ones go, so that tests can see the collector's growth.
-void retire(CUmodule module) {
+void shut_down(CUmodule module) {
   for (auto& entry : module->functions)
     entry.second.body = [](const Arguments&, unsigned) -> Word { crash("a launch from an unloaded module"); };
   auto& retired = the<std::deque<std::unique_ptr<CUmod_st>>>();
   retired.emplace_back(module);
   if (retired.size() <= 16) return;
-  for (const auto& entry : retired.front()->functions) probes_forget(entry.second);
+  for (const auto& entry : retired.front()->functions) profilers_forget(entry.second);
   free_global(retired.front()->calls, sizeof(Word));
   retired.pop_front();
 }
@@ -136,7 +152,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 CUresult cuModuleUnload(CUmodule module) {
   const cuModuleUnload_params params{module};
   WITH_CALLBACKS(params, nullptr, {
-    locked([module] { retire(module); });
+    locked([module] { shut_down(module); });
     return CUDA_SUCCESS;
   });
 }

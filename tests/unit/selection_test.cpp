@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Choosing, "Selector") {
   SECTION("takes the first launch of each kernel and shape, and counts the repeats") {
     CHECK(run("aabab") == "AaBab");
     CHECK(select("a", 0, 2));
-    CHECK(selector().tally().repeats == std::map<std::string, std::uint64_t>{{"0", 2}, {"1", 1}});
+    CHECK(selector().tally().repeats == std::map<std::uint64_t, std::uint64_t>{{0, 2}, {1, 1}});
     selector().forget(1);
     CHECK(run("ab") == "aB");
   }
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Choosing, "Selector") {
     CHECK_FALSE(select("a", 0));
     CHECK_FALSE(select("a", 1));
     CHECK(select("a", 1));
-    CHECK(selector().tally().passed_over.at("on other --devices") == 1);
+    CHECK(selector().tally().passed_over.at(message::PassedOver::on_other_device) == 1);
   }
   SECTION("waits for cudaProfilerStart") {
     selection.from_start = false;
@@ -173,9 +173,9 @@ TEST_CASE("A graph's kernel is inside the ranges of its capture") {
 
 TEST_CASE("Closing the gate waits only so long for a call that is under way") {
   CallGate gate;
-  CallGate::Pass pass = gate.enter();
+  CallGate::SharedLock shared = gate.enter();
   CHECK_FALSE(gate.close(Seconds(0.001)).alone);
-  pass.reset();
+  shared.reset();
   CHECK(gate.close(Seconds(0.001)).alone);
 }
 
@@ -189,7 +189,7 @@ TEST_CASE("An exception leaves nobody inside the gate, and the gate open") {
 
 TEST_CASE("Once calls are no longer counted, nobody waits for one that never left") {
   CallGate gate;
-  const CallGate::Pass never_ends = gate.enter();
+  const CallGate::SharedLock never_ends = gate.enter();
   gate.stop_counting_calls();
   CHECK_FALSE(gate.close(Seconds(1000)).alone);
 }

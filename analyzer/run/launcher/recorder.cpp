@@ -1,5 +1,6 @@
 #include "run/launcher/recorder.hpp"
 
+#include "protocol/handshake.hpp"
 #include "run/launcher/neighbours.hpp"
 
 namespace warpgauge {
@@ -29,7 +30,7 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
   } else if constexpr (std::is_same_v<Body, message::LaunchDone>) {
     process.unfinished.erase(body.launch.sequence);
     process.launches[body.launch.sequence] = std::move(body.launch);
-  } else if constexpr (std::is_same_v<Body, message::TurnTaken>) {
+  } else if constexpr (std::is_same_v<Body, message::CountersReserved>) {
     note_neighbours(process, body.sequences);
   } else if constexpr (std::is_same_v<Body, message::LaunchNote>) {
     process.late_notes.push_back(std::move(body));
@@ -54,28 +55,37 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
 
 CounterPlan Recorder::plan_for(const ProcessRecord& process, const DeviceInfo& device) {
   if (!hooks_.keeps_counters) return hooks_.plan(device);
-  if (const auto known = keepers_.find(device.uuid); known != keepers_.end()) {
-    const ProcessRecord& keeper = result_.processes[known->second];
-    if (keeper.is_connected && !keeper.said_goodbye) {
+  if (const auto known = counter_owners_.find(device.uuid); known != counter_owners_.end()) {
+    const ProcessRecord& owner = result_.processes[known->second];
+    if (owner.is_connected && !owner.said_goodbye) {
       result_.notes.push_back({NoteCode::not_sampled,
                                concat("Process ", process.hello.process,
                                       " has no sampled counters: one process at a time can sample a GPU, and process ",
-                                      keeper.hello.process, " came first.")});
+                                      owner.hello.process, " came first.")});
       return {.is_taken = true};
     }
   }
-  keepers_[device.uuid] = static_cast<std::size_t>(&process - result_.processes.data());
+  counter_owners_[device.uuid] = static_cast<std::size_t>(&process - result_.processes.data());
   return hooks_.plan(device);
 }
 
-std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& question) {
-  if (const auto* hello = std::get_if<message::Hello>(&question)) {
-    process.hello = *hello;
-    process.trace = {hello->process, hello->name, hello->rank};
-    const std::string kind = concat(hello->name, '/', hello->rank);
-    process.key = concat(kind, '/', processes_of_kind_[kind]++);
-    return hooks_.request(process);
+std::optional<Message> Recorder::greet(ProcessRecord& process, const message::Hello& hello) {
+  process.hello = hello;
+  process.trace = {hello.process, hello.name, hello.rank};
+  const std::string kind = concat(hello.name, '/', hello.rank);
+  process.key = concat(kind, '/', processes_of_kind_[kind]++);
+  if (hello.protocol != protocol_version()) {
+    process.is_refused = true;
+    add_once(result_.problems, version_mismatch(hello.protocol, protocol_version()));
+    return std::nullopt;
   }
+  Request request = hooks_.request(process);
+  request.protocol = protocol_version();
+  return request;
+}
+
+std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& question) {
+  if (const auto* hello = std::get_if<message::Hello>(&question)) return greet(process, *hello);
   if (const auto* ready = std::get_if<message::DeviceReady>(&question)) {
     process.devices[static_cast<std::uint32_t>(ready->device.ordinal)] = ready->device;
     return plan_for(process, ready->device);

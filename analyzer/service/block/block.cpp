@@ -120,7 +120,7 @@ Block::Block(Measurement empty, const Settings& settings, Purpose purpose)
     std::unique_lock lock(mutex);
     std::condition_variable_any alarm;
     while (!alarm.wait_for(lock, stop, std::chrono::milliseconds(40), [&stop] { return stop.stop_requested(); }))
-      collector->tend();
+      collector->do_periodic_work();
   });
 }
 

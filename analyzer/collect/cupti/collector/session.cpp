@@ -14,7 +14,7 @@ namespace {
 // A program that has stopped making selected launches should not have to exit for its report to be safe.
 constexpr std::chrono::seconds longest_deferral{2};
 
-// A stream's L2 policy applies to its kernels, and ours run on another stream.
+// Replays run on a stream of ours, so the L2 policy of the program's stream must be passed as a launch attribute.
 void inherit_cache_policy(KernelCall& call, CUstream stream) {
   CUlaunchAttribute attribute{};
   attribute.id = CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
@@ -24,8 +24,9 @@ void inherit_cache_policy(KernelCall& call, CUstream stream) {
   }
 }
 
-// CUPTI and the driver open libraries in the first replay, which so needs the dynamic loader's lock. A constructor that
-// holds it may yet call CUDA, and must not find the gate closed. Any look-up takes that lock.
+// CUPTI and the driver call dlopen in the first replay, which takes the dynamic loader's lock. If a constructor held
+// that lock and then waited at the closed gate, both would hang. dlsym takes the same lock, so it waits for the
+// constructor.
 void wait_while_a_library_loads() { (void)dlsym(RTLD_DEFAULT, "malloc"); }
 
 int current_device() {
@@ -41,12 +42,23 @@ Problem replay_was_blocked() {
 
 }  // namespace
 
+const std::string& KnownFunction::settings() const {
+  if (details->has_settings) return details->settings;
+  // Outside call_once, since it may wait for the GIL or the dynamic loader. Triton's names are not mangled.
+  std::string found = name.starts_with("_Z") ? "" : triton_settings();
+  std::call_once(details->settings_once, [&] {
+    details->settings = std::move(found);
+    details->has_settings = true;
+  });
+  return details->settings;
+}
+
 Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
     : request(std::move(asked)),
       reporter(std::move(to)),
       process_(process),
       gate_(gate),
-      benches_(request, *reporter, process),
+      resources_(request, *reporter, process),
       selector_(request.selection, ranges) {
   if (request.find_origins && process.attached_late) watch_operators();
   process.is_traced = request.trace;
@@ -67,7 +79,7 @@ std::optional<Origin> Session::find_origin() {
 }
 
 void Session::note_launch_call(std::uint32_t correlation) {
-  if (!tracer_ || over_) return;
+  if (!tracer_ || is_closed_) return;
   tracer_->add_call(tracer_->name("launch"), host_time(), correlation);
   if (!process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
 }
@@ -86,18 +98,18 @@ bool Session::name_matches(const std::string& name) {
   return known->second;
 }
 
-// With no configuration to build, that time is better spent hiding the loading of CUPTI's libraries, which preparing
-// would wait for.
+// Preparing waits for CUPTI's libraries to load. If the configuration is cached there is little to build, and it is
+// quicker to let that loading overlap with the context's creation.
 bool Session::prepare_early(int device) {
   const auto& devices = request.selection.devices;
   if (request.task == Task::listing || (!devices.empty() && !contains(devices, device))) return false;
-  return (request.sample || !benches_.expects_cached_config()) && benches_.prepare(device);
+  return (request.sample || !resources_.expects_cached_config()) && resources_.prepare(device);
 }
 
 // The caller holds the mutex.
 std::optional<Launch> Session::select(const Selector::Candidate& candidate, const KnownFunction& function,
                                       CUcontext context, CUstream stream) {
-  if (over_) return std::nullopt;
+  if (is_closed_) return std::nullopt;
   tally_changed_ = true;
   auto record = selector_.select(candidate);
   if (!record || request.task == Task::listing || record->sequence < request.first_sequence ||
@@ -117,43 +129,39 @@ bool Session::tells_arguments_apart() const {
   return request.task != Task::listing && !request.trace && !request.picks;
 }
 
-Scalars Session::examine(const LaunchArguments& launch, const KnownFunction& function) {
+Scalars Session::scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function) {
+  if (!tells_arguments_apart()) return {};
   KnownFunction::Details& details = *function.details;
-  // Before the lock of call_once, since it may wait for the GIL or the dynamic loader.
-  std::string settings = details.is_found || function.name.starts_with("_Z") ? "" : triton_settings();
-  std::call_once(details.once, [&] {
-    details.settings = std::move(settings);
-    details.is_found = true;
-    if (!tells_arguments_apart() || launch.obstacle) return;
-    const CallGate::Pass pass = gate_.enter();  // it may load the module
+  std::call_once(details.parameters_once, [&] {
+    if (launch.obstacle) return;
+    const CallGate::SharedLock shared = gate_.enter();  // resolving the function may load its module
     log_failure([&] { details.parameters = parameters_of(resolve_function(launch.handle)); });
   });
-  return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.has_telling_structures,
-                    process_);
+  return scalars_of(bytes_of(launch, details.parameters), details.parameters, function.compares_structures, process_);
 }
 
 // Leaves the gate closed in any case. Throws Skip if nothing can be measured now.
 void Session::close_gate(Measurement& measurement) {
   for (const auto start = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-    measurement.closure = gate_.close(patience());
-    if (over_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
+    measurement.exclusive = gate_.close(timeout());
+    if (is_closed_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
     if (process_.has_green_context) {
       throw Skip({ProblemCode::green_context,
                   "The program has made a green context, and none of its launches can be measured after that.",
                   "Run the kernel in an ordinary context."});
     }
-    if (!measurement.closure.alone)
+    if (!measurement.exclusive.alone)
       throw Skip(
           {ProblemCode::thread_stuck, "Another thread stayed inside a CUDA call for longer than the --timeout.", ""});
-    // At a launch a context is current, and we have no memory of our own yet.
+    // The first chance to search for earlier allocations: a context is current, and none of the memory is ours yet.
     if (!process_.captures.any() && process_.awaits_probing.exchange(false)) adopt_earlier_memory(process_);
     if (!process_.captures.any()) return;
-    if (process_.captures.any_of_this_thread() || Clock::now() - start > patience()) {
+    if (process_.captures.any_of_this_thread() || Clock::now() - start > timeout()) {
       throw Skip({ProblemCode::stream_capture,
                   "A stream was being captured, and measuring would have broken the capture.",
                   "Select another launch with -s."});
     }
-    measurement.closure = {};
+    measurement.exclusive = {};
   }
 }
 
@@ -161,6 +169,7 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
                                                           const KnownFunction& function) {
   const CUlaunchConfig& config = launch.config;
   const std::optional<Origin> origin = find_origin();
+  const std::string& settings = function.settings();
   std::optional<Launch> record;
   {
     const Selector::Candidate candidate{function.name,
@@ -171,12 +180,12 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
                                         config.sharedMemBytes,
                                         nullptr,
                                         origin ? &*origin : nullptr,
-                                        examine(launch, function)};
+                                        scalars_of_launch(launch, function)};
     const std::lock_guard lock(mutex_);
     record = select(candidate, function, context, config.hStream);
     if (!record) return std::nullopt;
-    record->settings = function.details->settings;
-    ++measurements_underway_;
+    record->settings = settings;
+    ++active_measurements_;
   }
 
   Measurement measurement;
@@ -187,16 +196,16 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
       throw Skip({ProblemCode::cannot_replay, "Its stream belongs to another context than the current one.",
                   "Make that context current before the launch."});
     }
-    Workbench& bench = benches_.activate(context);
+    ContextResources& resources = resources_.activate(context);
     KernelCall call(launch);
     inherit_cache_policy(call, config.hStream);
-    auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, bench.device, process_);
+    auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, resources.device, process_);
     if (request.task == Task::kernel_replay) kernel->find_roots(CudaKernel::IfUnseen::learn_from_launch);
     // Early, so that the launcher disassembles while the passes run.
     if ((request.count_instructions || request.sample) && !record->is_closed())
       kernel->record.module = process_.modules.publish({record->mangled}, std::nullopt);
-    bench.measurer->before(std::move(kernel));
-    measurement.bench = &bench;
+    resources.measurer->before(std::move(kernel));
+    measurement.resources = &resources;
   } catch (const std::runtime_error& error) {
     report_skipped(*reporter, *record, problem_from(error, "It could not be prepared for measuring"));
     if (process_.captures.any()) with_selector([&](Selector& selector) { selector.forget(record->sequence); });
@@ -220,7 +229,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
     if (KnownFunction known = find(node.kernel->function, node.name.c_str()); known.matches)
       matching.emplace_back(&node, std::move(known));
   });
-  // A node that was not captured comes from where its graph is launched.
+  // For a node that no stream capture made, the origin is the place where its graph is launched.
   const std::optional<Origin> launcher = matching.empty() ? std::nullopt : find_origin();
   std::map<const GraphShadow::Node*, Launch> selected;
   {
@@ -229,9 +238,9 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
     for (const auto& [node, function] : matching) {
       const KernelCall& call = *node->kernel;
       const Origin* origin = !launcher ? nullptr : node->captured.kernel.empty() ? &*launcher : &node->captured.origin;
-      const Scalars scalars = tells_arguments_apart() ? scalars_of(call.arguments, call.parameters,
-                                                                   function.has_telling_structures, process_)
-                                                      : Scalars();
+      const Scalars scalars = tells_arguments_apart()
+                                  ? scalars_of(call.arguments, call.parameters, function.compares_structures, process_)
+                                  : Scalars();
       auto record = select({node->name, reinterpret_cast<std::uint64_t>(call.function), device, call.grid, call.block,
                             call.dynamic_shared, &node->captured.ranges, origin, scalars},
                            function, context, stream);
@@ -241,17 +250,17 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
       selected[node] = std::move(*record);
     }
     if (selected.empty()) return std::nullopt;
-    ++measurements_underway_;
+    ++active_measurements_;
   }
 
   Measurement measurement;
   try {
     close_gate(measurement);
-    Workbench& bench = benches_.activate(context);
-    if (graph.has_memory_nodes) benches_.settle(held_launches);
-    measurement.graph = std::make_unique<GraphReplay>(bench.device, bench.store, *reporter, patience(),
-                                                      make_graph_run(graph, selected, bench.device, process_));
-    measurement.bench = &bench;
+    ContextResources& resources = resources_.activate(context);
+    if (graph.has_memory_nodes) resources_.release(held_launches);
+    measurement.graph = std::make_unique<GraphReplay>(resources.device, resources.store, *reporter, timeout(),
+                                                      make_graph_run(graph, selected, resources.device, process_));
+    measurement.resources = &resources;
   } catch (const std::runtime_error& error) {
     const Problem obstacle = problem_from(error, "Its graph could not be prepared for measuring");
     for (const auto& entry : selected) report_skipped(*reporter, entry.second, obstacle);
@@ -261,7 +270,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
 
 void Session::report_unseen(const std::string& kernels, const char* remedy) {
   const std::lock_guard lock(mutex_);
-  if (over_ || !unseen_.insert(kernels).second) return;
+  if (is_closed_ || !unseen_.insert(kernels).second) return;
   reporter->send(message::Trouble{
       {ProblemCode::unseen_launches, kernels + " cannot be seen, so none of them was considered.", remedy}});
 }
@@ -269,39 +278,39 @@ void Session::report_unseen(const std::string& kernels, const char* remedy) {
 bool Session::end(Measurement& measurement, CUresult result) {
   const ScopeExit unmute(unmute_kernel_output);
   const std::string error = result == CUDA_SUCCESS ? "" : describe(result);
-  if (measurement.bench != nullptr) {
+  if (measurement.resources != nullptr) {
     or_stop_the_program(*reporter, [&] {
-      Measurer& measurer = *measurement.bench->measurer;
+      Measurer& measurer = *measurement.resources->measurer;
       measurement.graph ? std::exchange(measurement.graph, nullptr)->finish(measurer, error) : measurer.after(error);
     });
   }
   bool complete = false;
-  with_selector([&](Selector& selector) { complete = --measurements_underway_ == 0 && selector.exhausted(); });
-  if (over_) return false;
-  benches_.update_held();
+  with_selector([&](Selector& selector) { complete = --active_measurements_ == 0 && selector.exhausted(); });
+  if (is_closed_) return false;
+  resources_.update_held();
   last_measured_ = Clock::now();
-  if (!process_.captures.any() && (complete || benches_.wanted_by_others())) benches_.settle(all_but_contexts);
-  if (!process_.captures.any() && !may_defer_) benches_.settle(held_launches);
+  if (!process_.captures.any() && (complete || resources_.wanted_by_others())) resources_.release(all_but_contexts);
+  if (!process_.captures.any() && !may_defer_) resources_.release(held_launches);
   if (complete) send_tally();
   return complete;
 }
 
-void Session::settle(unsigned what) {
-  const CallGate::Closure closure = gate_.close(patience());
+void Session::release(unsigned what) {
+  const CallGate::ExclusiveLock exclusive = gate_.close(timeout());
   const ScopeExit unmute(unmute_kernel_output);
-  if (over_) return;
-  if (!closure.alone) {
-    benches_.abandon_launches(replay_was_blocked());
-  } else if (!process_.captures.any()) {  // all but the contexts was settled before a capture began
-    benches_.settle(what);
+  if (is_closed_) return;
+  if (!exclusive.alone) {
+    resources_.abandon_launches(replay_was_blocked());
+  } else if (!process_.captures.any()) {  // during a capture, only the contexts can still be held
+    resources_.release(what);
   }
 }
 
 void Session::stop_deferring() {
   may_defer_ = false;
   bool measuring = false;
-  with_selector([&](Selector&) { measuring = measurements_underway_ > 0; });
-  if (measuring || (held() & held_launches) != 0) settle(held_launches);
+  with_selector([&](Selector&) { measuring = active_measurements_ > 0; });
+  if (measuring || (held() & held_launches) != 0) release(held_launches);
   if (tracer_) flush_trace();
   send_tally();
 }
@@ -315,50 +324,52 @@ void Session::send_tally() {
   });
 }
 
-// Not beside a replay, whose passes CUPTI is busy with.
+// Closing the gate keeps the flush from running during another thread's replay.
 void Session::flush_trace() {
-  const CallGate::Closure closure = gate_.close(Seconds(0.1));
-  if (closure.alone && !over_ && !process_.captures.any()) tracer_->flush();
+  const CallGate::ExclusiveLock exclusive = gate_.close(Seconds(0.1));
+  if (exclusive.alone && !is_closed_ && !process_.captures.any()) tracer_->flush();
 }
 
-void Session::tend() {
-  if (over_) return;
+void Session::do_periodic_work() {
+  if (is_closed_) return;
   if (tracer_ && tracer_->is_flush_due()) flush_trace();
   send_tally();
   const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
-  if (!stale && !benches_.wanted_by_others()) return;
+  if (!stale && !resources_.wanted_by_others()) return;
   if (stale) wait_while_a_library_loads();
-  // The program asked for nothing, so a busy moment is passed over, and nothing is lost by it.
+  // No call of the program's is waiting for this, so if it is busy, a later call tries again.
   const Seconds moment(0.5);
-  const CallGate::Closure closure = gate_.close(moment);
+  const CallGate::ExclusiveLock exclusive = gate_.close(moment);
   const ScopeExit done([this] {
     unmute_kernel_output();
     last_measured_ = Clock::now();
   });
   bool idle = false;
-  log_failure([&] { idle = closure.alone && (held() & all_but_contexts) != 0 && process_.contexts.wait_idle(moment); });
-  if (idle) benches_.settle(benches_.wanted_by_others() ? all_but_contexts : held_launches);
+  log_failure(
+      [&] { idle = exclusive.alone && (held() & all_but_contexts) != 0 && process_.contexts.wait_idle(moment); });
+  if (idle) resources_.release(resources_.wanted_by_others() ? all_but_contexts : held_launches);
 }
 
-void Session::close(const CallGate::Closure& closure, unsigned what, const std::optional<Problem>& failure) {
+void Session::close(const CallGate::ExclusiveLock& exclusive, unsigned what, const std::optional<Problem>& failure) {
   const unsigned holding = held();
-  if (over_.exchange(true)) return;
+  if (is_closed_.exchange(true)) return;
   const ScopeExit unmute(unmute_kernel_output);
   send_tally();
   // A kernel's record is whole only once it has ended.
-  if (tracer_ && closure.alone && !process_.captures.any())
-    log_failure([this] { process_.contexts.wait_idle(patience()); });
+  if (tracer_ && exclusive.alone && !process_.captures.any())
+    log_failure([this] { process_.contexts.wait_idle(timeout()); });
   if (tracer_) {
     tracer_->finish();
     tracer_->stop();
   }
   if (request.find_origins) stop_watching_operators();
-  if ((holding & held_launches) != 0 && closure.alone && !failure) {
-    benches_.replay_last_launches();
+  if ((holding & held_launches) != 0 && exclusive.alone && !failure) {
+    resources_.replay_last_launches();
   } else if ((holding & held_launches) != 0) {
-    benches_.abandon_launches(failure.value_or(replay_was_blocked()));
+    resources_.abandon_launches(failure.value_or(replay_was_blocked()));
   }
-  if ((holding & what) != 0 && closure.alone && !process_.captures.any()) log_failure([&] { benches_.settle(what); });
+  if ((holding & what) != 0 && exclusive.alone && !process_.captures.any())
+    log_failure([&] { resources_.release(what); });
 }
 
 }  // namespace warpgauge

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "collect/call_gate.hpp"
-#include "collect/cupti/collector/workbenches.hpp"
+#include "collect/cupti/collector/session_resources.hpp"
 #include "collect/cupti/graphs/graph_shadow.hpp"
 #include "collect/cupti/tracing/tracer.hpp"
 #include "collect/selection/selector.hpp"
@@ -13,17 +13,22 @@ inline constexpr const char* attach_earlier = "Call attach() before it is made."
 // A kernel that the program has launched.
 struct KnownFunction {
   std::string name;
-  bool matches = false;  // the session's filter
+  bool matches = false;  // its name passes the session's filter
   Library library{};
-  // Found at its first launch that matches.
+  // Found at its first launch that matches, and shared by all copies.
   struct Details {
-    std::once_flag once;
-    std::atomic<bool> is_found{false};
+    std::once_flag parameters_once, settings_once;
+    std::atomic<bool> has_settings{false};
     std::vector<Span> parameters;
     std::string settings;
   };
   std::shared_ptr<Details> details{};
-  bool has_telling_structures = false;  // PyTorch's are mostly padding and unused slots, which hold anything
+  // Whether structures among its arguments count in telling launches apart. PyTorch's are mostly padding and unused
+  // slots, which can hold anything.
+  bool compares_structures = false;
+
+  // Triton's, or empty. Call it from inside a launch of a kernel that matches: the first call reads Python's frames.
+  [[nodiscard]] const std::string& settings() const;
 };
 
 // Serves one request. Its functions may be called from any thread.
@@ -32,8 +37,8 @@ class Session {
   using FindFunction = std::function<KnownFunction(CUfunction handle, const char* name)>;
   // A selected launch or graph, from the entry to the exit of the program's call.
   struct Measurement {
-    CallGate::Closure closure;
-    Workbench* bench = nullptr;  // null if it cannot be measured
+    CallGate::ExclusiveLock exclusive;
+    ContextResources* resources = nullptr;  // null if it cannot be measured
     std::unique_ptr<GraphReplay> graph;
   };
 
@@ -51,30 +56,32 @@ class Session {
   std::optional<Origin> find_origin();
   void note_launch_call(std::uint32_t correlation);
   void note_refused_launch(std::uint32_t correlation);
-  // Starts building the device's counter configuration, if that can hide behind the making of its context.
+  // Starts building the device's counter configuration, if that can overlap with the creation of its context.
+  // True if it did.
   bool prepare_early(int device);
 
-  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or without a bench at
-  // once.
+  // Nothing if no launch is selected. Otherwise `end` must follow: after the program's call, or at once if the
+  // measurement has no resources.
   std::optional<Measurement> begin_launch(const LaunchArguments& launch, CUcontext context,
                                           const KnownFunction& function);
   std::optional<Measurement> begin_graph(const GraphShadow& graph, CUcontext context, CUstream stream,
                                          const FindFunction& find);
-  // Once for each text, which starts a sentence.
+  // Reports, once for each text, that some kernels cannot be seen. `kernels` starts the sentence.
   void report_unseen(const std::string& kernels, const char* remedy = "Launch them directly to measure them.");
-  // True if that was the last launch to measure, and all is let go of.
+  // True if that was the last launch to measure, and the memory and counters have been released.
   bool end(Measurement& measurement, CUresult result);
 
   // Bits of `Held`.
-  [[nodiscard]] unsigned held() const { return over_ ? 0 : benches_.held(); }
-  // Closes the gate, and lets go of these.
-  void settle(unsigned what);
-  void tend();
+  [[nodiscard]] unsigned held() const { return is_closed_ ? 0 : resources_.held(); }
+  // Closes the gate and releases these. Deferred launches are released by replaying them.
+  void release(unsigned what);
+  void do_periodic_work();
   void stop_deferring();
-  // With the gate closed. Replays deferred launches, or reports them as lost to `failure`, and lets go of `what`.
-  void close(const CallGate::Closure& closure, unsigned what, const std::optional<Problem>& failure = std::nullopt);
-  void wait_for_preparation() { benches_.wait_for_preparation(); }
-  [[nodiscard]] Seconds patience() const { return Seconds(request.timeout_seconds); }
+  // With the gate closed. Replays deferred launches, or reports them as lost to `failure`, and releases `what`.
+  void close(const CallGate::ExclusiveLock& exclusive, unsigned what,
+             const std::optional<Problem>& failure = std::nullopt);
+  void wait_for_preparation() { resources_.wait_for_preparation(); }
+  [[nodiscard]] Seconds timeout() const { return Seconds(request.timeout_seconds); }
 
   const Request request;
   // A thread that is in a driver call keeps its session beyond `Tracker::stop`, and may still report.
@@ -86,17 +93,17 @@ class Session {
   std::optional<Launch> select(const Selector::Candidate& candidate, const KnownFunction& function, CUcontext context,
                                CUstream stream);
   [[nodiscard]] bool tells_arguments_apart() const;
-  Scalars examine(const LaunchArguments& launch, const KnownFunction& function);
+  Scalars scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function);
   void flush_trace();
   void close_gate(Measurement& measurement);
   void send_tally();
 
   ProcessState& process_;
   CallGate& gate_;
-  Workbenches benches_;
+  SessionResources resources_;
   std::unique_ptr<Tracer> tracer_;  // if the request asks for one
   std::atomic<std::uint64_t> origins_found_{0};
-  std::atomic<bool> over_{false};
+  std::atomic<bool> is_closed_{false};
   std::atomic<bool> may_defer_{true};
   std::atomic<bool> tally_changed_{false};
   std::atomic<Clock::time_point> last_measured_{};
@@ -105,7 +112,7 @@ class Session {
   Selector selector_;
   std::map<std::string, bool> name_matches_;
   std::set<std::string> unseen_;
-  int measurements_underway_ = 0;
+  int active_measurements_ = 0;
 };
 
 }  // namespace warpgauge

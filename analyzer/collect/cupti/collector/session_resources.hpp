@@ -10,38 +10,39 @@
 namespace warpgauge {
 
 // Everything that measuring in one context takes.
-struct Workbench {
-  Workbench(CUcontext context, ProcessState& process) : device(context, process), store(device) {}
+struct ContextResources {
+  ContextResources(CUcontext context, ProcessState& process) : device(context, process), store(device) {}
 
   CudaDevice device;
   ChunkStore store;
   std::unique_ptr<RangeCounters> counters;
-  std::unique_ptr<InstructionProbe> sampler, instruction_counter;
+  std::unique_ptr<InstructionProfiler> sampler, instruction_counter;
   std::unique_ptr<Measurer> measurer;
 };
 
-// Runs a step that replays. If memory cannot be made right, the process ends here, while the gate is still closed.
+// Runs a step that replays. If the program's memory cannot be restored, the process ends here, while the gate is still
+// closed.
 void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay);
 
-// Those of all contexts, for one session. Only one holds anything at a time. Apart from `prepare` and `held`, its
-// functions may be called only with the gate closed.
-class Workbenches {
+// The resources of all contexts, for one session. Only the active context holds launches, memory or counters. Apart
+// from `prepare` and `held`, its functions may be called only with the gate closed.
+class SessionResources {
  public:
-  Workbenches(const Request& request, Reporter& reporter, ProcessState& process);
+  SessionResources(const Request& request, Reporter& reporter, ProcessState& process);
 
-  // Tells the launcher of the device, and starts building its counter configuration beside the program.
+  // Tells the launcher of the device, and starts building its counter configuration in the background.
   // False if that was done before.
   bool prepare(int ordinal);
   void wait_for_preparation();
   [[nodiscard]] bool expects_cached_config() const { return cache_.has_entry(); }
   // The context must be current.
-  Workbench& activate(CUcontext context);
-  // Lets go of what the bits of `Held` name.
-  void settle(unsigned what);
+  ContextResources& activate(CUcontext context);
+  // `what` has bits of `Held`. Deferred launches are released by replaying them.
+  void release(unsigned what);
   // Replays the deferred launches, knowing that none will follow.
   void replay_last_launches();
   void abandon_launches(const Problem& reason);
-  // Call it after using one.
+  // Call it after each use of the active context's measurer.
   void update_held();
 
   [[nodiscard]] unsigned held() const { return held_; }
@@ -58,12 +59,13 @@ class Workbenches {
   const Request& request_;
   Reporter& reporter_;
   ProcessState& process_;
+  std::string cache_key_;  // the start of both caches' keys
   ConfigCache cache_, unpatched_cache_;
   TimeBudget budget_{request_.budget_seconds};
   mutable std::mutex mutex_;  // guards `prepared_` and changes of `active_`
   std::map<int, Prepared> prepared_;
-  std::map<CUcontext, std::unique_ptr<Workbench>> benches_;
-  Workbench* active_ = nullptr;
+  std::map<CUcontext, std::unique_ptr<ContextResources>> by_context_;
+  ContextResources* active_ = nullptr;
   std::atomic<unsigned> held_{0};
 };
 

@@ -33,7 +33,7 @@ def edited_copy(recording, path, edit):
 
     def convert(function, data):
         size = function(buffer, ctypes.c_size_t(len(buffer)), data, ctypes.c_size_t(len(data)))
-        return buffer.raw[:size]
+        return ctypes.string_at(buffer, size)
 
     lines = []
     for line in convert(zstd.ZSTD_decompress, packed[header_size:]).splitlines():

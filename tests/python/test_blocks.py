@@ -198,3 +198,13 @@ def test_the_library_prints_nothing_and_leaves_the_environment_alone(runs):
         warpgauge.attach()
         assert [entry.partition(b"=")[0] for entry in environment() - before] == [b"NVTX_INJECTION64_PATH"]
     """)
+
+
+def test_a_block_after_a_triage_still_gets_instruction_counts(runs):
+    runs("""
+        with warpgauge.triage():
+            launch()
+        with warpgauge.profile(metrics=COUNTERS) as report:
+            launch()
+        assert loaded(report) == [{2}]
+    """)

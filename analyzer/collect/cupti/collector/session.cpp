@@ -361,6 +361,7 @@ void Session::close(const CallGate::ExclusiveLock& exclusive, unsigned what, con
   if (tracer_) {
     tracer_->finish();
     tracer_->stop();
+    process_.is_traced = false;  // or the last replay would turn tracing on again, for good
   }
   if (request.find_origins) stop_watching_operators();
   if ((holding & held_launches) != 0 && exclusive.alone && !failure) {

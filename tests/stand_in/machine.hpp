@@ -2,7 +2,7 @@
 
 // A stand-in for the driver and CUPTI in one library, so that the real collector runs where there is no GPU. It checks
 // the collector's logic, and nothing that it gives is a measurement: every counter reads the value that the kernel
-// loaded in that counter's pass, so a missed restore shows. It also plays the traps of docs/architecture.md.
+// loaded in that counter's pass, so a missed restore shows. It also plays the traps of docs/cupti.md.
 //
 //   STAND_IN_FAIL=NAME:N    the collector's Nth call of NAME fails
 //   STAND_IN_CALLS=FILE     the name of each of the collector's calls is appended

@@ -1,11 +1,13 @@
 schema: 1
-# What a baseline holds of each kernel: counts that repeat exactly, each with how a rise finds its line.
+# The counts that a baseline stores for each kernel, which are identical in every run. The value of each entry says how
+# to find the source line to blame when the count rises.
 gated_counts:
   instructions.warp: {}
   smsp__sass_sectors_mem_global: {excess: global_sectors}
   smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared: {excess: shared_wavefronts}
   local.sectors: {families: [local]}
-# What `check` measures first of many launches: two passes, which with the instruction counts clear most tuned kernels.
+# The metrics that `check` measures first when there are many launches. They take two passes and, together with the
+# instruction counts, rule out every warning for most tuned kernels.
 first_round: [duration, clock, sm.active, sm.balance, dram.throughput, dram.bytes, l2.bytes, instructions.warp, compute.issue,
               pipe.fma, pipe.alu, pipe.xu, pipe.tensor, lanes.working, local.sectors, global_load.requests, occupancy.achieved,
               atomic.hottest_slice, atomic.average_slice, l2.link_throughput]
@@ -14,6 +16,6 @@ explaining: [instructions.warp, smsp__sass_sectors_mem_global, smsp__sass_l1tex_
              atomic.sectors, lanes.working, launch__registers_per_thread, launch__grid_size, occupancy.achieved, sm.active,
              dram.throughput, l1.throughput, pipe.fma, pipe.fp64, pipe.xu, pipe.tensor, stall.long_scoreboard,
              stall.short_scoreboard, stall.barrier, stall.lg_throttle, stall.mio_throttle, stall.no_instruction]
-# The steps of the models behind the floor and the estimates. They can change in any release, so reports list them only
-# when asked by name, and the reference leaves them out. `explain` still works them out.
+# Intermediate values of the models behind the floor and the speedup estimates. They can change in any release, so
+# reports list them only when asked for by name, and the reference omits them. `explain` still evaluates them.
 internal: [estimate.*, floor.*, needed.*, product.*, remaining.*, tensor.*, time.*, work.*]

@@ -24,7 +24,8 @@ metrics:
     doc: Indexed constant loads, barriers and indirect branches. The figure is its use over its peak.
     caveat: *active_peak
     unit: share
-    # The schedulers count the same instructions as the SM, in one pass less. The SM's count serves captures that hold it.
+    # The scheduler-level (smsp__) counter counts the same instructions as the SM-level one, and needs one pass fewer.
+    # The SM-level alternative is for captures that hold only that counter.
     first_supported:
       - >-
         smsp__inst_executed_pipe_adu.sum / device__attribute_multiprocessor_count

@@ -1,5 +1,6 @@
 schema: 1
-# The models behind `estimated_speedup`; docs/estimates.md explains them. Each works in shares of the present duration.
+# The models behind `estimated_speedup`; docs/estimates.md explains them. Each works in fractions of the kernel's
+# measured duration.
 roles: {least_gain: estimate.least_gain, least_speedup: estimate.least_speedup,
         least_library_speedup: estimate.least_library_speedup}
 metrics:

@@ -1,5 +1,5 @@
 schema: 1
-# The time that a well-written kernel would need for the same job; docs/estimates.md explains the model.
+# The floor: the time that a well-written kernel would need for the same work. docs/estimates.md explains the model.
 roles: {floor: duration.floor, headroom: headroom, recoverable: duration.recoverable}
 metrics:
   duration.floor:
@@ -36,7 +36,7 @@ metrics:
     unit: ns
     first_supported:
       - if(needed.tensor_cores, 0, needed.arithmetic_time / if(product.on_fma_pipe, 0.75, 0.9))
-      # Without the code: what a library does on the FMA pipe is taken for a product.
+      # If the code is not available, assume that a library kernel's work on the FMA pipe is a GEMM.
       - duration * max(sol.compute_pipes / 0.9, launch__from_library * pipe.fma * min(sm.active, 1) / 0.75) * lanes.working_efficiency
       - duration * sol.compute_pipes / 0.9
   needed.time.tensor:

@@ -1,5 +1,5 @@
 schema: 1
-# Names for `sum_over_instructions`; docs/writing-rules.md lists those that they are built from.
+# Terms for use in `sum_over_instructions`. docs/writing-rules.md lists the basic terms that they are built from.
 instruction_terms:
   full_warps: {doc: The executions that it would take with every lane working., value: threads / 32}
   floating: {doc: Floating-point arithmetic., value: family.fp32 or family.fp16 or family.fp64 or family.special_function}
@@ -33,8 +33,8 @@ instruction_terms:
   starts_fp64_exponential: {doc: The rounding of its exponent., contains: ', -6.75539944105574400000e+15'}
   widens_16_bits: {doc: A step from half or bfloat16 to float., contains: [HADD2.F32, ', 0xffff0000, ', ', 0x10000, ', ', 0x7632, ']}
 
-  # The math library's routines are inlined without lines of their own, so each is known by one of its constants. Triton
-  # ships an older powf than the toolkit's.
+  # The math library's routines are inlined without line information, so each is recognised by one of its constants.
+  # Triton ships an older powf than the toolkit does.
   power_logarithm: {contains: [', 0.0032181653659790754318', ', 0.01249298732727766037']}
   power_exponential: {contains: [', 0.0013391353422775864601', '1.428606765330187045e-06']}
   ieee_division: {contains: [FCHK, ', 0x1ffffff, ']}
@@ -44,7 +44,7 @@ instruction_terms:
   exponential: {contains: ', 1.925963033500011079e-08'}
   logarithm: {contains: [', 0.14084610342979431152', ', -0.16845393180847167969']}
   hyperbolic_tangent: {contains: ', 0.1331529766321182251'}
-  # The instructions on each routine's usual path, less those of its intrinsic.
+  # The instructions on each routine's usual path, minus those that the corresponding intrinsic would need.
   power_excess: {value: 'if(family.fp32, 32 * power_logarithm + 35 * power_exponential, 0)'}
   division_excess: {value: 'if(family.fp32 or opcode.ISETP, 8 * ieee_division + 9 * ieee_root, 0)'}
   trigonometry_excess: {value: 'if(family.fp32, 10 * angle_reduction + 13 * sine_polynomial, 0)'}

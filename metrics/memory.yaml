@@ -5,7 +5,8 @@ metrics:
     title: L2 throughput
     doc: The use of L2's busiest part, which may be the link between its partitions.
     unit: share
-    # The link is one of those parts, so it changes nothing, and costs no pass. Known alone, it limits the rest from below.
+    # lts__throughput already includes the link, so max() does not change the value, and it costs no extra pass. It
+    # gives `check` a lower bound while only the link has been measured.
     first_supported:
       - max(lts__throughput.avg.pct_of_peak_sustained_elapsed / 100, l2.link_throughput)
       - lts__throughput.avg.pct_of_peak_sustained_elapsed / 100

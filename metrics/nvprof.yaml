@@ -1,5 +1,5 @@
 schema: 1
-# nvprof gave as a percentage what is a share here, so such names lead to a copy that is scaled as it was.
+# nvprof reported some metrics as percentages that are fractions here. Their nvprof names map to these rescaled copies.
 metrics:
   nvprof.$name:
     for_each:

@@ -1,5 +1,5 @@
 schema: 1
-# What a trace tells of the whole program. No two kinds of gap or copy have any time in common.
+# Whole-program metrics, derived from a trace. The categories of gaps and copies do not overlap in time.
 roles:
   program_busy: program__busy_time
   program_idle: program.idle_time
@@ -50,7 +50,7 @@ metrics:
   program.job_margin: {title: Jitter of a job, doc: A difference below this tells no launches apart., unit: ns, value: 2000}
   program.near_floor: {title: Near the floor, doc: 'Tuned kernels read up to this headroom, so without a warning no gain is promised below it.', unit: x, value: 1.35}
 
-# The first that holds is a ranking's cause for a kernel without counters.
+# For a kernel without counters, a ranking shows the first hint whose condition holds as the likely cause.
 hints:
   - {when: launch__grid_size < device__attribute_multiprocessor_count and duration > 10000, text: 'too small a grid ({launch__grid_size})'}
   - {when: source__static_spill_load_bytes > 0, text: register spills}

@@ -1,6 +1,6 @@
 schema: 1
-# What `timeline` reads every few microseconds: each metric whose name starts with "sampled.". Together they must fit one
-# pass, and they can use only counters.
+# `timeline` samples every metric whose name starts with "sampled." every few microseconds. These metrics may use only
+# counters, and together they must fit into one pass.
 roles: {fewest_samples: sampling.fewest, idle_phase: sampling.idle, full_phase: sampling.full, sampled_activity: sampled.sm.active}
 metrics:
   sampled.dram.throughput: {title: DRAM, doc: DRAM's bytes as a share of its peak., unit: share, value: dram__bytes.sum.pct_of_peak_sustained_elapsed / 100}

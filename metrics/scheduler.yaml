@@ -62,6 +62,7 @@ metrics:
     doc: $doc The figure is its share of all warps' time.
     caveat: Stalls cost time only while the schedulers have nothing to issue and no unit is at its limit.
     unit: share
-    # Issuing itself takes a cycle. Saying so tells `check` that the share will exist, before it is measured.
+    # Issuing takes at least one cycle, so max() changes nothing. It lets `check` see, before measuring, that the
+    # denominator is not zero and so the metric will have a value.
     value: smsp__average_warps_issue_stalled_$reason_per_issue_active.ratio / max(warp.cycles_per_instruction, 1)
   warp.main_state: {title: Most common warp state, doc: The state in which warps spent the most time., unit: share, largest: [stall.*]}

@@ -1,4 +1,5 @@
-# What one SM's tensor cores can do in a cycle. tests/unit/chip_peaks_test.cpp holds these against NVIDIA's figures.
+# The peak rates of one SM's tensor cores, per cycle. tests/unit/chip_peaks_test.cpp compares them with NVIDIA's
+# published figures.
 schema: 1
 metrics:
   device__is_geforce: {title: GeForce, doc: '1 for a GeForce, whose tensor cores accumulate in FP32 at half rate.'}
@@ -56,7 +57,7 @@ metrics:
       - if(device__attribute_compute_capability_major < 10, sm__ops_path_tensor_src_fp4_dst_fp32_sparsity_off.avg.peak_sustained,
            sm__ops_path_tensor_op_utcomma_src_fp4_dst_fp32_sparsity_off.avg.peak_sustained)
 
-  # Turing has no sparse mode, and so no counter for the dense one.
+  # Turing has no sparsity mode, and therefore no sparsity_off counters.
   roofline.$tensor.per_sm_cycle:
     for_each:
       - {tensor: tensor_fp16, title: Tensor FP16, times: 'if(tensor.tensor_fp16.is_halved, 0.5, 1)', on_turing: 1}

@@ -1,6 +1,6 @@
 schema: 1
-# For `warpgauge explain`, which also takes a counter's name apart by the kinds "hardware unit", "term" and
-# "counter suffix".
+# The glossary of `warpgauge explain`. The kinds "hardware unit", "term" and "counter suffix" are also used to explain
+# the parts of a counter's name.
 terms:
   sum: {kind: &suffix counter suffix, doc: The total over all instances of the unit.}
   avg: {kind: *suffix, doc: The mean over all instances of the unit., caveat: Idle instances count too.}

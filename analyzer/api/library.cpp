@@ -1,4 +1,4 @@
-// The functions of include/warpgauge.h: each turns its words into a request, and calls service/.
+// Implements include/warpgauge.h. Each function parses its option strings into a request and calls service/.
 
 #include <warpgauge.h>
 
@@ -25,14 +25,14 @@ struct OpenBlock {
 };
 
 std::mutex block_mutex;
-OpenBlock* open_block = nullptr;  // at exit, the collector may still report to it
+OpenBlock* open_block = nullptr;  // a raw pointer, because the collector may still report to the block at exit
 
 thread_local std::optional<Problem> last_problem;
 thread_local std::string last_warnings;
 
 void add_warning(const std::string& text) { last_warnings += text + '\n'; }
 
-// A collector's threads may call it too, so it keeps nothing.
+// The collector's threads may call this listener too, so it only logs and does not touch `last_warnings`.
 Listener logging_listener() {
   return {.notice = [](const std::string& text) { debug_log(text); }};
 }

@@ -40,7 +40,7 @@ Path debug_log_file() { return current_log().load()->path; }
 
 bool debug_log_is_open() { return log_descriptor() >= 0; }
 
-// One write a line, so that those of several processes do not mix.
+// Each line is written with a single write(), so that the lines of several processes do not interleave.
 void write_debug_line(const std::string& text) {
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   std::array<char, 64> start{};

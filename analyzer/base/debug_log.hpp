@@ -1,7 +1,7 @@
 #pragma once
 
-// For bug reports. If WARPGAUGE_DEBUG_LOG names a file, the launcher and every collector append to it each failed
-// driver or CUPTI call, each error that was passed over, and the steps of measuring.
+// If WARPGAUGE_DEBUG_LOG names a file, the launcher and every collector append a log for bug reports to it: each failed
+// driver or CUPTI call, each ignored error, and the steps of the measurement.
 
 #include <exception>
 
@@ -12,9 +12,9 @@ namespace warpgauge {
 
 inline constexpr const char* debug_log_variable = "WARPGAUGE_DEBUG_LOG";
 
-// Writes to this file from now on, in place of the variable's.
+// Logs to this file from now on, instead of the file that WARPGAUGE_DEBUG_LOG names.
 void open_debug_log(const Path& file);
-// The file in use, which a collector must be told of; or an empty path.
+// The path of the current log file, for passing on to collectors. Empty if there is none.
 Path debug_log_file();
 bool debug_log_is_open();
 void write_debug_line(const std::string& text);
@@ -24,7 +24,8 @@ void debug_log(const Parts&... parts) {
   if (debug_log_is_open()) write_debug_line(concat(parts...));
 }
 
-// Runs what may fail without the user having to know, such as clean-up.
+// Runs an action whose failure need not be shown to the user, such as clean-up. An exception goes only to the debug
+// log.
 template <class Action>
 void log_failure(Action action, const char* caller = __builtin_FUNCTION()) noexcept {
   try {

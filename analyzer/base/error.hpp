@@ -5,7 +5,7 @@
 
 namespace warpgauge {
 
-// Where several apply, the highest is returned.
+// If several codes apply, the process exits with the highest.
 enum class ExitCode { done = 0, violation = 1, bad_input = 2, unmeasured = 3, program_failed = 4 };
 
 // A failure whose message is written for the user.

@@ -30,7 +30,8 @@ Path behind_links(const Path& path) {
 
 Path folder_holding(const Path& path) { return absolute(behind_links(path)).parent_path(); }
 
-// Renaming asks only for the folder's permission, and root has every permission.
+// Check explicitly for a read-only file: rename() needs only the folder's permission, and root passes every access
+// check.
 void refuse_read_only(const Path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && ((status.st_mode & 0222U) == 0 || access(path.c_str(), W_OK) != 0))
@@ -51,7 +52,7 @@ Descriptor::~Descriptor() {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  // A socket's path holds 107 bytes, so a long TMPDIR cannot serve.
+  // The folder may hold a Unix socket, whose path is limited to 107 bytes, so a long TMPDIR cannot be used.
   constexpr std::size_t longest_parent = 70;
   for (const std::string& parent : {environment("TMPDIR").value_or(""), std::string("/tmp"), std::string("/dev/shm")}) {
     std::string pattern = parent + "/warpgauge-XXXXXX";
@@ -94,12 +95,12 @@ void write_file(const Path& path, std::string_view bytes) {
   const Path target = behind_links(path);
   struct stat old {};
   const bool replaces = stat(target.c_str(), &old) == 0;
-  const NoSignals until_renamed;  // or Ctrl-C would leave the partial file
+  const NoSignals until_renamed;  // otherwise Ctrl-C would leave the partial file behind
   const Path partial = concat(target.string(), ".partial-", getpid());
   const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666));
   if (!file) fail("write", path);
   if (replaces) {
-    // Only root may give a file away.
+    // Keep the old file's group, and its owner if we are root. Only root may change a file's owner.
     [[maybe_unused]] const int failed = fchown(file.get(), geteuid() == 0 ? old.st_uid : geteuid(), old.st_gid);
     fchmod(file.get(), old.st_mode & 0777U);
   }

@@ -41,17 +41,17 @@ class TemporaryFolder {
   Path path_;
 };
 
-// These throw InputError, naming the file and the cause.
+// These three functions throw InputError, naming the file and the cause.
 std::string read_file(const Path& path, std::size_t max_bytes);
-// The file appears whole or not at all. One that is replaced keeps its permissions, and a read-only one is refused. A
-// device or pipe, such as /dev/stdout, is written in place.
+// Writes the file atomically. A file that is replaced keeps its permissions, and a read-only one is refused. A device
+// or pipe, such as /dev/stdout, is written in place.
 void write_file(const Path& path, std::string_view bytes);
 void require_writable(const Path& path);
 
-// Waits until no other process is changing the file, and keeps others waiting while the result lives. The lock is on
-// the file's folder, because replacing the file would replace a lock on it too.
+// Takes an exclusive lock for changing the file, and holds it until the returned descriptor is closed. The lock is on
+// the file's folder, because a lock on the file would be lost when the file is replaced.
 [[nodiscard]] Descriptor lock_for_change(const Path& path);
-// Whether it is a device or a pipe.
+// Whether the path names a device or a pipe.
 bool is_stream(const Path& path);
 
 // The first bytes of a regular file; empty for anything else.

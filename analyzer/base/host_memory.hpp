@@ -4,7 +4,7 @@
 
 namespace warpgauge {
 
-// What this process could still take of the host's memory, within its control group's limit.
+// The host memory that this process can still allocate, within the limit of its cgroup.
 std::uint64_t available_host_bytes();
 
 }  // namespace warpgauge

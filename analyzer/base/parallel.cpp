@@ -25,7 +25,7 @@ NoSignals::NoSignals() {
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next{0};
-  const auto take_turns = [&] {
+  const auto run_remaining = [&] {
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         work(index);
@@ -40,9 +40,9 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
     for (std::size_t i = 1; i < std::min({count, most_threads, std::size_t{std::thread::hardware_concurrency()}});
          ++i) {
       const NoSignals inherited;
-      helpers.emplace_back(take_turns);
+      helpers.emplace_back(run_remaining);
     }
-    take_turns();
+    run_remaining();
   }
   for (const auto& failure : failures) {
     if (failure) std::rethrow_exception(failure);

@@ -7,7 +7,8 @@
 
 namespace warpgauge {
 
-// Threads that are started during its life take no signals. Inside the program, those must go to the program's threads.
+// Blocks all signals in the calling thread while it exists, so that threads started meanwhile inherit that mask. Inside
+// the profiled program, signals must go to the program's threads and not to ours.
 class NoSignals {
  public:
   NoSignals();
@@ -19,15 +20,16 @@ class NoSignals {
   sigset_t previous_{};
 };
 
-// The number by which the system knows this thread.
+// The Linux thread ID (gettid) of the calling thread.
 std::uint32_t this_thread_number();
 
 inline constexpr std::size_t most_threads = 16;
 
-// Calls `work` with every index below `count`, on a few threads. If any throws, the lowest one's exception is rethrown.
+// Calls `work` with every index below `count`, on a few threads. If any calls throw, the exception of the lowest index
+// is rethrown.
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
 
-// On a detached thread that takes no signals.
+// Runs the task on a detached thread that has all signals blocked.
 void run_in_background(std::function<void()> task);
 
 }  // namespace warpgauge

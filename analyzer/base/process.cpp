@@ -24,7 +24,8 @@ std::vector<char*> c_array(Strings& strings) {
 }  // namespace
 
 pid_t spawn(const Strings& command, const SpawnOptions& options) {
-  // glibc 2.28 has no way to give a child a folder of its own, so ours is lent to it for the moment.
+  // glibc 2.28's posix_spawn cannot set the child's working folder, so change ours around the call and let the child
+  // inherit it.
   const Descriptor own_folder(options.folder.empty() ? -1 : open(".", O_PATH | O_CLOEXEC));
   if (own_folder && chdir(options.folder.c_str()) != 0)
     throw InputError(concat("cannot run '", command[0], "' in '", options.folder.string(), "': ", system_error_text()));

@@ -12,17 +12,19 @@
 namespace warpgauge {
 
 struct SpawnOptions {
-  std::map<std::string, std::string> environment;  // added to ours
-  int input = -1;                                  // descriptors; -1 inherits ours
+  std::map<std::string, std::string> environment;  // added to this process's environment
+  int input = -1;                                  // file descriptors; with -1, the child inherits ours
   int output = -1;
   int errors = -1;
-  Path folder;  // changes our own for a moment, so it is not for code that runs inside the program
+  // The child's working folder. `spawn` briefly changes this process's own, so code inside the profiled program must
+  // leave this empty.
+  Path folder;
 };
 
 // Throws InputError if the program cannot be started.
 pid_t spawn(const Strings& command, const SpawnOptions& options);
 
-// Runs a helper program and returns its output. Throws InputError with its complaint if it fails.
+// Runs a helper program and returns its stdout. If it fails, throws InputError with its stderr.
 std::string run_tool(const Strings& command, const Path& folder = {});
 
 std::optional<Path> find_on_path(const std::string& name);

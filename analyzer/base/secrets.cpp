@@ -25,10 +25,11 @@ bool is_secret(std::string_view name, std::string_view value) {
   constexpr std::string_view word =
       "(token|secret|passw(or)?d|passphrase|credential|authorization|"
       "(^|_|api|access|secret|private|auth|license|ssh)key|(^|_)(auth|pwd))";
-  // Never destroyed: a block may end in an exit handler.
+  // Never destroyed, because the C API's `warpgauge_end` may be called from an exit handler.
   static const auto& ends_with_it = *new Pattern(concat(word, '$'));
   static const auto& holds_it = *new Pattern(concat(word, R"(s?(_|\d|$))"));
-  // These are sizes: --max-tokens 128, --num-key-value-heads 8.
+  // Be stricter about short numbers, which are usually sizes and not secrets: --max-tokens 128, --num-key-value-heads
+  // 8.
   const bool is_count = value.size() <= longest_count && parse_number(value);
   return !value.empty() && (is_count ? ends_with_it : holds_it).found_in(snake_case(name));
 }
@@ -37,7 +38,8 @@ void mask_urls(std::string& text) {
   for (std::size_t start = 0; (start = text.find("://", start)) != none;) {
     start += 3;
     const std::string_view rest = std::string_view(text).substr(start, text.find_first_of(" \"'", start) - start);
-    // A password may hold a slash, and a path an at sign.
+    // A password may contain '/' and a path may contain '@', so search beyond the first '/' only if there is a
+    // password.
     const std::size_t colon = rest.find(':');
     const std::size_t slash = rest.find('/');
     const bool has_password = colon < slash && !parse_number(rest.substr(colon + 1, slash - colon - 1));

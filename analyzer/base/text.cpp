@@ -22,7 +22,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-// The length of the harmless multi-byte character that starts `text`, or 0.
+// The length of the valid, printable multi-byte UTF-8 character at the start of `text`, or 0 if there is none.
 std::size_t harmless_sequence(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0xC2 || lead > 0xF4) return 0;

@@ -17,7 +17,8 @@ std::string number_text(double value);
 std::optional<double> parse_number(std::string_view text);
 std::string hex_text(std::uint64_t value);
 
-// Joins strings and numbers. Code that runs inside the program uses this in place of fmt, to load no library there.
+// Joins strings and numbers. Code that runs inside the profiled program uses this instead of fmt, so that it loads no
+// extra library there.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string text;
@@ -58,7 +59,7 @@ Strings keys_of(const Map& map) {
 }
 
 inline bool has_text(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-// Whether `word` stands between separators, or the ends, in `text`.
+// Whether `word` is one of the `separator`-delimited fields of `text`.
 bool has_word(std::string_view text, std::string_view word, char separator);
 Strings split(std::string_view text, char separator);
 Strings lines_of(std::string_view text);
@@ -73,8 +74,8 @@ std::string counted(std::uint64_t count, std::string_view noun);
 // "; did you mean 'x'?" for the nearest candidate, or "" if none is near.
 std::string did_you_mean(std::string_view name, const Strings& candidates);
 
-// Replaces control characters (newlines too, unless kept), bidirectional overrides and invalid UTF-8, so that
-// foreign text stays text.
+// Replaces control characters (newlines too, unless kept), bidirectional overrides and invalid UTF-8, so that untrusted
+// text cannot control the terminal or disguise itself.
 std::string printable(std::string_view text, bool keep_newlines = false);
 
 std::uint64_t hash_bytes(std::string_view bytes);

@@ -10,8 +10,8 @@ namespace warpgauge {
 
 // Where a CUDA toolkit may be installed, best first.
 std::vector<Path> toolkit_roots();
-// Folders of Python packages that hold parts of a toolkit. Our own package names them: to the command in
-// WARPGAUGE_WHEELS, and to the library through `set_wheel_roots`.
+// Folders of Python wheels that contain parts of the CUDA toolkit. warpgauge's Python package passes them to the
+// executable in WARPGAUGE_WHEELS, and to the shared library through `set_wheel_roots`.
 std::vector<Path> wheel_roots();
 void set_wheel_roots(std::vector<Path> roots);
 

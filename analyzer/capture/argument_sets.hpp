@@ -5,11 +5,12 @@
 
 namespace warpgauge {
 
-// A number for each scalar among a launch's arguments. Only equality has a meaning.
+// One number for each scalar argument of a launch. The numbers can only be compared for equality.
 using Scalars = std::vector<std::int64_t>;
 
-// Tells launches of one kernel and shape apart by their scalar arguments, within a bound: an argument that has taken
-// more than `most_values` is taken for a step counter or a seed, and is ignored from then on.
+// Groups the launches of one kernel and shape by their scalar arguments, into a bounded number of sets. An argument
+// that has had more than `most_values` different values is assumed to be a step counter or a seed, and is ignored from
+// then on.
 class ArgumentSets {
  public:
   static constexpr std::size_t most_values = 4;
@@ -25,7 +26,7 @@ class ArgumentSets {
   [[nodiscard]] bool are_alike(const Scalars& one, const Scalars& other) const;
 
   std::vector<Scalars> sets_;
-  std::vector<Scalars> values_;  // that each argument has taken, up to one more than the bound
+  std::vector<Scalars> values_;  // the values seen for each argument, at most `most_values` + 1
 };
 
 }  // namespace warpgauge

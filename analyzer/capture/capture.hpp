@@ -26,7 +26,7 @@ struct Values {
 
   static Values from(const std::map<std::string, double>& entries);
   [[nodiscard]] std::optional<double> find(std::string_view name) const;
-  // Takes the numbers that it lacks.
+  // Adds the entries of `more` whose names are not present yet.
   void merge(const Values& more);
 };
 
@@ -35,7 +35,7 @@ struct DeviceInfo {
   std::string name, chip, uuid, compute_capability, driver, cupti_version, cupti_path;
   Values facts;              // device__*
   Strings absent_counters;   // asked for, but not on this chip
-  Strings planned_counters;  // sorted; all that the run could have collected, of which a launch may have fewer
+  Strings planned_counters;  // sorted; every counter that the run could have collected, though a launch may have fewer
 };
 
 // Numbers for each instruction of a launch: counts, or samples by stall reason.
@@ -43,7 +43,7 @@ struct InstructionTable {
   struct Row {
     std::uint32_t function = 0;  // index into `functions`
     std::uint32_t offset = 0;
-    std::vector<std::uint64_t> values;  // one a column
+    std::vector<std::uint64_t> values;  // one per column
     bool operator==(const Row&) const = default;
   };
   std::string module;  // identifies the cubin
@@ -55,29 +55,30 @@ struct InstructionTable {
   bool operator==(const InstructionTable&) const = default;
 };
 
-// A word of a launch's arguments that points into an allocation.
+// A pointer-sized word of a launch's arguments that points into an allocation.
 struct ArgumentPointer {
-  std::uint32_t offset = 0;      // among the arguments' bytes
-  std::uint32_t allocation = 0;  // the same number for pointers into the same one
-  std::uint64_t bytes = 0;       // from there to the allocation's end
+  std::uint32_t offset = 0;      // byte offset within the arguments
+  std::uint32_t allocation = 0;  // equal for pointers into the same allocation
+  std::uint64_t bytes = 0;       // from the pointer to the end of the allocation
   bool operator==(const ArgumentPointer&) const = default;
 };
 
 enum class Status { measured, partial, skipped };
 
 struct Launch {
-  std::uint64_t sequence = 0;        // among the launches selected in its process
-  std::uint64_t occurrence = 0;      // among the matching launches of this kernel name
-  std::uint64_t repeats = 0;         // later launches of the same kernel and shape that were not measured
-  std::uint64_t unlike_repeats = 0;  // those of them that had other scalar arguments, beyond the bound of ArgumentSets
+  std::uint64_t sequence = 0;    // index among the selected launches of its process
+  std::uint64_t occurrence = 0;  // index among the matching launches of this kernel name
+  std::uint64_t repeats = 0;     // later launches of the same kernel and shape that were not measured
+  // The repeats that had other scalar arguments, but exceeded the limits of ArgumentSets.
+  std::uint64_t unlike_repeats = 0;
   std::int64_t process = 0;
   std::string process_name, host, rank;
   std::uint32_t device = 0;  // index into Capture::devices
   std::uint64_t context = 0, stream = 0;
   std::string mangled;
-  Library library;         // that launched it
-  std::uint32_t code = 0;  // numbers the kernels of this name and shape that its process launched on this device
-  std::string settings;    // what Triton compiled it with
+  Library library;         // the shared object that made the launch
+  std::uint32_t code = 0;  // distinguishes the binaries of this name and shape within a process and device
+  std::string settings;    // Triton's compile-time settings, such as num_warps
   std::string test;        // the pytest test or fixture that launched it
   Scalars scalars;
   Dim3 grid{1, 1, 1}, block{1, 1, 1};
@@ -87,27 +88,27 @@ struct Launch {
   std::vector<ArgumentPointer> pointers;  // none in application replay
   std::string module;                     // identifies its cubin, if its code was asked for
   std::uint64_t like_before = 0;          // earlier matching launches of the same kernel and shape
-  std::optional<double> traced_ns;        // how long it took in the undisturbed run
+  std::optional<double> traced_ns;        // the duration in the traced run, which had no replays
 
   Status status = Status::measured;
-  Problems problems;  // none if it is measured
+  Problems problems;  // empty if the status is `measured`
   Notes notes;
   std::uint32_t passes = 0;
   std::string replay_mode, cache_control;
   Values facts;  // launch__*
   Values counters;
-  std::vector<double> timings;  // nanoseconds, one a timed repeat
+  std::vector<double> timings;  // nanoseconds, one per timed repeat
   std::shared_ptr<const InstructionTable> counts, samples;
 
-  // Lowers the status to at most `worst`.
+  // Records the problem, and sets the status to `worst` unless it is worse already.
   void fail(Status worst, const Problem& why);
   [[nodiscard]] KernelShape shape() const { return {mangled, grid, block, dynamic_shared}; }
   [[nodiscard]] bool is_closed() const { return is_closed_kernel(library, mangled); }
-  // All that went wrong, and what to do.
+  // The descriptions and remedies of all problems, as one text.
   [[nodiscard]] std::string problem() const { return join(texts_of(problems), " "); }
 };
 
-// The longest of the timings less the shortest, without a quarter of them at either end.
+// The interquartile range: the longest timing minus the shortest, after dropping a quarter of them at each end.
 double middle_range(std::vector<double> timings);
 
 // "(256,256,1)x(32,8,1)"
@@ -123,7 +124,7 @@ struct SourcePlace {
 struct Instruction {
   std::uint32_t offset = 0;
   std::string text;                 // empty if no disassembler was found
-  std::uint32_t control = 0;        // bits 105 to 125
+  std::uint32_t control = 0;        // the scheduling fields, bits 105 to 125; see sass/instruction.hpp
   std::string label;                // set on a branch target
   std::vector<SourcePlace> places;  // innermost inlined call first
   std::uint32_t ptx_line = 0;
@@ -139,7 +140,7 @@ struct FunctionCode {
   std::vector<Instruction> instructions;
   Lines ptx;
 
-  // Adds the file if it is new.
+  // Makes a SourcePlace, adding `path` to `files` if it is new.
   SourcePlace place(const std::string& path, std::uint32_t line);
 };
 
@@ -148,7 +149,7 @@ struct Capture {
   Strings command;
   std::string folder;                   // where the program was started
   Strings sections, requested_metrics;  // what was asked for
-  Problems problems;                    // of the run as a whole: something was not measured
+  Problems problems;                    // what could not be measured in the run as a whole
   Notes notes;
   std::string program_failure;  // empty if the program succeeded
   std::vector<DeviceInfo> devices;
@@ -156,15 +157,15 @@ struct Capture {
   std::vector<FunctionCode> functions;
   std::map<std::string, Lines> sources;
   bool filtered = false;           // options left some of the program's kernels out
-  bool has_every_kernel = false;   // the capture vouches for it, so a kernel that is not here was not launched
+  bool has_every_kernel = false;   // if true, a kernel that is not in the capture was never launched
   bool has_ranges = false;         // NVTX ranges were recorded
-  std::vector<Selection> filters;  // all that left kernels out, if they are known
-  // They are whole: the names, devices and ranges that were chosen apply when they are read.
+  std::vector<Selection> filters;  // every filter that left kernels out; empty if they are unknown
+  // Traces are stored unfiltered. The names, devices and ranges that `traced` selects are applied when they are read.
   std::vector<Trace> traces;
   Selection traced;
 
   void append(Capture other);
-  // Records that these options were applied too.
+  // Records that this selection was also applied to the capture.
   void note_filter(const Selection& selection);
 };
 

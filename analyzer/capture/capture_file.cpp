@@ -79,7 +79,7 @@ class Writer {
     }
   }
 
-  // Writes a record unless an equal one stands earlier, and returns its number among those of its kind.
+  // Writes a record unless an identical one was written earlier, and returns its index among the records of its kind.
   std::size_t shared(const char* kind, const Json& body) {
     auto& numbers = written_[kind];
     const auto [entry, fresh] = numbers.try_emplace(json_fields::dump(body), numbers.size());
@@ -210,7 +210,7 @@ Capture load_capture(const Path& path) {
   std::error_code ignored;
   const Path named =
       exists(path, ignored) || !exists(Path(path.string() + ".wgcap"), ignored) ? path : Path(path.string() + ".wgcap");
-  // The header comes first, so that a huge file of another kind is not read to its end.
+  // Check the header first, to avoid reading the whole of a huge file that is not a capture.
   if (const std::string start = read_file_start(named, container_header_size);
       start.size() == container_header_size && !has_container_magic(start)) {
     throw InputError(concat("'", named.string(), "' is not a warpgauge capture"));

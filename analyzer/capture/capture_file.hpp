@@ -14,7 +14,7 @@ inline constexpr std::uint32_t capture_format_version = 2;
 
 std::string encode_capture(const Capture& capture);
 
-// Throws InputError for anything but a whole, valid capture. Every index in the result is in range.
+// Throws InputError unless the bytes are a complete, valid capture. Every index in the result is in range.
 Capture decode_capture(std::string_view bytes, const std::string& name);
 
 Capture load_capture(const Path& path);

@@ -14,7 +14,7 @@ namespace {
 // A zstd skippable frame of 12 bytes, so that `zstd -dc` prints the records.
 constexpr std::string_view magic{"\x57\x2A\x4D\x18\x0C\0\0\0WGAUGCAP", 16};
 
-// A launch takes about 2 KB, and a kernel of 100,000 instructions 10 MB.
+// Limits for untrusted files. For scale, a launch takes about 2 KB, and a kernel of 100,000 instructions 10 MB.
 constexpr std::size_t max_record_bytes = std::size_t{256} << 20U;
 constexpr std::size_t max_expanded_bytes = std::size_t{4} << 30U;
 constexpr std::size_t max_records = 4000000;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The JSON form of the capture's data, shared by the file format and the channel.
+// The JSON form of the capture's data, shared by the capture file and the messages between collector and launcher.
 
 #include <cmath>
 #include <limits>
@@ -75,7 +75,7 @@ inline void from_json(const Json& json, InstructionTable::Row& row) {
   json.at(2).get_to(row.values);
 }
 
-// An unknown name reads as the first.
+// An unknown name is read as the first enumerator in the list.
 NLOHMANN_JSON_SERIALIZE_ENUM(Status,  // NOLINT(modernize-avoid-c-arrays)
                              {{Status::skipped, "skipped"},
                               {Status::partial, "partial"},
@@ -101,7 +101,8 @@ WARPGAUGE_JSON_FIELDS(InstructionTable, module, functions, columns, rows, runs, 
 WARPGAUGE_JSON_FIELDS(Problem, code, detail, remedy)
 WARPGAUGE_JSON_FIELDS(Note, code, sentence)
 WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes)
-// Values and tables are left to the caller: the file shares them among launches, and the channel does not.
+// The caller serialises the values and tables: the capture file shares them among launches, while the collector's
+// messages do not.
 WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,
                       mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, pointers, status, problems, notes,
                       passes, replay_mode, cache_control, timings, module, like_before, traced_ns, unlike_repeats,

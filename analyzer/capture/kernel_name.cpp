@@ -82,7 +82,7 @@ std::string simplified(std::string_view arguments, int max_depth) {
   }
   for (const std::string_view noise : {"::operator const", "::operator", "{", "}"})
     result = replace_all(result, noise, "");
-  // Of nested lambdas, the function and the innermost say enough.
+  // Of a chain of nested lambdas, keep only the enclosing function and the innermost lambda.
   for (std::size_t at = 0; (at = result.find("::lambda#", at)) != none;) {
     const std::size_t end = result.find_first_not_of("0123456789", at + 9);
     if (end != none && result.compare(end, 9, "::lambda#") == 0) {

@@ -19,7 +19,7 @@ struct KernelName {
   [[nodiscard]] const std::string& in(NameBase base) const;
 };
 
-// "transpose", of a KernelName's demangled name or identity.
+// Extracts the bare function name, such as "transpose", from a KernelName's `demangled` or `identity`.
 std::string function_in(std::string_view demangled);
 
 }  // namespace warpgauge

@@ -14,12 +14,13 @@ enum class NoteCode {
   cpu_writes,      // a CPU thread was writing memory that the kernel also writes
   prints,          // the kernel calls printf
   borrowed_range,  // the launch's NVTX range was pushed on another thread
-  passed_over,     // filters left out launches of a wanted kernel
+  passed_over,     // filters skipped some launches of a selected kernel
   no_sass_text,
   not_sampled,  // another process of the program was sampling the GPU
 };
 
-// How far to trust a measurement. Code decides by `code`, so that the sentence can be reworded.
+// A remark on how far a measurement can be trusted. Program logic must test `code`, so that the sentence can be
+// reworded freely.
 struct Note {
   NoteCode code = NoteCode::other;
   std::string sentence;
@@ -29,7 +30,7 @@ struct Note {
 };
 using Notes = std::vector<Note>;
 
-// Of notes or of problems.
+// Whether a list of notes or of problems has an item with this code.
 template <class Item, class Code>
 bool has_code(const std::vector<Item>& items, Code code) {
   return std::any_of(items.begin(), items.end(), [code](const Item& item) { return item.code == code; });

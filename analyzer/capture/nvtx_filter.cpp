@@ -5,7 +5,7 @@
 namespace warpgauge {
 
 bool filter_matches(const std::string& filter, const OpenRanges& open) {
-  // A name may itself hold the characters that filters give a meaning.
+  // Try the filter as a literal name first, since a range's name may contain characters that are special in filters.
   const auto named_whole = [&filter](const NvtxRange& range) {
     return range.name == filter || range.name + "/" == filter;
   };

@@ -46,13 +46,13 @@ enum class ProblemEffect { nothing_measured, launch_skipped, incomplete };
 
 struct ProblemKind {
   ProblemCode code;
-  const char* name;  // in reports and captures
+  const char* name;  // as written in reports and captures
   ProblemEffect effect;
 };
 const std::vector<ProblemKind>& problem_table();
 
 const char* name_of(ProblemCode code);
-// A name that this release does not know is `unclassified`.
+// Returns `unclassified` for a name that this release does not know.
 ProblemCode problem_code_named(std::string_view name);
 
 // Why something was not measured.

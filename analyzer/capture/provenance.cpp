@@ -56,10 +56,11 @@ bool is_library_kernel(const Library& library, const KernelName& name) {
       whole("(?:void )?", {"(?:at::native|at::cuda|at_cuda_detail)::.*", R"((?:pytorch_)?flash::flash_\w+<.*)",
                            R"(\(anonymous namespace\)::softmax_warp_(?:forward|backward)<.*)",
                            R"(\(anonymous namespace\)::\w+<.*\bat::native::.*)", R"(fmha_cutlass[FB]_\w+_sm\d+\(.*)"});
-  // torch.compile generates these, and Triton launches them like any other.
+  // torch.compile generates these kernels. Triton launches them like a user's own, so only the name identifies them.
   static const Pattern& generated = whole("triton_", {"poi", "per", "red", "tem", "for"}, R"(_fused_\w*)");
   if (generated.found_in(name.demangled)) return true;
-  // CuPy compiles its own kernels, such as that of cupy.ones, and launches them through the module that RawKernel uses.
+  // CuPy launches its own kernels, such as that of cupy.ones, through the same module as a user's RawKernel, so the
+  // name must be checked too.
   if (library.value_or("").starts_with("driver.cpython-") && name.demangled.starts_with("cupy_")) return true;
   if (names_decide(library)) return has_closed_name(name) || names.found_in(name.demangled);
   return is_closed_library(library.value_or("")) || files.found_in(library.value_or(""));

@@ -1,7 +1,7 @@
 #pragma once
 
-// Whose kernel is it? The shared object that launched it decides. Its name counts only where that object is the program
-// itself, which may have linked a library statically, or is not known.
+// Decides who wrote a kernel, from the shared object that launched it. The kernel's name is used only if that object is
+// unknown, or is the executable itself, which may have linked a library statically.
 
 #include <optional>
 #include <string>
@@ -11,16 +11,17 @@
 
 namespace warpgauge {
 
-// The file name of a shared object; empty for the program itself.
+// The file name of a shared object: an empty string for the executable itself, and nullopt if unknown.
 using Library = std::optional<std::string>;
 
-// cuBLAS, cuDNN and their kin. NVIDIA's licence forbids disassembling, copying and modifying their code.
+// Whether the file is one of NVIDIA's closed-source libraries, such as cuBLAS or cuDNN. Their licence forbids
+// disassembling, copying and modifying their code.
 bool is_closed_library(const std::string& file_name);
 bool is_closed_kernel(const Library& library, const std::string& mangled);
-// Also true for those of PyTorch, torch.compile, CuPy and flash attention.
+// True for the kernels of the closed libraries, and for those of PyTorch, torch.compile, CuPy and FlashAttention.
 bool is_library_kernel(const Library& library, const KernelName& name);
 
-// CUPTI collects these counters by running a patched copy of the kernel.
+// Whether CUPTI collects this counter by running an instrumented copy of the kernel.
 bool patches_the_kernel(const std::string& counter);
 Strings without_patching(Strings counters);
 

@@ -13,8 +13,9 @@
 
 namespace warpgauge {
 
-// Where a launch stands in a run. An autotuner's number of trials changes from run to run, but the number of times
-// it reads its timers does not, so launches are counted from the latest reading.
+// The position of a launch, in a form that is the same in every run. An autotuner's number of trial launches varies
+// from run to run, but the number of times it reads its timers does not, so launches are counted from the latest
+// reading.
 struct Position {
   std::uint64_t timer_readings = 0;
   std::uint64_t launch = 0;
@@ -31,7 +32,7 @@ struct Selection {
   Strings nvtx_include, nvtx_exclude;
   bool from_start = true;
   bool only_final = false;
-  std::map<std::string, Position> final_launches;  // by mangled name, from a listing run
+  std::map<std::string, Position> final_launches;  // by mangled name; found by an earlier run that only lists launches
 
   [[nodiscard]] bool uses_ranges() const { return !nvtx_include.empty() || !nvtx_exclude.empty(); }
   [[nodiscard]] bool admits(const OpenRanges& open) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What one process did while it ran undisturbed. Times are nanoseconds on one clock.
+// The trace of one process: its GPU work, API calls and NVTX ranges. Times are nanoseconds on one clock.
 
 #include <array>
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace warpgauge {
 
 using Dim3 = std::array<std::uint32_t, 3>;
 
-// Tells a launch's kind in any run of the program.
+// A kernel and its launch configuration. This key is the same in every run of the program.
 struct KernelShape {
   std::string mangled;
   Dim3 grid{1, 1, 1}, block{1, 1, 1};
@@ -29,15 +29,15 @@ struct Origin {
     std::uint64_t offset = 0;
     auto operator<=>(const Frame&) const = default;
   };
-  std::string operation, input_shapes;  // PyTorch's
-  std::string backward;                 // autograd's node; the line is then that of its forward operation
+  std::string operation, input_shapes;  // of the PyTorch operator
+  std::string backward;                 // the autograd node; `file` and `line` then refer to its forward operation
   std::string function, file;
   std::uint32_t line = 0;
-  std::vector<Frame> frames;  // return addresses, innermost first, until the launcher has turned them into the above
+  std::vector<Frame> frames;  // return addresses, innermost first; the launcher resolves them into the fields above
   auto operator<=>(const Origin&) const = default;
 };
 
-// What the filters ask about a call.
+// The state at the time of an API call that the launch filters depend on.
 struct Scope {
   OpenRanges ranges;
   bool profiling = false;  // between cudaProfilerStart and cudaProfilerStop
@@ -62,13 +62,13 @@ struct Event {
   std::uint64_t start = 0, end = 0;
   std::uint64_t bytes = 0;
   std::uint32_t subject = 0;  // index into the kernels for a kernel, and otherwise into the names
-  std::uint32_t track = 0;    // the stream, or the thread of a call or range
-  std::uint32_t call = 0;     // the same number for a call and the GPU's work that it asked for
-  std::uint32_t scope = 0;    // of a call; a range's ends with the range itself
-  std::uint32_t origin = 0;   // of a kernel, as an index plus one; 0 if it is unknown
+  std::uint32_t track = 0;    // the stream of GPU work, or the thread of a call or range
+  std::uint32_t call = 0;     // the correlation ID, shared by an API call and the GPU work that it enqueued
+  std::uint32_t scope = 0;    // index into the scopes; the scope of a range includes that range
+  std::uint32_t origin = 0;   // for a kernel, its index into the origins plus one; 0 if unknown
   std::uint16_t device = 0;
   EventKind kind = EventKind::kernel;
-  bool pageable = false;  // a copy's host memory
+  bool pageable = false;  // a copy to or from pageable host memory
   CopyDirection direction = CopyDirection::none;
 
   [[nodiscard]] bool copies_host_memory() const {
@@ -83,13 +83,14 @@ struct Samples {
   std::uint32_t device = 0;
   Strings counters;
   std::vector<std::uint64_t> starts, ends;  // in order; samples were lost where a gap is half a sample or more
-  std::vector<float> values;                // for each sample, one a counter
+  std::vector<float> values;                // for each sample, one value per counter
 };
 
 struct Trace {
   std::int64_t process = 0;
   std::string process_name, rank;
-  // Kernels were replayed in the same run, so it holds only the program's kernels, and the time between them is ours.
+  // Kernels were replayed during this trace. It then holds only the program's own kernels, and the gaps between them
+  // are the profiler's overhead.
   bool disturbed = false;
 
   Strings names;
@@ -99,9 +100,9 @@ struct Trace {
   std::vector<Event> events;  // in no order
   std::vector<Samples> samples;
 
-  // A later part of the same trace, whose tables go on where these end.
+  // Appends a later part of the same trace. The part's tables continue where this trace's tables end.
   void extend(Trace part);
-  // Throws std::invalid_argument if something refers beyond a table, or ends before it starts.
+  // Throws std::invalid_argument if an index is out of range, or if an event or sample ends before it starts.
   void check() const;
 };
 

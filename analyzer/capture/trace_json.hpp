@@ -12,10 +12,11 @@ WARPGAUGE_JSON_FIELDS(KernelShape, mangled, grid, block, dynamic_shared)
 WARPGAUGE_JSON_FIELDS(Origin::Frame, module, offset)
 WARPGAUGE_JSON_FIELDS(Origin, operation, input_shapes, backward, function, file, line, frames)
 WARPGAUGE_JSON_FIELDS(Samples, device, counters, starts, ends, values)
-// The events are left to the caller: the file has them as columns, and the channel as bytes.
+// The caller serialises the events: the capture file stores them as columns, and the collector sends them as raw bytes.
 WARPGAUGE_JSON_FIELDS(Trace, process, process_name, rank, disturbed, names, kernels, scopes, origins, samples)
 
-// A list for each field. Starts and calls are given as differences, and ends as durations.
+// Stores the events as one array per field. Start times and correlation IDs are delta-encoded, and end times are stored
+// as durations.
 Json events_json(std::span<const Event> events);
 std::vector<Event> read_events(const Json& columns);
 

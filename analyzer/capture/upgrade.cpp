@@ -10,7 +10,7 @@ extern "C" const char warpgauge_plan_of_version_1[];  // NOLINT(modernize-avoid-
 namespace warpgauge {
 namespace {
 
-// Version 1 has problems as text. Its later captures also have them with their codes, under `details_key`.
+// Version 1 stores problems as plain text. Some of its captures also store them with codes, under `details_key`.
 void add_problem_codes(Json& body, const char* details_key, const Strings& texts) {
   auto problems = body.value(details_key, Problems());
   for (const auto& text : problems.empty() ? texts : Strings()) {
@@ -28,7 +28,7 @@ void add_note_codes(Json& body) {
   body["notes"] = notes;
 }
 
-// Version 1 has only the name of a copy.
+// Version 1 stores only a copy's name, so derive the direction from that name.
 void add_copy_directions(Trace& trace) {
   const std::map<std::string_view, CopyDirection> directions{{"copy host to device", CopyDirection::to_device},
                                                              {"copy device to host", CopyDirection::to_host},
@@ -42,7 +42,8 @@ void add_copy_directions(Trace& trace) {
   }
 }
 
-// Version 1 has no counter plan. Most runs collected all of theirs. Triage did not, and its plan was always the same.
+// Version 1 does not store the planned counters. Most runs collected all that they planned, so use the collected ones.
+// A triage collected fewer, but always had the same plan: plan_of_version_1.txt.
 void add_counter_plans(Capture& capture) {
   std::vector<std::set<const Strings*>> collected(capture.devices.size());
   for (const Launch& launch : capture.launches) collected[launch.device].insert(launch.counters.names.get());
@@ -65,7 +66,8 @@ void CaptureUpgrade::record(std::string_view kind, Json& body) {
     add_problem_codes(body, "problem_details", body.value("problems", Strings()));
     add_note_codes(body);
     body["command"] = mask_secrets(body.value("command", Strings()));
-    // A capture that does not say whether it is filtered is judged as a whole one, but drops no entry of a baseline.
+    // A capture that does not say whether it was filtered is checked as if it were complete, but must not cause
+    // baseline entries to be dropped.
     body["has_every_kernel"] = !body.value("filtered", true);
     states_ranges_ = body.contains("has_ranges");
   } else if (kind == "launch") {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Brings a capture of an earlier format version to today's form while it is read. No other code knows earlier forms.
+// Converts a capture of an earlier format version to the current one while it is read. No other code deals with earlier
+// versions.
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -14,7 +15,7 @@ class CaptureUpgrade {
 
   // Rewrites a record before it is read.
   void record(std::string_view kind, nlohmann::json& body);
-  // Fills in what follows only from all records together.
+  // Fills in the fields that can be derived only after all records have been read.
   void finish(Capture& capture) const;
 
  private:

@@ -20,7 +20,7 @@ ExitCode run_gate(const Strings& arguments, OutcomeReport& outcome) {
   outcome.write_unfinished(check.catalog(), output);
 
   const Listener listener = terminal_listener();
-  // A capture or a page is read for more than the verdict.
+  // A saved capture or an HTML page is used for more than pass or fail, so collect every counter for them.
   const bool collects_all = !options.measuring.output.empty() || output.format == Format::html;
   const Capture& capture =
       check.collect(options.measuring.settings(listener), collects_all, spawn_beside(output).output);
@@ -31,7 +31,7 @@ ExitCode run_gate(const Strings& arguments, OutcomeReport& outcome) {
     for (const auto& warning : gate.warnings) listener.warning(warning);
     say(concat("check ", gate.outcome(), ". ", gate.summary()));
   }
-  // Returning would free the report piece by piece, which takes a quarter as long as making it.
+  // Exit without running destructors: freeing the report would take a quarter as long as building it.
   std::exit(static_cast<int>(std::max({gate.exit_code, saved, written})));
 }
 

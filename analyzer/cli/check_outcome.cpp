@@ -24,7 +24,7 @@ void OutcomeReport::write_unfinished(const Catalog& catalog, const OutputOptions
 
 void OutcomeReport::write_failure(const std::exception& error) const {
   log_failure([&] {
-    // The parser may have given up before these two options, so they are looked for here.
+    // The parser may have failed before it reached --format and --log-file, so scan the arguments for them here.
     OutputOptions output;
     std::string format = "text";
     std::vector<Path> inputs = inputs_;
@@ -43,7 +43,8 @@ void OutcomeReport::write_failure(const std::exception& error) const {
         static_cast<Format>(std::find(format_names.begin(), format_names.end(), lower(format)) - format_names.begin());
     if (contains(check_formats.all(), named)) output.format = named;
     output.check(command_parser("", ""), inputs);
-    // No report is YAML, and a configuration that cannot be read may name that file.
+    // Never overwrite a YAML file: no report has that format, and the file may be an input named by a configuration
+    // that could not be read.
     const std::string extension = lower(Path(output.log_file).extension().string());
     if (extension == ".yaml" || extension == ".yml") return;
     const bool stderr_says_it =

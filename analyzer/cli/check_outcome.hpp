@@ -6,16 +6,16 @@
 
 namespace warpgauge {
 
-// The reports of a check that comes to no verdict.
+// Writes the report of a `check` that ends without a verdict, because it fails or is killed.
 class OutcomeReport {
  public:
   explicit OutcomeReport(const Strings& arguments) : arguments_(arguments) {}
 
-  // An input that the arguments do not name.
+  // Registers an input file that the arguments do not name, so that the report never overwrites it.
   void protect(const Path& file) { inputs_.push_back(file); }
-  // It stands in the --log-file until the real report replaces it, in case the run is killed.
+  // Writes a placeholder to the --log-file, in case the run is killed before the real report replaces it.
   void write_unfinished(const Catalog& catalog, const OutputOptions& output) const;
-  // Also where the error is in the arguments themselves. It throws nothing.
+  // Writes a report of the error, even if the arguments themselves could not be parsed. Never throws.
   void write_failure(const std::exception& error) const;
 
  private:

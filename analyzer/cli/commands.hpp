@@ -4,7 +4,7 @@
 
 namespace warpgauge {
 
-// Each takes the words after its name, and throws Error.
+// Each command takes the arguments that follow its name, and throws Error on failure.
 ExitCode run_profile(const Strings& arguments);
 ExitCode run_report(const Strings& arguments);
 ExitCode run_launches(const Strings& arguments);

@@ -39,7 +39,7 @@ void say(const std::string& text) {
   write_all(STDERR_FILENO, concat("warpgauge: ", printable(text, true), '\n'));
 }
 
-// A terminal shows it in place, and a log gets a line now and then.
+// On a terminal, the line is updated in place. Otherwise a line is printed at most every 10 seconds.
 void show_progress(const std::string& text) {
   using Clock = std::chrono::steady_clock;
   static const bool on_terminal = is_capable_terminal(STDERR_FILENO);

@@ -1,31 +1,31 @@
 #pragma once
 
-// All that the commands print.
+// Terminal and file output for the commands.
 
 #include "options/measuring.hpp"
 
 namespace warpgauge {
 
-// A line on stderr, made printable.
+// Prints a line on stderr, with control characters replaced.
 void say(const std::string& text);
-// Replaces the previous one; an empty text clears it.
+// Replaces the previous progress line. An empty text clears it.
 void show_progress(const std::string& text);
-// Prints what an operation has to say.
+// A Listener that prints progress, notices and warnings on stderr.
 Listener terminal_listener();
 // A parser that prints its warnings, and whose help fits the terminal.
 OptionParser command_parser(std::string usage, std::string about);
 
-// Where a command's report goes: the --log-file, or else stdout.
+// The width and colours for the report's destination, which is the --log-file or else stdout.
 Style style_of(const OutputOptions& output);
 void write_output(const OutputOptions& output, const std::string& text);
 template <class Result>
 void show(const Formats<Result>& formats, const Result& result, const OutputOptions& output) {
   write_output(output, formats.render(result, output.presentation(style_of(output))));
 }
-// The profiled program's stdout goes to stderr while a report that a script reads needs stdout.
+// Options that redirect the profiled program's stdout to stderr if a machine-readable report is going to stdout.
 SpawnOptions spawn_beside(const OutputOptions& output);
 
-// Says why, and returns the exit code, if writing an output fails.
+// Runs `write`. If that throws InputError, prints the message and returns the error's exit code.
 ExitCode attempt(const std::function<void()>& write);
 // Saves the capture if -o was given.
 ExitCode save(const Capture& capture, const MeasureOptions& options);

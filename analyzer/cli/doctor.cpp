@@ -10,7 +10,7 @@
 namespace warpgauge {
 namespace {
 
-// lessons/self-test.yaml holds the kernels and what arithmetic says of them.
+// lessons/self-test.yaml lists the test kernels and the values that they must give.
 ExitCode self_test(Terminal& terminal, Catalog& catalog) {
   const Course course = load_course({}, catalog);
   const Lesson& lesson = course.lesson_named("self-test");

@@ -55,7 +55,7 @@ struct LessonOptions {
     if (saves || answers.empty()) measuring.check(parser, true, {answers});
   }
 
-  // Only -o may replace a recording.
+  // Refuses outputs that would overwrite the course's files. Only -o may replace a lesson's recording.
   void protect(const Course& course) const {
     std::vector<Path> files = files_of({}, rule_folders);
     append(files, course.files);
@@ -80,12 +80,12 @@ struct LessonOptions {
   OutputOptions output;
 };
 
-// A live run, or else the recording and why.
+// Measures the lesson on the GPU. If that is not possible or not wanted, loads its recording and sets `why_recorded`.
 Capture capture_for(Catalog& catalog, const Lesson& lesson, const LessonOptions& options,
                     std::optional<std::string>& why_recorded) {
   const bool saves = !options.measuring.output.empty();
   try {
-    // A handout and its key must show the same figures.
+    // A handout and its answer key must show the same figures, so both are made from the recording.
     if (options.recorded || options.handout || options.key)
       throw MeasureError(options.recorded ? "--recorded was given." : "a handout or key is made from it.");
     return measure_lesson(catalog, lesson, contents_of(catalog, lesson, saves), options.values_for(lesson),

@@ -37,7 +37,7 @@ ExitCode dispatch(const Strings& arguments) try {
 
 int main(int argc, char** argv) {
   using warpgauge::ExitCode;
-  // A handler, unlike SIG_IGN, is not inherited by the program.
+  // Ignore these signals with an empty handler. SIG_IGN would be inherited by the profiled program.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
   ExitCode code = ExitCode::done;
   try {

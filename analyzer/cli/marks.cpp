@@ -10,7 +10,7 @@ constexpr std::string_view csv_start = R"("student","lab","seed",)";
 
 ExitCode write_marks(const Path& folder, const OutputOptions& output) {
   if (!is_directory(folder)) throw InputError(concat("--mark: '", folder.string(), "' is not a folder"));
-  // Browsers, mail and course platforms rename files, so the content decides and not the name.
+  // Browsers, mail and course platforms rename files, so answer files are recognised by content and not by name.
   const bool has_log = !output.log_file.empty();
   std::set<Path> files;
   for (std::filesystem::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
@@ -30,7 +30,7 @@ ExitCode write_marks(const Path& folder, const OutputOptions& output) {
   std::vector<Sheet> sheets;
   for (const Path& file : files) {
     const ExitCode read = attempt([&] { sheets.push_back(read_sheet(file)); });
-    // A roster or a README beside the answers is named too, but is no error.
+    // Other files in the folder, such as a roster or a README, are reported but do not change the exit code.
     if (has_text(lower(file.filename().string()), "json")) code = std::max(code, read);
   }
   if (sheets.empty() && code == ExitCode::done)

@@ -69,7 +69,7 @@ ExitCode run_profile(const Strings& arguments) {
   const Measurement measured = familiar.captures.empty()
                                    ? profile({command, spawn_beside(output)}, content, settings)
                                    : load_report(familiar.captures, settings.selection, content, settings.listener);
-  // The capture goes first. Either output can fail, as on a full disk, without costing the other.
+  // Save the capture before writing the report. If either fails, as on a full disk, the other is still attempted.
   const ExitCode saved = save(measured.capture, options);
   return std::max(saved, show_run(report_formats, measured, output));
 }

@@ -34,7 +34,8 @@ std::vector<EmbeddedFile> files_in(const Path& path, bool ptx, const std::string
 void add_cubin(Capture& capture, const std::string& cubin, const NameFilter& wanted, Strings& seen) {
   Strings names;
   for (const auto& entry : Cubin(cubin).functions) {
-    if (is_closed_kernel(std::nullopt, entry.first)) return;  // linked in statically; a cubin has one owner
+    // A closed library was linked in statically. All kernels of a cubin have the same owner, so skip the whole cubin.
+    if (is_closed_kernel(std::nullopt, entry.first)) return;
     seen.push_back(KernelName(entry.first).function);
     if (wanted.matches(entry.first)) names.push_back(entry.first);
   }

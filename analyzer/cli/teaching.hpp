@@ -5,8 +5,8 @@
 
 namespace warpgauge {
 
-// Shows the lessons, asks their questions if `predict` is set, and keeps the file `answers`, if one is named, up to
-// date.
+// Shows the lessons, and asks their questions if `predict` is set. If `answers` names a file, it is rewritten after
+// each answer.
 void teach(Sitting& sitting, bool predict, const Path& answers, const OutputOptions& output);
 
 // One CSV from a folder of students' answers.

@@ -49,7 +49,8 @@ ExitCode run_timeline(const Strings& arguments) {
   Measurement measured = command.empty() ? load_timeline(captures, settings.selection, rule_folders)
                                          : timeline({command, spawn_beside(output)}, rule_folders, sampling, settings);
   const ExitCode saved = save(measured.capture, options);
-  measured.capture.launches.clear();  // those of a triage, whose problems are not the timeline's
+  // A triage capture also has measured launches, whose problems must not be reported for the timeline.
+  measured.capture.launches.clear();
   if (measured.capture.traces.empty()) measured.capture.traces.emplace_back();
   return std::max(saved, show_run(timeline_formats, measured, output));
 }

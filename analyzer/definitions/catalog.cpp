@@ -67,16 +67,16 @@ MetricIds Section::inputs() const {
   return all;
 }
 
-MetricIds Rule::inputs(bool with_texts_of_excuses) const {
+MetricIds Rule::inputs(bool with_harmless_texts) const {
   MetricIds all;
   for (const MetricIds& ids :
        {applies.slots(), when.slots(), estimate.slots(), takes.slots(), at_stake.slots(), message.inputs()})
     append(all, ids);
   append_inputs(all, advice);
   for (const auto& entry : advice_for) append_inputs(all, entry.second);
-  for (const Remark& excuse : harmless) {
-    append(all, excuse.when.slots());
-    if (with_texts_of_excuses) append(all, excuse.text.inputs());
+  for (const Remark& remark : harmless) {
+    append(all, remark.when.slots());
+    if (with_harmless_texts) append(all, remark.text.inputs());
   }
   return all;
 }

@@ -21,25 +21,25 @@ struct Metric {
   enum class Kind {
     counter,            // from CUPTI's Range Profiler
     instruction,        // a CUPTI SASS metric, summed over the kernel's instructions
-    source,             // source__*: worked out from the instruction counts and the disassembly
+    source,             // source__*: computed from the instruction counts and the disassembly
     fact,               // launch__*, device__* and program__*
     over_instructions,  // the sum of `summand`
     over_lines,         // the largest value of its formula at any source line
     formula,            // the first of `formulas` that the chip supports
-    largest,            // of `members`
+    largest,            // the largest of `members`
     smallest,
   };
   std::string name, title, doc, caveat, unit;
   Kind kind = Kind::counter;
   std::vector<Formula> formulas;
   MetricIds members;
-  MetricIds steps;              // those that `explain` works out with it
-  Formula summand;              // of instruction terms
-  bool may_exceed_one = false;  // a share that is not impossible above 100%
-  bool is_internal = false;     // a step of a model, which reports and the reference leave out
-  std::string where;            // empty for a counter that is only used
-  std::string first_mention;    // of such a counter, in a formula
-  bool built_in = false;        // of such a counter: a built-in file uses it, so its name is right
+  MetricIds steps;              // intermediate metrics that `explain` evaluates along with this one
+  Formula summand;              // a formula of instruction terms
+  bool may_exceed_one = false;  // a fraction that can legitimately exceed 100%
+  bool is_internal = false;     // an intermediate value of a model; reports and the reference omit it
+  std::string where;            // the place of the definition; empty for a counter that is used but not defined
+  std::string first_mention;    // for a counter, the place where a definition first uses it
+  bool built_in = false;        // for a counter: a built-in file uses it, so its name needs no check
 
   [[nodiscard]] bool is_derived() const { return kind >= Kind::formula; }
   [[nodiscard]] bool needs_instruction_counts() const {
@@ -91,12 +91,15 @@ enum class Outcome { fires, clear, not_applicable, unknown };
 inline const Strings severity_names{"info", "warning", "error"};
 inline const Strings outcome_names{"fires", "clear", "not_applicable", "unknown"};
 
-// How a finding finds its instruction. The first of these that gives one is used.
+// How to choose the instruction that a finding points to. The fields are tried in order until one gives a location.
 struct Locator {
-  std::optional<MetricId> metric;  // one that ranges over instructions or lines: where it is largest
-  std::string excess;              // global_sectors or shared_wavefronts: the most beyond the ideal
-  Strings stalls;                  // the most samples with these reasons; their producer, if they wait for one
-  Strings families;                // the most executed of these; with `idle_lanes`, of any family if none is named
+  std::optional<MetricId> metric;  // where this metric over instructions or lines is largest
+  std::string excess;              // where global_sectors or shared_wavefronts exceed the ideal the most
+  // The instruction with the most PC samples of these stall reasons, or the instruction that it waits for.
+  Strings stalls;
+  // The most executed instruction of these families or opcodes. With `idle_lanes`, the one with the most inactive
+  // lanes, out of all instructions if no family or opcode is named.
+  Strings families;
   Strings opcodes;
   bool idle_lanes = false;
 };
@@ -107,7 +110,7 @@ inline const Strings author_names{"cuda", "triton", "library"};
 
 struct Advice {
   Template text;
-  std::vector<Remark> cases;  // more of it, where it holds
+  std::vector<Remark> cases;  // further advice, each added if its condition holds
 };
 
 struct Rule {
@@ -122,27 +125,29 @@ struct Rule {
     std::string where;
   };
   std::string id, title, doc, caveat, model;
-  std::string cause;  // its name in a time account
+  std::string cause;  // the rule's label in a time account
   Severity severity = Severity::warning;
   bool enabled = true, built_in = false;
-  bool last_resort = false;  // it is judged only if the others leave most of the time above the floor unexplained
-  Strings sections;          // it is collected with these; with any, if it names none
-  Strings symptom_of;        // when one of these warns, this finding is only `info`
+  bool last_resort = false;  // evaluated only if the other rules leave most of the time above the floor unexplained
+  Strings sections;          // the sections that enable the rule; if empty, any section does
+  Strings symptom_of;        // if one of these rules warns, this rule's finding is only `info`
   std::vector<Threshold> thresholds;
   Formula applies, when, estimate;
-  Formula takes;     // its share of the duration in a time account, if that is not what the estimate would save
-  Formula at_stake;  // nanoseconds; a rule that has it is about the whole program, and judges no launch
-  std::optional<double> least_speedup;  // with a lower estimate, it is only `info`
+  // The finding's fraction of the duration in a time account. If empty, the estimated saving is used.
+  Formula takes;
+  // In nanoseconds. A rule that has this formula applies to the whole program and not to a launch.
+  Formula at_stake;
+  std::optional<double> least_speedup;  // a finding with a lower estimate is only `info`
   Template message;
   Advice advice;
-  std::map<Author, Advice> advice_for;  // in its place
-  std::vector<Remark> harmless;         // the first that holds makes the finding `info`
+  std::map<Author, Advice> advice_for;  // replaces `advice` for the kernels of these authors
+  std::vector<Remark> harmless;         // if one of these conditions holds, the finding is only `info`
   Locator location;
   std::vector<Example> examples;
   Yaml source;
 
   [[nodiscard]] bool is_about_the_program() const { return !at_stake.empty(); }
-  [[nodiscard]] MetricIds inputs(bool with_texts_of_excuses = true) const;
+  [[nodiscard]] MetricIds inputs(bool with_harmless_texts = true) const;
 };
 
 struct Verdict {
@@ -150,13 +155,13 @@ struct Verdict {
   Remark remark;
 };
 
-// A number that repeats exactly from run to run.
+// A metric whose value is identical in every run, so that a baseline can hold it.
 struct Count {
   MetricId metric = 0;
   Locator location;
 };
 
-// An nvprof name.
+// An nvprof metric name, and the metric that replaces it.
 struct Alias {
   std::optional<MetricId> metric;
   std::string note;
@@ -174,14 +179,15 @@ class Catalog {
   static Catalog from(const std::vector<Yaml>& own_files);
 
   [[nodiscard]] std::optional<MetricId> find_metric(const std::string& name) const;
-  // A counter is added at its first mention. Throws std::invalid_argument, naming the nearest, for an unknown name.
+  // Looks up a metric, adding a CUPTI counter on its first use. For an unknown name, throws std::invalid_argument with
+  // the closest known name.
   MetricId metric_id(const std::string& name);
   Formula formula(const Yaml& node, const std::vector<Rule::Threshold>& thresholds = {});
 
-  // Names, or a family as `stall.*`.
+  // Reads a list of metric names. A name such as `stall.*` stands for all metrics with that prefix.
   MetricIds metric_list(const Yaml& list);
 
-  // Those that a timeline samples.
+  // The metrics that `timeline` samples.
   [[nodiscard]] MetricIds sampled_metrics() const;
 
   [[nodiscard]] const Section* find_section(std::string_view id) const;
@@ -197,9 +203,9 @@ class Catalog {
   std::vector<Verdict> verdicts;  // the first that holds is given
   std::vector<Verdict> sampled_verdicts;
   std::vector<Remark> quality_notes;
-  std::vector<Remark> hints;        // what a launch's shape and code suggest, where it has no counters
-  std::vector<Remark> floor_notes;  // what the floor assumes, and what being near it means
-  Strings library_kernels;          // parts of names, by which a user's definitions add libraries
+  std::vector<Remark> hints;        // likely causes, guessed from the shape and code of a launch that has no counters
+  std::vector<Remark> floor_notes;  // what the floor model assumes, and what being near the floor means
+  Strings library_kernels;          // name substrings that the user's definitions mark as library kernels
   InstructionTerms instruction_terms;
   std::vector<Family> families;
   std::map<std::string, std::string> instruction_counters;  // role -> SASS metric
@@ -207,8 +213,8 @@ class Catalog {
   std::map<std::string, Term> terms;
   std::vector<Count> gated_counts;        // what a baseline holds
   MetricIds first_round;                  // what `check` measures of every launch
-  MetricIds explaining;                   // what a comparison may cite
-  std::map<std::string, MetricId> roles;  // the metrics that reports and the gate give a fixed place
+  MetricIds explaining;                   // the metrics that `diff` may cite to explain a change
+  std::map<std::string, MetricId> roles;  // the metrics that C++ code looks up by purpose, such as "duration"
 
  private:
   friend class MetricLoader;
@@ -226,10 +232,10 @@ class Catalog {
 
 inline constexpr std::string_view sampled_prefix = "sampled.";
 
-// Starts the name of an embedded file in messages.
+// Precedes the name of an embedded file in messages.
 inline constexpr std::string_view built_in_prefix = "built-in ";
 
-// A lesson or a lab, which may share a folder with definitions.
+// Whether the file is a lesson or a lab. Those may share a folder with metric definitions.
 inline bool is_course_file(const Yaml& file) {
   return file.is_map() && (file.find("lesson") != nullptr || file.find("lab") != nullptr);
 }
@@ -237,7 +243,7 @@ inline bool is_course_file(const Yaml& file) {
 inline const Strings config_names{"warpgauge.yaml", "warpgauge.yml"};
 inline const Strings set_names{"basic", "detailed", "full", "roofline"};
 
-// The files that the build embeds, by path, whose path starts with `prefix`.
+// The contents of the files embedded at build time whose paths start with `prefix`, keyed by path.
 std::map<std::string, std::string_view> embedded_files(std::string_view prefix);
 // The .yaml and .yml files below a folder, in order; or the path itself, if it is a file.
 std::vector<Path> yaml_files_below(const Path& folder);

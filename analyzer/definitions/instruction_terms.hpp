@@ -25,11 +25,12 @@ struct InstructionTerm {
   // clang-format on
   std::string name, doc;
   Kind kind = Kind::formula;
-  Strings texts;  // it is 1 where one of these is the opcode, a modifier, the family, or part of the text
+  Strings texts;  // the term is 1 if one of these is the opcode, a modifier, the family, or part of the text
   Formula formula;
 };
 
-// The names of formulas that range over instructions. Their slots index `all`, where each comes after those it uses.
+// The names that per-instruction formulas can use. Such a formula's slots are indices into `all`, in which every term
+// comes after the terms that it uses.
 class InstructionTerms {
  public:
   InstructionTerms();

@@ -58,7 +58,7 @@ void MetricLoader::declare_family_of_metrics(const Yaml& key, const Yaml& body, 
   const Yaml shape = body.without("for_each");
 
   for (const Yaml& member : body.at("for_each").items()) {
-    // The longest first, so that $name does not take the start of $name_long.
+    // Substitute the longest names first, so that $name does not match the start of $name_long.
     std::vector<Yaml::Entry> variables = member.entries();
     if (variables.size() > max_variables) member.fail(concat("more than ", max_variables, " variables"));
     std::stable_sort(variables.begin(), variables.end(),
@@ -78,7 +78,8 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   const std::string& name = key.text();
   if (!is_name(name))
     key.fail(concat("'", name.substr(0, 80), "' cannot name a metric: use letters, digits, '_' and '.'"));
-  // Definitions of version 1 may have `equivalent`. It says nothing that the capture's counter plan does not.
+  // `equivalent` is accepted for older definitions, and ignored: the capture's planned counters give the same
+  // information.
   body.allow_keys({"title", "doc", "caveat", "unit", "value", "first_supported", "largest", "smallest",
                    "sum_over_instructions", "largest_over_lines", "may_exceed_one", "steps", "equivalent"});
   const bool measured = has_text(name, "__");
@@ -143,7 +144,8 @@ std::size_t MetricLoader::depth_of(MetricId id, MetricIds& path) {
   return depths_[id] = depth;
 }
 
-// Each level would take as many times longer as the kernel has lines.
+// Rejects a `largest_over_lines` metric that uses another one, because each level would multiply the evaluation time by
+// the number of source lines.
 void MetricLoader::refuse_nested_lines(MetricId id) const {
   if (catalog_.metrics[id].kind != Metric::Kind::over_lines) return;
   std::set<MetricId> seen;

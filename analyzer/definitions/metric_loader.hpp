@@ -14,7 +14,7 @@ class MetricLoader {
   static const Strings& keys();
   void declare(const Yaml& file, bool built_in);
   void define();
-  // False once a user's file has replaced it.
+  // False if a user's file has replaced the metric.
   [[nodiscard]] bool is_built_in(MetricId id) const { return built_in_.contains(id); }
 
  private:

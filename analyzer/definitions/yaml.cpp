@@ -31,8 +31,9 @@ std::string hint_for(std::string_view text, int line) {
              : "";
 }
 
-// Reads a text without keeping it, to stop where yaml-cpp would not: it takes 500 bytes a value, and at a token that
-// can start no document, such as a stray comma, it finds empty documents without end.
+// Parses a text without building nodes, to reject input that yaml-cpp does not guard against. yaml-cpp needs about 500
+// bytes per value, and at a token that cannot start a document, such as a stray comma, it yields empty documents
+// forever.
 class DryRun final : YAML::EventHandler {
  public:
   DryRun(const std::string& text, std::size_t max_nodes) : max_nodes_(max_nodes) {
@@ -122,7 +123,7 @@ class YamlBuilder {
   }
 
  private:
-  // A lone '!' gives the same tag as quotes do, so the text must tell them apart.
+  // yaml-cpp gives the tag "!" both to quoted text and to a lone '!', so look at the source text to tell them apart.
   [[nodiscard]] bool has_own_tag(const YAML::Node& source) const {
     const auto [line, column] = std::pair<std::size_t, std::size_t>(source.Mark().line, source.Mark().column);
     if (source.Tag() != "!") return source.Tag().starts_with('!');
@@ -158,8 +159,8 @@ class YamlBuilder {
 };
 
 Yaml Yaml::parse(std::string_view saved, const std::string& file, Author author) {
-  // yaml-cpp takes neither a lone CR for a line's end nor a pasted no-break space for a space. It decodes UTF-16
-  // itself.
+  // Normalise line ends and pasted no-break spaces, since yaml-cpp recognises neither a lone CR nor U+00A0. Text with
+  // NUL bytes is left alone: it may be UTF-16, which yaml-cpp decodes itself.
   const std::string text =
       contains(saved, '\0')
           ? std::string(saved)

@@ -17,7 +17,8 @@ class Yaml {
  public:
   struct Entry;
 
-  // A built-in file is spared the check that takes a second reading, and one that we write may be as large as its job.
+  // Who wrote the file, which decides the limits. Built-in files skip the validation pass, which parses the text a
+  // second time. Files that warpgauge wrote, such as baselines, may be much larger than a user's.
   enum class Author { user, built_in, warpgauge };
 
   // Rejects duplicate keys and files over the limits; expands aliases and merge keys.
@@ -34,11 +35,11 @@ class Yaml {
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] Literal literal() const;
   [[nodiscard]] double number() const;
-  // With a percentage taken as it is meant beside a value of that scale.
+  // The number, with a percentage converted to `scale`: 60% is 0.6 as a share, and 60 as a percentage.
   [[nodiscard]] double number_in(Scale scale) const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::size_t choice(const Strings& choices) const;
-  // A lone value counts as a list of one, and nothing as an empty list or map.
+  // A single value counts as a list of one item, and a null node as an empty list or map.
   [[nodiscard]] std::vector<Yaml> items() const;
   [[nodiscard]] Strings texts() const;
   [[nodiscard]] const std::vector<Entry>& entries() const;
@@ -47,7 +48,7 @@ class Yaml {
   void require_schema() const;
   [[nodiscard]] const Yaml* find(std::string_view key) const;
   [[nodiscard]] const Yaml& at(std::string_view key) const;
-  // An absent key reads as nothing.
+  // Returns a null node if the key is absent.
   [[nodiscard]] const Yaml& operator[](std::string_view key) const;
   [[nodiscard]] std::string text_or(std::string_view key, const std::string& otherwise = "") const;
 
@@ -55,7 +56,7 @@ class Yaml {
   [[nodiscard]] Yaml replaced(std::string_view from, std::string_view to) const;
 
   [[nodiscard]] Yaml without(std::string_view key) const;
-  // Roughly the bytes that it takes.
+  // The approximate memory use of the node and its children, in bytes.
   [[nodiscard]] std::size_t weight() const;
 
  private:
@@ -74,7 +75,7 @@ class Yaml {
   std::shared_ptr<const Children> children_;
   std::shared_ptr<const std::string> file_;
   int line_ = 0, column_ = 0;
-  bool plain_ = false;  // written without quotes, so that columns within it are true
+  bool plain_ = false;  // written without quotes, so that offsets in the text map to columns in the file
 };
 
 struct Yaml::Entry {

@@ -9,7 +9,7 @@
 namespace warpgauge {
 namespace {
 
-// The earliest baselines do not list their rules. They knew these, and the user's own.
+// The rules to assume for a baseline that has no `rules` list: these built-in ones, and all of the user's own.
 std::set<std::string> implied_rules(const Catalog& catalog) {
   constexpr std::string_view built_in =
       "atomic-contention barrier-dominated fp64-heavy instruction-cache-misses local-memory-traffic "
@@ -88,8 +88,8 @@ void Baseline::Kernel::keep_steady(const Kernel& earlier, double count_tolerance
       std::abs(old->nanoseconds - timing->nanoseconds) > old->tolerance(*timing, time_tolerance) / 2)
     return;
   timing = old;
-  if (counts == earlier.counts && arguments.size() == earlier.arguments.size())
-    arguments = earlier.arguments;  // a seed
+  // With the same counts and time, an argument that differs is probably a seed, so keep its earlier value too.
+  if (counts == earlier.counts && arguments.size() == earlier.arguments.size()) arguments = earlier.arguments;
 }
 
 std::string Baseline::text() const {
@@ -108,7 +108,7 @@ std::string Baseline::text() const {
   for (const auto& [identity, kernel] : kernels) {
     quoted(identity) << YAML::BeginMap << "chip";
     quoted(kernel.chip) << "findings" << YAML::Flow << Strings(kernel.findings.begin(), kernel.findings.end());
-    // Pointers, which read -1, tell nothing.
+    // Pointer arguments are recorded as -1, so omit a list that holds nothing else.
     if (std::any_of(kernel.arguments.begin(), kernel.arguments.end(), [](std::int64_t value) { return value >= 0; }))
       out << "arguments" << YAML::Flow << kernel.arguments;
     std::map<std::string, std::string> counts;
@@ -134,7 +134,7 @@ Baseline Baseline::read(const Yaml& file, const Catalog& catalog) {
   if (file.find("rules") == nullptr) baseline.rules = implied_rules(catalog);
   for (const auto& rule : file["rules"].texts()) baseline.rules.insert(lower(rule));
   for (const auto& [identity, body] : file.at("kernels").entries()) {
-    // The time comes last, so an entry that was cut off lacks it.
+    // `time` is written last, so an entry without it means that the file was truncated.
     if (!body.is_map() || body["time"].is_null()) {
       identity.fail(
           "this entry is incomplete: it has no 'time'. Restore the file; to leave a time unjudged, write 'time: none'");

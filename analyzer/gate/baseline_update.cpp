@@ -28,7 +28,7 @@ Baseline updated(const Baseline* earlier, const Report& report, const GateConfig
   auto kept = earlier->kernels;
   std::map<std::string, Baseline::Kernel> renumbered;
   const bool drops = update.drops_vanished && update.only == nullptr && !update.is_concurrent;
-  // Under a filter, an entry that names no test may well be of another program that shares the file.
+  // If the run was filtered, keep entries that name no test: they may belong to another program that shares the file.
   const auto may_drop = [&](const std::string& key) {
     return drops && (report.capture.has_every_kernel || !KeyParts(key).test.empty());
   };
@@ -38,7 +38,7 @@ Baseline updated(const Baseline* earlier, const Report& report, const GateConfig
     const bool is_written = written != fresh.kernels.end();
     if (is_written && before.kind == Kind::same)
       written->second.keep_steady(entry, config.count_tolerance, config.time_tolerance);
-    // Its old key may now be that of another set of arguments.
+    // Move an entry that is not being rewritten to its new key, since its old key may now denote another argument set.
     if (!is_written && before.kind == Kind::same) renumbered[key] = entry;
     const bool is_replaced = (before.kind == Kind::other_shape && !update.is_concurrent) ||
                              (may_drop(key) && (before.kind == Kind::other_name || before.kind == Kind::other_code));
@@ -50,7 +50,7 @@ Baseline updated(const Baseline* earlier, const Report& report, const GateConfig
   const std::size_t judged = fresh.kernels.size();
   fresh.kernels.merge(renumbered);
   fresh.kernels.merge(kept);
-  // Later rules have not seen the kernels that are carried over.
+  // Entries that are carried over were never checked against newer rules, so keep the earlier list of rules.
   if (fresh.kernels.size() > judged) fresh.rules = earlier->rules;
   return fresh;
 }

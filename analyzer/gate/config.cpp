@@ -20,7 +20,7 @@ Strings patterns_at(const Yaml& list) {
   return list.texts();
 }
 
-// Split at spaces outside quotes. No shell runs it.
+// Splits a command at whitespace outside quotes. Shell syntax is rejected, because no shell runs the command.
 Strings words_of(const Yaml& command) {
   if (command.is_list()) return command.texts();
   Strings words;
@@ -89,7 +89,7 @@ double limit_at(const Yaml& node, const Metric& metric) {
       {"ns", {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}}},
       {"byte", {{"b", 1}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"kb", 1e3}, {"mb", 1e6}, {"gb", 1e9}}}};
   std::string text = lower(node.text());
-  // The first two are the micro sign and the Greek letter.
+  // Normalise the unit's spelling. U+00B5 is the micro sign, and U+03BC is the Greek letter mu.
   for (const auto& [spelling, symbol] : std::initializer_list<std::pair<const char*, const char*>>{{"\u00B5", "u"},
                                                                                                    {"\u03BC", "u"},
                                                                                                    {"micro", "u"},
@@ -152,7 +152,7 @@ KernelPattern::KernelPattern(std::string text) : text_(std::move(text)) {
   try {
     regex_.emplace(text_);
   } catch (const InputError&) {
-    // A signature, as with "float**", need not be a regex.
+    // Accept a function signature that is not a valid regex, such as one with "float**". It is matched literally.
     if (!has_text(text_, "(") || !has_text(text_, ")") || text_.starts_with('(')) throw;
   }
 }

@@ -8,12 +8,13 @@
 
 namespace warpgauge {
 
-// A regex; or a kernel's name as a report gives it, whose brackets and stars then mean themselves.
+// Matches kernels by a regex, or by a name copied from a report, in which brackets and stars are taken literally.
 class KernelPattern {
  public:
   // Throws InputError.
   explicit KernelPattern(std::string text);
-  // `spelled` are all the ways in which reports give the kernel.
+  // The regex is searched for in `searched`. The literal text is compared with `spelled`, which lists every way in
+  // which reports name the kernel.
   [[nodiscard]] bool matches(const Strings& searched, const Strings& spelled) const;
   [[nodiscard]] const std::string& source() const { return text_; }
 
@@ -36,24 +37,24 @@ struct GateConfig {
     std::string where;
   };
   struct Waiver {
-    std::string rule;  // or "budget" or "regression"
+    std::string rule;  // a rule's id, or "budget" or "regression"
     KernelPattern kernel;
     std::string reason, where;
   };
 
   // The folders of definitions, which must be loaded before the rest can be read.
   static std::vector<Path> definition_folders(const Yaml& file, const Path& folder);
-  // Also changes the catalog's rules as the file says.
+  // Also applies the file's severities and thresholds to the rules in `catalog`.
   static GateConfig read(const Yaml& file, const Path& folder, Catalog& catalog);
 
   std::vector<Program> programs;
   std::vector<Budget> budgets;
   std::vector<Waiver> waivers;
-  std::optional<Severity> fail_on = Severity::warning;  // nothing: findings never fail
+  std::optional<Severity> fail_on = Severity::warning;  // nullopt: findings never fail the check
   Path baseline;
   bool has_tolerances = false;
   double count_tolerance = 0.02;
-  double time_tolerance = 0.1;  // the least; a measured spread can widen it
+  double time_tolerance = 0.1;  // a minimum; the measured spread can widen it
 };
 
 inline const Strings fail_on_names{"info", "warning", "error", "never"};

@@ -115,11 +115,11 @@ class Judge {
     return pattern.matches({name.function, name.brief}, spellings_.at(&kernel));
   }
 
-  // The shortest that matches no other kernel of the run.
+  // The shortest name for the kernel that matches no other kernel of the run.
   [[nodiscard]] std::string exact_name(const KernelGate& kernel) const {
     const Strings candidates = exact_spellings_of(*kernel.launches.front());
     const KernelName& name = *kernel.launches.front()->name;
-    // The first may be a regex, which would also find an overload, or a template of that name.
+    // The first candidate may be a regex, which would also match an overload or a template of the same name.
     const bool has_namesake = std::any_of(gate_.kernels.begin(), gate_.kernels.end(), [&](const KernelGate& other) {
       const KernelName& others = *other.launches.front()->name;
       return &other != &kernel && (others.function == name.brief || others.brief == name.brief);
@@ -128,7 +128,7 @@ class Judge {
                          [this](const std::string& candidate) { return uses_of_spelling_.at(candidate) == 1; });
   }
 
-  // As much of its entry as holds for it.
+  // The kernel's baseline entry, without the time or counts if the pairing is too loose for them to be compared.
   std::optional<Baseline::Kernel> entry_for(KernelGate& kernel) {
     using Kind = Pairing::Kind;
     if (!pairing_) return std::nullopt;
@@ -198,7 +198,8 @@ class Judge {
     return file.string();
   }
 
-  // Without a line of its own, an item stands at the kernel's first.
+  // Adds an item to the kernel and applies the waivers. An item without a location points to the kernel's first
+  // instruction.
   void add(KernelGate& kernel, const LaunchReport& launch, GateItem item,
            std::optional<Location> place = std::nullopt) {
     const bool once_a_kernel = item.rule != "budget" && item.rule != "regression";
@@ -231,7 +232,8 @@ class Judge {
     return options_.baseline == nullptr || options_.baseline->knows(rule);
   }
 
-  // A warning that was lowered to a symptom of later rules alone counts as it did before they came.
+  // A warning that was lowered to `info` as a symptom still counts as a warning if all of its causes are rules newer
+  // than the baseline. Those rules do not fail the gate, so they must not hide a failure either.
   [[nodiscard]] Severity severity_of(const Finding& finding) const {
     const bool displaced = !finding.causes.empty() &&
                            std::none_of(finding.causes.begin(), finding.causes.end(), [this](const std::string& id) {
@@ -294,7 +296,7 @@ class Judge {
   std::set<const GateConfig::Waiver*> used_waivers_;
   std::map<const KernelGate*, Strings> spellings_;
   std::map<std::string, std::size_t> uses_of_spelling_;
-  std::map<std::string, std::uint64_t> unjudged_;  // launches, by their kernel's short name
+  std::map<std::string, std::uint64_t> unjudged_;  // the number of launches not judged, by the kernel's short name
   Strings without_counts_, new_argument_sets_;
   std::set<std::string> later_rules_;
 };
@@ -340,17 +342,17 @@ std::string MergeGate::summary() const {
   Strings parts{concat(count(GateStatus::pass), " passed"), concat(count(GateStatus::fail), " failed")};
   if (count(GateStatus::unmeasured) > 0)
     parts.push_back(concat(count(GateStatus::unmeasured), " not measured in full"));
-  Strings excused;
+  Strings accepted;
   for (const State state : {State::known, State::waived}) {
     std::size_t total = 0;
     for (const KernelGate& kernel : kernels) {
       total += static_cast<std::size_t>(std::count_if(kernel.items.begin(), kernel.items.end(),
                                                       [state](const GateItem& item) { return item.state == state; }));
     }
-    if (total > 0) excused.push_back(counted(total, gate_state_names[static_cast<std::size_t>(state)] + " finding"));
+    if (total > 0) accepted.push_back(counted(total, gate_state_names[static_cast<std::size_t>(state)] + " finding"));
   }
-  return concat(counted(kernels.size(), "kernel"), ": ", join(parts, ", "), excused.empty() ? "" : "; ",
-                join(excused, ", "), ".");
+  return concat(counted(kernels.size(), "kernel"), ": ", join(parts, ", "), accepted.empty() ? "" : "; ",
+                join(accepted, ", "), ".");
 }
 
 MetricIds gate_needs(const Catalog& catalog, const GateConfig& config) {

@@ -5,7 +5,8 @@
 
 namespace warpgauge {
 
-// Something that the gate has to say about a kernel.
+// One result of the merge gate (`warpgauge check`): a finding, an exceeded budget, a regression or a failed
+// measurement.
 struct GateItem {
   enum class State {
     fails,
@@ -21,7 +22,8 @@ struct GateItem {
   std::string file;  // relative to the repository, if inside it; empty if unknown
   std::uint32_t line = 0;
   std::optional<double> estimated_speedup;
-  // Of a failure: an entry for `waivers`, and the command that puts it into the baseline, if that would pass it.
+  // Two ways to accept a failure: an entry for `waivers`, and the command that adds it to the baseline. `accept` is
+  // empty if updating the baseline would not help.
   std::string waiver, accept;
 };
 inline const Strings gate_state_names{"fails", "unmeasured", "known", "waived", "minor"};
@@ -30,14 +32,14 @@ enum class GateStatus { pass, fail, unmeasured };
 inline const Strings gate_status_names{"pass", "fail", "unmeasured"};
 
 struct KernelGate {
-  // Its short name, with what tells it from others of that name and shape.
+  // The kernel's short name, with the suffix that distinguishes it from others of the same name and shape.
   [[nodiscard]] std::string label() const;
 
   std::string identity;
   std::vector<const LaunchReport*> launches;  // at least one
   GateStatus status = GateStatus::pass;
   bool added = false;       // not in the baseline
-  std::string paired_with;  // its entry there, if that has another name, shape or test
+  std::string paired_with;  // the key of its baseline entry, if that has another name, shape or test
   std::vector<GateItem> items;
 };
 
@@ -45,35 +47,36 @@ struct GateOptions {
   const Baseline* baseline = nullptr;
   bool allow_unmeasured = false;
   Path repository;
-  Path anchor;  // a file that stands for what has no line of its own
-  // Given a kernel, and the name that matches it alone.
+  Path anchor;  // the file to which items without a source line are attached
+  // Builds the command that accepts a kernel into the baseline, given the kernel and a name that matches no other.
   using AcceptCommand = std::function<std::string(const KernelName&, const std::string&)>;
   AcceptCommand accept_command;
 };
 
-// A report, judged. It refers to the report.
+// The result of checking a report against the rules, budgets and baseline. The report must outlive this object.
 struct MergeGate {
   MergeGate(const Report& judged, const GateConfig& config, const GateOptions& options);
 
   [[nodiscard]] std::size_t count(GateStatus status) const;
-  // "passed", "failed" or "incomplete". A failure is sure, whatever else could not be measured.
+  // "passed", "failed" or "incomplete". Any failure gives "failed", even if something else could not be measured.
   [[nodiscard]] std::string outcome() const;
   // "16 kernels: 14 passed, 2 failed."
   [[nodiscard]] std::string summary() const;
 
   const Report& report;
   std::vector<KernelGate> kernels;
-  std::vector<GateItem> general;  // about no one kernel
+  std::vector<GateItem> general;  // items that concern no particular kernel
   Strings vanished, unused_waivers, notes;
-  // Those that no chosen kernel matched, and that no program of the configuration is there to check.
+  // Budgets that matched none of the selected kernels, when the configuration lists no programs whose run would check
+  // them.
   Strings unmatched_budgets;
-  Strings warnings;  // what may make a pass mean less than it seems to
+  Strings warnings;  // reasons why a pass may prove less than it seems to
   std::string anchor;
   bool judged_any = false;
   ExitCode exit_code = ExitCode::done;
 };
 
-// What must be measured for the gate, beside what the rules need.
+// The metrics that the gate needs in addition to those of the rules.
 MetricIds gate_needs(const Catalog& catalog, const GateConfig& config);
 
 }  // namespace warpgauge

@@ -16,7 +16,7 @@ struct Member {
   const Scalars* arguments;
 };
 
-// The codes and sets of arguments of one kernel and shape.
+// The binaries and argument sets that share a kernel name and launch shape.
 struct Variants {
   std::vector<Member> members;
   bool is_in_scope = true, is_paired = false;
@@ -40,7 +40,8 @@ Kernels kernels_of(std::vector<Member> members) {
   return all;
 }
 
-// An entry without arguments, as of a kernel that takes only pointers, differs from no other.
+// The number of scalar arguments that differ. Returns 0 if either side has none recorded, as for a kernel that takes
+// only pointers.
 std::size_t differences(const Member& one, const Member& other) {
   const Scalars& a = *one.arguments;
   const Scalars& b = *other.arguments;
@@ -79,7 +80,8 @@ class Matcher {
   Matcher(Pairing& pairing, Kernels now, Kernels before)
       : pairing_(pairing), now_(std::move(now)), before_(std::move(before)) {}
 
-  // Pairs the kernels that are alone on both sides in having the same of these parts.
+  // Pairs a kernel with a baseline entry if they agree in the given key parts, and no other unpaired kernel or entry
+  // does.
   void match(Kind kind, std::initializer_list<std::string KeyParts::*> parts) {
     for (const auto& [shared, sides] : group_by(parts, kind == Kind::other_name)) {
       const auto& [now, before] = sides;
@@ -91,7 +93,7 @@ class Matcher {
     }
   }
 
-  // An entry without settings, as when Triton's could not be read, stands for all settings of its kernel.
+  // An entry without Triton settings, as when they could not be read, is paired with every setting of its kernel.
   void match_unsplit_entries() {
     for (const auto& [shared, sides] : group_by({&KeyParts::name, &KeyParts::shape}, false)) {
       const auto& [now, before] = sides;
@@ -103,7 +105,8 @@ class Matcher {
     }
   }
 
-  // A test that was renamed, or whose baseline is older than entries for each test.
+  // Pairs the kernels of a test that has no entries, because it was renamed or the baseline does not record tests, with
+  // the same launch under another test.
   void match_other_tests() {
     std::multimap<std::pair<std::string, std::string>, const Variants*> entries;
     std::set<std::string> tests;
@@ -139,7 +142,8 @@ class Matcher {
   }
 
  private:
-  // Those that are not paired yet, of the run and of the baseline. Each test stands alone.
+  // Groups the unpaired kernels by test and by the given key parts. In each group, [0] holds those of the run and [1]
+  // those of the baseline.
   std::map<Strings, std::array<std::vector<Variants*>, 2>> group_by(
       std::initializer_list<std::string KeyParts::*> parts, bool only_in_scope) {
     std::map<Strings, std::array<std::vector<Variants*>, 2>> groups;
@@ -154,7 +158,7 @@ class Matcher {
     return groups;
   }
 
-  // Those whose arguments differ least first, and among those in order of launch.
+  // Pairs the variants whose arguments differ least first, breaking ties by launch order.
   void pair_members(const Variants& now, const Variants& before, Kind kind) {
     std::vector<std::array<std::size_t, 3>> candidates;
     for (std::size_t i = 0; i < now.members.size(); ++i) {
@@ -174,7 +178,8 @@ class Matcher {
       const Kind loose = member.parts.argument_set == 0 && member.parts.code > 0 ? Kind::other_code : Kind::sibling;
       const bool is_left =
           pairing_.counterparts.try_emplace(member.key, Pairing::Counterpart{before.members.front().key, loose}).second;
-      // An entry that no launch equals may just as well be this one's.
+      // An entry that was paired without an exact match of arguments could just as well belong to this leftover launch,
+      // so mark both as doubtful.
       if (!is_left || loose != Kind::sibling || guessed.empty()) continue;
       pairing_.doubtful_kernels.push_back(member.key);
       for (const auto& key : guessed) add_once(pairing_.doubtful_entries, key);

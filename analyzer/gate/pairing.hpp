@@ -11,9 +11,9 @@ struct Pairing {
     same,
     other_shape,
     other_name,  // renamed, or with other template arguments
-    other_test,  // its test has no entries, and this one is of the same launch
-    other_code,  // the entry stands for several compiled codes, so its time is none of theirs
-    sibling,     // the entry is of other arguments, and tells only which findings are known
+    other_test,  // the kernel's test has no entries; this is the same launch in another test
+    other_code,  // the entry covers several binaries, so its time cannot be compared
+    sibling,     // the entry is for other arguments, so only its list of findings applies
   };
   struct Counterpart {
     std::string key;
@@ -22,9 +22,10 @@ struct Pairing {
 
   Pairing(const Baseline& baseline, const Report& report);
 
-  std::map<std::string, Counterpart> counterparts;  // by the kernel's key
-  Strings vanished;                                 // entries whose kernel this run would have shown
-  // Where kernels have both vanished and appeared, any of them may have been renamed.
+  std::map<std::string, Counterpart> counterparts;  // keyed by the kernel's `baseline_key`
+  Strings vanished;  // entries whose kernels were not launched, although no filter excluded them
+  // Entries that vanished and kernels that appeared in the same run. Any of these kernels may be one of the entries,
+  // renamed.
   Strings doubtful_entries, doubtful_kernels;
 };
 

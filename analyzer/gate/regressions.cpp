@@ -23,7 +23,7 @@ constexpr const char* own_baseline = "Keep a baseline for each kind of GPU and e
 
 std::vector<Regression> of_counts(const Report& report, double tolerance, const LaunchReport& launch,
                                   const Baseline::Kernel& before, const Baseline::Kernel& now) {
-  // A closed library's kernel cannot be counted, whatever its entry holds.
+  // Instructions are never counted in a closed library's kernel, so ignore any counts in its entry.
   if (before.counts.empty() || (now.counts.empty() && launch.launch->is_closed())) return {};
   if (before.chip != now.chip)
     return {unjudged("Its counts", fmt::format("the baseline is of another chip ({})", before.chip), own_baseline)};

@@ -5,11 +5,11 @@
 namespace warpgauge {
 
 struct Regression {
-  GateItem item;  // it fails, or could not be judged
+  GateItem item;  // its state is `fails` or `unmeasured`
   std::optional<Location> place;
 };
 
-// Holds a kernel's counts and time against its entry in a baseline.
+// Compares a kernel's counts and time with its baseline entry.
 std::vector<Regression> regressions_of(const Report& report, const GateConfig& config, const LaunchReport& launch,
                                        const Baseline::Kernel& before, const Baseline::Kernel& now);
 

@@ -51,7 +51,8 @@ void CheckOptions::validate(const Check& check) {
   output.check(parser_, files);
 }
 
-// This command again, narrowed to the kernel where that does not change which of its launches is chosen.
+// Repeats the current command with --update-baseline. It adds -k for the kernel, unless that could change which launch
+// is selected.
 GateOptions::AcceptCommand CheckOptions::accept_command(const Check& check) const {
   return [this, &check](const KernelName& kernel, const std::string& exact_name) {
     const bool narrow = !parser_.given("-s") && !parser_.given("-c") && !parser_.given("--kernel-name-base");

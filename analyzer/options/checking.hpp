@@ -8,13 +8,13 @@ namespace warpgauge {
 // The options of `check`.
 class CheckOptions {
  public:
-  // The parser must outlast this.
+  // The parser must outlive this object.
   explicit CheckOptions(OptionParser& parser);
 
   CheckRequest parse(const Strings& arguments);
   // Checks the request, and that no output would replace an input.
   void validate(const Check& check);
-  // Gives the command that accepts one kernel into the baseline. It refers to the check.
+  // Returns a function that builds the command to accept one kernel into the baseline. `check` must outlive it.
   [[nodiscard]] GateOptions::AcceptCommand accept_command(const Check& check) const;
 
   MeasureOptions measuring;

@@ -78,7 +78,7 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
   if (runs_program && chosen.budget_seconds > 0 && replay_mode == "application")
     throw InputError("--time-budget cannot bound the runs of --replay-mode application; ask for fewer --metrics");
   if (output.empty()) return;
-  // A dot in a host's name is no extension.
+  // Look for an extension before expanding %h, since a host name may contain dots.
   const bool has_extension = Path(output).has_extension() || output.starts_with("/dev/");
   output = expand_file_name(output) + (has_extension ? "" : ".wgcap");
   require_writable(output);

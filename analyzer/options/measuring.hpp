@@ -8,7 +8,7 @@ namespace warpgauge {
 
 struct MeasureOptions {
   void add(OptionParser& parser);
-  // Parts of that.
+  // Subsets of the options that `add` registers.
   void add_limits(OptionParser& parser);
   void add_saving(OptionParser& parser);
   // Checks the options and the output file, before the program starts.

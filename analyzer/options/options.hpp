@@ -1,6 +1,6 @@
 #pragma once
 
-// From the words of a command line to the typed requests of service/. The C library takes the same words.
+// Converts command-line arguments to the typed requests of service/. The C library accepts the same arguments.
 
 #include "capture/name_filter.hpp"
 #include "options/parser.hpp"
@@ -15,7 +15,7 @@ struct SelectionOptions {
   // The filters that a trace can apply: all but those that count launches.
   void add_for_trace(OptionParser& parser);
   void add_all(OptionParser& parser);
-  // Checks the regexes.
+  // Throws InputError for a bad regex, device number or combination of options.
   [[nodiscard]] Selection selection() const;
 
   Selection chosen;
@@ -30,7 +30,7 @@ void add_content_options(OptionParser& parser, ContentChoice& choice);
 
 struct OutputOptions {
   void add(OptionParser& parser, const std::vector<Format>& formats);
-  // Only that part of it.
+  // Registers only the --format option.
   void add_format(OptionParser& parser, const std::vector<Format>& formats);
   void add_pages(OptionParser& parser);
   void add_ranking(OptionParser& parser);
@@ -57,9 +57,9 @@ struct DiffOptions {
 
 // Throws InputError if `option` would write to one of the other files of the command.
 void require_distinct(const char* option, const Path& output, const std::vector<Path>& others);
-// %h, %p, %q{VARIABLE} and %%.
+// Expands %h (host), %p (process ID), %q{VARIABLE} and %%.
 std::string expand_file_name(const std::string& pattern);
-// Those of the words that name files, and the definitions in the folders.
+// The `paths` that are regular files, plus the YAML files in `rule_folders`.
 std::vector<Path> files_of(const Strings& paths, const Strings& rule_folders = {});
 
 }  // namespace warpgauge

@@ -1,6 +1,6 @@
 #pragma once
 
-// A thin face on CLI11, whose header is slow to compile.
+// A thin wrapper that keeps CLI11's header, which is slow to compile, out of other files.
 
 #include <functional>
 #include <memory>
@@ -26,7 +26,7 @@ class OptionParser {
   void list(const std::string& names, const std::string& hint, Strings& target, bool commas, const std::string& help);
   void count(const std::string& names, std::uint64_t& target, std::uint64_t least, const std::string& help);
   void choice(const std::string& names, const Strings& choices, std::string& target, const std::string& help);
-  // The same for an enum, whose values are named by `names`.
+  // A choice that sets an enum. `names` names all enumerators in order, and `offered` lists the accepted ones.
   template <class Enum>
   void choice(const std::string& flags, const Strings& names, const Strings& offered, Enum& target,
               const std::string& help) {
@@ -47,9 +47,9 @@ class OptionParser {
   // Throws InputError, or HelpWanted.
   Words parse(const Strings& arguments, bool program_follows = false);
   [[nodiscard]] bool given(const std::string& name) const;
-  // Warns of each of these options that was given that it has no effect, and why.
+  // For each of these options that was given, warns "OPTION has no effect " followed by `why`.
   void warn_of(const Strings& names, const std::string& why) const;
-  // The options that were given, but for these, as words that give them again.
+  // Rebuilds the arguments for all options that were given, except those in `names`.
   [[nodiscard]] Strings words_but(const Strings& names) const;
 
  private:
@@ -64,7 +64,7 @@ struct HelpWanted {
   std::string text;
 };
 
-// What to say about a flag of another profiler's that we lack, or "".
+// Advice for a user who passes another profiler's flag that warpgauge lacks. Returns "" for any other flag.
 std::string advice_for_foreign_flag(const std::string& flag);
 
 }  // namespace warpgauge

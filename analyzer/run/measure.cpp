@@ -26,7 +26,8 @@ Request request_for(const Catalog& catalog, const Contents& contents, const Sett
   request.timeout_seconds = settings.timeout_seconds;
   request.budget_seconds = settings.budget_seconds;
   request.in_rounds = contents.in_rounds && !settings.application_replay;
-  // A program that crashes fails the gate, whatever its first launch showed.
+  // The first launch is normally replayed at once, so that its result survives a later crash. `check` can defer it,
+  // since a crash fails the check anyway.
   request.defer_first = request.in_rounds;
   if (!settings.needs_spread) request.timed_repeats = 1;
   return request;
@@ -36,7 +37,8 @@ Request request_for(const Catalog& catalog, const Contents& contents, const Sett
 
 Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings) {
   MetricIds needs = contents.needs(catalog);
-  // Every run of application replay needs something to do, and SASS metrics need a counter pass between their uses.
+  // Collect at least the duration counter: every run of application replay needs a counter to measure, and CUPTI's SASS
+  // metrics need a counter pass between uses.
   if (settings.application_replay || Plan(catalog, needs).needs_instruction_counts)
     needs.push_back(catalog.roles.at("duration"));
   const Plan candidates(catalog, needs);

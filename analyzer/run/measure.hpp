@@ -8,38 +8,41 @@
 
 namespace warpgauge {
 
-// How a caller hears of the work before it has the result.
+// Callbacks through which a long operation reports to its caller before it returns.
 struct Listener {
   std::function<void(const std::string&)> progress = [](const std::string&) {};  // an empty text clears it
   std::function<void(const std::string&)> notice = [](const std::string&) {};
   std::function<void(const std::string&)> warning = [](const std::string&) {};
-  Strings other_words;  // what the name of a program that does not exist may be a slip for
+  Strings other_words;  // names to suggest if the program to run is not found
 };
 
 struct Settings {
   Selection selection;
   bool application_replay = false;
-  std::optional<bool> evict_l2;  // by default, with kernel replay
+  std::optional<bool> evict_l2;  // defaults to true for kernel replay, and false for application replay
   double timeout_seconds = Request().timeout_seconds;
   double budget_seconds = 0;  // 0: no limit
   bool kill = false, defer = true, no_rerun = false, nvtx = false, whole_sources = false;
-  bool needs_spread = true;  // of the duration; otherwise one replay is timed
+  bool needs_spread = true;  // time several replays to get the duration's spread; if false, time one
   Listener listener;
 };
 
-// Whatever could not be measured is among the capture's problems. Throws Error if nothing can be.
+// Runs and measures the program. Anything that could not be measured is listed in the capture's problems. Throws Error
+// if nothing can be measured.
 Capture measure(const Catalog& catalog, const Contents& contents, const Settings& settings, const Strings& command,
                 const SpawnOptions& spawn);
 
-// The two halves of that, for a caller that changes the profile. It refers to the catalog and the contents.
+// The two steps of `measure`, for a caller that modifies the Profile in between. The catalog and the contents must
+// outlive the Profile.
 Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings, const Strings& command,
                      const SpawnOptions& spawn);
 Capture run_measurement(const Profile& profile, const Contents& contents);
-// For a caller that is the program itself: a profile without a command, and a capture that says what it was made for.
+// For measuring from inside the program. This `make_profile` sets no command, and `labelled` records in the capture the
+// version, sections and filters with which it was made.
 Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings);
 Capture labelled(Capture capture, const Profile& profile, const Contents& contents);
 
-// With the variables that the collector reads.
+// Adds the environment variables that the collector reads.
 SpawnOptions for_collector(SpawnOptions spawn);
 
 inline constexpr const char* collector_file = "libwarpgauge_inject.so";

@@ -35,7 +35,7 @@ void require_known_counters(const Catalog& catalog, Strings counters) {
                 [&catalog](const std::string& name) { return catalog.metrics[*catalog.find_metric(name)].built_in; });
   if (counters.empty()) return;
   Strings chips = known_chips();
-  std::reverse(chips.begin(), chips.end());  // the newest have the most
+  std::reverse(chips.begin(), chips.end());  // try the newest chips first, since they have the most counters
   Strings nearby;
   for (const auto& name : chips) {
     std::unique_ptr<ChipCounters> chip;

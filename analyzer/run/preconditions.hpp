@@ -6,14 +6,14 @@
 
 namespace warpgauge {
 
-// A file that is installed beside the program, in lib/warpgauge.
+// The path of a file in the installation's lib/warpgauge folder. Throws MeasureError if it is missing.
 Path private_file(const std::string& name);
 
-// Throws if the program is missing (InputError) or there is no GPU (MeasureError). A name that is not found may be a
-// slip for one of the `other_words`.
+// Throws if the program is missing (InputError) or there is no GPU (MeasureError). If the program's name resembles one
+// of `other_words`, the message suggests that word.
 void require_runnable(const Strings& command, const Path& folder, const Strings& other_words);
 
-// The chip is not known before the program starts, but a counter that no chip has is surely a mistake.
+// Throws InputError for a counter that no chip has. The actual chip is not known until the program starts.
 void require_known_counters(const Catalog& catalog, Strings counters);
 
 // Throws MeasureError if this build cannot see NVTX ranges.

@@ -6,18 +6,18 @@ namespace warpgauge {
 
 // The counters that a timeline reads.
 struct Sampling {
-  const Catalog* catalog = nullptr;  // null: none
-  std::uint64_t interval_ns = 0;     // 0: it follows the run's length
+  const Catalog* catalog = nullptr;  // null: sample no counters
+  std::uint64_t interval_ns = 0;     // 0: the interval grows with the length of the run
 };
 
 struct Traced {
   Capture capture;
-  Strings keys;    // for each of its traces, what names that process in another run
-  Strings abrupt;  // the keys of those that ended by _exit or a signal
+  Strings keys;    // for each trace, a key that identifies the same process in another run
+  Strings abrupt;  // the keys of the processes that ended by _exit or a signal
   bool interrupted = false;
 };
 
-// One undisturbed run.
+// Runs the program once and traces it, without replaying any kernel.
 Traced trace(const Selection& selection, const Sampling& sampling, const Strings& command, const SpawnOptions& spawn,
              const Listener& listener);
 

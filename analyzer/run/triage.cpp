@@ -10,14 +10,15 @@
 namespace warpgauge {
 namespace {
 
-constexpr std::size_t most_jobs = 256;  // as many as share their passes
+constexpr std::size_t most_jobs = 256;  // the number of launches that can share their replay passes
 constexpr std::size_t most_in_depth = 8;
 constexpr double least_share_in_depth = 0.005;
 
-// How many launches one that is measured stands for.
+// The number of the program's launches that a measured launch represents.
 using Weigh = std::function<double(const Launch&)>;
 
-// A first round gives each launch its floor. Those with the most to win then get all the rest.
+// The first round collects enough counters to compute each launch's floor. The launches with the most recoverable time
+// then get all remaining counters.
 void measure_in_rounds(Profile& profile, const Catalog& catalog, const Contents& contents, const Weigh& calls_of,
                        double all_time) {
   profile.request.in_rounds = profile.request.defer_first = profile.request.find_origins = true;
@@ -54,7 +55,8 @@ void measure_in_rounds(Profile& profile, const Catalog& catalog, const Contents&
   };
 }
 
-// A launch is the same in two runs if as many of its kernel and shape came before it.
+// Matches the measured run with the trace, giving traced kernels their origins and measured launches their traced
+// durations. Two launches match if the same number of launches of their kernel and shape preceded them.
 void join(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& measured) {
   Trace& found = measured.origins;
   name_callers(found);
@@ -80,7 +82,8 @@ void join(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& m
   }
 }
 
-// Our replays run on the streams of our helper kernels.
+// Removes the profiler's own work from a trace. Replays run on the same streams as the warpgauge_* helper kernels, so
+// drop everything on those streams.
 void drop_our_launches(Trace& trace) {
   std::set<std::uint32_t> ours;
   for (const Event& event : trace.events) {
@@ -110,7 +113,8 @@ class SecondRun {
     profile.is_rerun = true;
     profile.adapt = [this](const ProcessRecord& process, Request& request) {
       request.picks = picks_for(process);
-      if (contains(traced_.abrupt, process.key)) request.defer = false;  // it would end before their replay
+      // The process would end before deferred launches are replayed.
+      if (contains(traced_.abrupt, process.key)) request.defer = false;
     };
     profile.amend = [this](ProcessRecord& process) { amend(process); };
     const auto calls_of = [this](const Launch& launch) {
@@ -120,7 +124,7 @@ class SecondRun {
     measure_in_rounds(profile, catalog, contents, calls_of, all_time_);
   }
 
-  // Of the jobs that it was to measure.
+  // The number of picked launches that did not occur in the second run.
   [[nodiscard]] std::size_t missed() const { return picked_.size() - met_; }
 
  private:
@@ -159,7 +163,7 @@ class SecondRun {
   std::vector<DeviceWork> devices_;
   std::vector<Job> jobs_;
   std::map<std::tuple<const Trace*, KernelShape, std::uint64_t>, const Job*> picked_;
-  std::map<std::int64_t, Trace*> traces_;  // by the process of the second run
+  std::map<std::int64_t, Trace*> traces_;  // keyed by process ID in the second run
   double all_time_ = 0;
   std::size_t met_ = 0;
 };

@@ -101,7 +101,8 @@ std::vector<ControlFlow::Producer> ControlFlow::producers_of(std::size_t waiter)
     const auto wanted = [boards](std::optional<unsigned> board) { return board && (boards >> *board & 1U) != 0; };
     if (wanted(control.write_scoreboard)) producers.push_back({at, *control.write_scoreboard, false});
     if (wanted(control.read_scoreboard)) producers.push_back({at, *control.read_scoreboard, true});
-    // A scoreboard is a counter: everything since the last wait for it is still to be waited for.
+    // A scoreboard is a counter, so a wait covers every producer since the previous wait. Keep searching backwards
+    // until that previous wait.
     if (const unsigned remaining = boards & ~control.wait_mask; remaining != 0) {
       for (const std::size_t before : predecessors_[at]) open.emplace_back(before, remaining);
     }

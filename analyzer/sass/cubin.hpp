@@ -10,7 +10,8 @@
 
 namespace warpgauge {
 
-// What a cubin's ELF tables say. It refers to the bytes that it was given. Throws InputError if they are malformed.
+// The functions, variables and attributes in a cubin's ELF tables. The bytes must outlive this object. Throws
+// InputError if they are malformed.
 class Cubin {
  public:
   struct Function {
@@ -20,7 +21,7 @@ class Cubin {
     std::optional<std::uint32_t> registers, stack_bytes;
     std::uint32_t shared_bytes = 0;
     Strings calls;      // everything that it can call, directly or not
-    Strings externals;  // those of them that the driver provides, such as malloc and vprintf
+    Strings externals;  // the callees that the driver provides, such as malloc and vprintf
   };
 
   explicit Cubin(std::string_view bytes);
@@ -33,7 +34,7 @@ class Cubin {
   std::string_view ptx;  // lines that end in NUL; present with -lineinfo
 };
 
-// Bits 105 to 125 of the instruction at `offset`.
+// The scheduling fields (bits 105 to 125) of the instruction at `offset`.
 std::uint32_t control_bits(std::string_view code, std::uint32_t offset);
 
 inline constexpr std::uint32_t instruction_bytes = 16;

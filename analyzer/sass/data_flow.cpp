@@ -31,7 +31,8 @@ class Builder {
  private:
   struct Held {
     Node value = 0;
-    // After a guarded write, `value` joins it with what was there before. Readers under the same guard see only it.
+    // After a predicated write, `value` merges the new value with the old one. An instruction under the same predicate
+    // sees only the new value, from `writer`.
     Node writer = 0, condition = 0;
     std::optional<Decoded::Guard> guard;
   };
@@ -108,7 +109,8 @@ class Builder {
       open_.pop_back();
       if (block == 0) flow_.sources[node].push_back({flow_.caller});
       for (const std::size_t before : blocks_[block].predecessors) {
-        // A call ends its block. What the subroutine writes is seen after it, and not inside it.
+        // A call ends its basic block. The registers that the subroutine writes are visible in the block after the
+        // call, but not at the subroutine's own entry.
         const auto call = block == before + 1 ? returned_.find(before) : returned_.end();
         const bool returned = call != returned_.end() && call->second.contains(of);
         const Node source = returned ? call->second.at(of) : held(before, of).value;
@@ -123,7 +125,8 @@ class Builder {
   std::vector<Entry> open_;  // values at the start of a block whose sources are still to be found
   std::vector<Result> results_;
   std::map<std::size_t, std::size_t> result_of_call_;
-  std::map<std::size_t, std::map<Register, Node>> returned_;  // by the call's block
+  // The registers that a call writes, keyed by the block that it ends.
+  std::map<std::size_t, std::map<Register, Node>> returned_;
 };
 
 }  // namespace

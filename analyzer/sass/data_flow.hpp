@@ -10,15 +10,16 @@
 
 namespace warpgauge {
 
-// Which instructions' results each instruction of a function can read. Its first nodes are the instructions, in order.
-// The others join values: where paths meet, after a guarded write, and on return from a subroutine.
+// The def-use graph of a function: which instructions' results each instruction can read. The first nodes are the
+// instructions, in order. The others merge values, like phi nodes in SSA form: where paths meet, after a predicated
+// write, and on return from a subroutine.
 class DataFlow {
  public:
   using Node = std::uint32_t;
   struct Edge {
     Node node = 0;
     Decoded::Use use = Decoded::Use::value;
-    std::uint8_t operand = 0;  // of the reader
+    std::uint8_t operand = 0;  // the index of the operand in the reading instruction
     bool operator==(const Edge&) const = default;
   };
   using Subroutine = ControlFlow::Subroutine;

@@ -25,7 +25,7 @@ std::optional<unsigned> number_after(std::string_view word, std::string_view pre
   return found ? std::optional(number) : std::nullopt;
 }
 
-// Nothing for RZ, PT and their like, which are constants.
+// Returns nullopt for RZ, PT and their uniform versions, which are constants.
 std::optional<Register> register_at(std::string_view text) {
   constexpr auto files = std::to_array<std::pair<std::string_view, Register>>(
       {{"R", 0}, {"UR", first_uniform}, {"P", first_predicate}, {"UP", first_uniform_predicate}});
@@ -42,7 +42,7 @@ bool is_predicate(std::string_view operand) {
 
 std::vector<std::string_view> operands_of(std::string_view text) {
   std::vector<std::string_view> operands;
-  text = text.substr(0, text.find_first_of("`("));  // a branch's targets
+  text = text.substr(0, text.find_first_of("`("));  // drop a branch's targets
   while (!trim(text).empty()) {
     const std::size_t end = std::min(text.find(','), text.size());
     operands.push_back(trim(text.substr(0, end)));
@@ -58,7 +58,7 @@ std::size_t written_operands(const Decoded& instruction, const std::vector<std::
   if (operands.size() < 3) return 1;
   // A predicate can come before the result, as in "SHFL.DOWN PT, R3, R2, 0x10, 0x1f".
   if (is_predicate(operands[0])) return instruction.is("FCHK") || has_text(operands[1], "[") ? 1 : 2;
-  // Carries follow it, as in "IADD3 R0, P0, P1, R4, R2, R6".
+  // Carry-out predicates can follow the result, as in "IADD3 R0, P0, P1, R4, R2, R6".
   std::size_t count = 1;
   while (count + 1 < operands.size() && is_predicate(operands[count])) ++count;
   return count;
@@ -66,7 +66,8 @@ std::size_t written_operands(const Decoded& instruction, const std::vector<std::
 
 bool is_double(const Decoded& instruction) { return instruction.is("DADD DMUL DFMA DSETP DMNMX"); }
 
-// A conversion names its result's type first, and leaves out 32-bit defaults.
+// Whether the result and the source of a conversion are 64 bits wide. The mnemonic names the result's type first, and
+// omits 32-bit types, which are the default.
 std::pair<bool, bool> wide_sides_of_conversion(const Decoded& instruction) {
   const bool wide_float = instruction.has_modifier("F64");
   const bool wide_integer = instruction.has_modifier("S64") || instruction.has_modifier("U64");
@@ -124,7 +125,7 @@ void add_source(Decoded& instruction, std::string_view operand) {
   const unsigned count = source_registers(instruction, position);
   instruction.sources.push_back(operand);
   add_constant(instruction, operand, count);
-  // The descriptor in "desc[UR4][R2.64]" is the same for all of a kernel's accesses.
+  // Skip the descriptor in "desc[UR4][R2.64]", which is the same for all of a kernel's accesses.
   if (operand.starts_with("desc[") && has_text(operand, "][")) operand.remove_prefix(operand.find("][") + 1);
   const bool is_address = has_text(operand, "[");
   for (std::size_t at = 0; at < operand.size(); ++at) {
@@ -134,7 +135,7 @@ void add_source(Decoded& instruction, std::string_view operand) {
     add_registers(registers, word, is_address ? 1 + has_text(word, ".64") : count);
     for (const Register from : registers) {
       const auto use = is_address ? Decoded::Use::address : Decoded::Use::value;
-      // A carry is part of a number; any other predicate only chooses.
+      // With .X, a predicate is a carry-in and so part of the value. Any other predicate is a condition.
       const bool chooses = from >= first_predicate && !instruction.has_modifier("X");
       instruction.reads.push_back({from, chooses ? Decoded::Use::condition : use, position});
     }

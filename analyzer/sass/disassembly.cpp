@@ -46,7 +46,8 @@ class ListingReader {
   }
 
  private:
-  // An inlined call takes one comment for each level, innermost first. Each holds until the next of its kind.
+  // For inlined code, nvdisasm prints one "//## File" comment per level, innermost first. A source or PTX location
+  // applies until the next location of the same kind.
   void read_place(std::string_view comment) {
     constexpr std::string_view separator = "\", line ";
     const std::size_t end = comment.find(separator);
@@ -80,7 +81,8 @@ class ListingReader {
   bool in_places_ = false;
 };
 
-// Those that the instructions come from, and the lines between them unless another function lies there.
+// Stores the PTX lines that the instructions come from. Short gaps between them are filled in; a long gap is probably
+// another function.
 void attach_ptx(FunctionCode& function, const Strings& ptx) {
   constexpr std::uint32_t widest_gap = 24;
   std::set<std::uint32_t> used;
@@ -149,7 +151,7 @@ std::vector<EmbeddedFile> extract_embedded(const Path& binary, bool ptx, const s
            folder.path());
   std::vector<EmbeddedFile> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
-    // They are named like program.2.sm_90.cubin.
+    // cuobjdump gives the files names such as program.2.sm_90.cubin.
     EmbeddedFile file{entry.path().filename().string(), split(entry.path().stem().string(), '.').back(), ""};
     if (arch.empty() || file.arch == arch || file.arch == arch + "a")
       file.bytes = read_file(entry.path(), max_embedded_bytes);

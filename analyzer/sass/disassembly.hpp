@@ -9,8 +9,8 @@
 
 namespace warpgauge {
 
-// The named functions of a cubin. Without `nvdisasm` they have offsets and control bits, but no text and no lines.
-// Throws InputError.
+// Disassembles the named functions of a cubin. Without `nvdisasm` they have offsets and control bits, but no text and
+// no source lines. Throws InputError.
 std::vector<FunctionCode> disassemble(std::string_view cubin, const Strings& names,
                                       const std::optional<Path>& nvdisasm);
 
@@ -24,7 +24,7 @@ struct EmbeddedFile {
 std::vector<EmbeddedFile> extract_embedded(const Path& binary, bool ptx, const std::string& arch,
                                            const Path& cuobjdump);
 
-// The text of the lines that the functions come from, or of their whole files, from this machine's disk.
+// Reads from disk the source lines that the functions were compiled from, or with `whole_files` the entire files.
 std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& functions, bool whole_files);
 
 }  // namespace warpgauge

@@ -19,29 +19,30 @@ struct Control {
   std::optional<unsigned> read_scoreboard;   // released when the operands have been read
   unsigned wait_mask;
 
-  // [B--2---:R-:W-:Y:S08]
+  // Formats the fields as in "[B--2---:R-:W-:Y:S08]": wait mask, read and write scoreboards, yield flag, stall cycles.
   [[nodiscard]] std::string text() const;
 };
 
 inline constexpr unsigned scoreboard_count = 6;
 
-// "LDG.E.128" and "LDG" of "@P0 LDG.E.128 R4, desc[UR4][R2.64]".
+// For "@P0 LDG.E.128 R4, desc[UR4][R2.64]", the mnemonic is "LDG.E.128" and the opcode is "LDG".
 std::string_view mnemonic_of(std::string_view text);
 std::string_view opcode_of(std::string_view text);
 bool is_predicated(std::string_view text);
 // The bytes that each thread of a load or store moves.
 unsigned access_width(std::string_view text);
-// Which of R, UR, SR, P (predicates) and C (the constant bank) it uses.
+// Which of R, UR, SR, P (predicates) and C (the constant bank) the instruction uses.
 Strings register_kinds(std::string_view text);
 
 // The line in the user's own code: the innermost inlined call outside the toolkit's and the system's headers.
 std::optional<SourcePlace> user_place(const FunctionCode& function, const Instruction& instruction);
-// The index of the instruction at the offset.
-// Triton's own functions, such as tl.sum, do not say from where they were called.
+// Whether the path is a source file of Triton's own functions, such as tl.sum. Their line information does not say
+// where they were called.
 bool is_tritons_own(std::string_view path);
-// Where the line table lacks a statement, it is looked for this far below the one before.
+// If the line table omits a statement, it is searched for in this many source lines after the preceding statement.
 inline constexpr std::uint32_t lines_to_lost_statement = 6;
 
+// The index of the instruction at the offset.
 std::optional<std::size_t> index_at(const FunctionCode& function, std::uint32_t offset);
 
 }  // namespace warpgauge

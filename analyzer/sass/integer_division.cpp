@@ -45,7 +45,7 @@ std::set<Node> expansions(std::span<const Decoded> code, const DataFlow& flow) {
     if (code[node].is("I2F UI2F") && code[node].has_modifier("RP")) open.push_back({node, Step::reciprocal, 0});
   }
   std::set<Node> members;
-  // The reciprocal is read twice on its way, so one instruction can be met at two steps.
+  // The expansion reads the reciprocal twice, so the search can reach one instruction at two different steps.
   std::set<std::pair<Node, Step>> seen;
   for (std::size_t next = 0; next < open.size(); ++next) {
     const auto [node, step, length] = open[next];
@@ -65,7 +65,7 @@ std::set<Node> expansions(std::span<const Decoded> code, const DataFlow& flow) {
   return members;
 }
 
-// Absolute values, and the tests for signs and for zero.
+// Adds the instructions that only prepare a division's operands: absolute values, and tests for sign and for zero.
 void add_preparations(std::set<Node>& members, std::span<const Decoded> code, const DataFlow& flow) {
   for (std::vector<Node> open(members.begin(), members.end()); !open.empty();) {
     const Node member = open.back();

@@ -7,10 +7,11 @@
 
 namespace warpgauge {
 
-// The compiler gives a 64-bit division no source line, so it seems to belong to the statement before.
+// Whether the instruction calls the subroutine for a 64-bit division or remainder. The compiler gives that call no
+// source line, so it appears to belong to the preceding statement.
 bool calls_long_division(std::string_view instruction);
 
-// The instructions into which the compiler has expanded divisions and remainders by a value that it did not know.
+// The instructions into which the compiler has expanded integer divisions and remainders by a run-time value.
 std::set<DataFlow::Node> integer_divisions(const FunctionCode& function, std::span<const Decoded> code,
                                            const DataFlow& flow);
 

@@ -38,7 +38,7 @@ class Finder {
  public:
   Finder(const FunctionCode& function, std::span<const Decoded> code)
       : purposes(code.size()), code_(code), flow_(function, code) {
-    // What a function that is no kernel is given, and what it returns, is taken to be data.
+    // In a device function, treat the arguments as loaded per-thread data, and the return value as a result.
     const bool is_kernel = std::any_of(code.begin(), code.end(), [](const Decoded& i) { return i.is("EXIT"); });
     const std::vector<bool> loaded = mark_dependents(&Purpose::from_memory, loads, !is_kernel);
     mark_dependents(&Purpose::per_thread, differs_by_thread, !is_kernel);
@@ -122,7 +122,7 @@ class Finder {
     }
   }
 
-  // An addition of two products absorbs only one.
+  // Marks a multiplication that could be fused with this addition. An FMA holds one product, so at most one is marked.
   void mark_fusable(Node sum) {
     const Decoded& addition = code_[sum];
     const auto rounds_as_usual = [](const Decoded& i) {
@@ -139,14 +139,15 @@ class Finder {
     }
   }
 
-  // A guarded write always has a node that joins it, which may go unread.
+  // A predicated write always feeds a merge node. That node counts as a reader only if something reads it in turn.
   [[nodiscard]] bool has_one_reader(Node node) const {
     return std::count_if(flow_.readers[node].begin(), flow_.readers[node].end(), [this](const DataFlow::Edge& edge) {
              return flow_.is_instruction(edge.node) || !flow_.readers[edge.node].empty();
            }) == 1;
   }
 
-  // The instructions that give an operand its value, seen through joins and those that `is_transparent` names.
+  // The instructions that produce an operand's value, looking through merge nodes and through the instructions that
+  // `is_transparent` accepts.
   template <class Transparent>
   std::vector<Node> producers(Node reader, std::optional<unsigned> operand, Transparent is_transparent) const {
     constexpr std::size_t most_visited = 48;
@@ -180,7 +181,8 @@ class Finder {
            (i.is("IMAD") && i.has_modifier("IADD"));
   }
 
-  // A sorting network takes both the lesser and the greater, or chooses between them by lane, and keeps every value.
+  // Whether the instruction is a step of a warp reduction. Steps of a sorting network are excluded: they take both the
+  // minimum and the maximum, or select one by lane, and so keep every value.
   [[nodiscard]] bool combines_lanes(Node step) const {
     const Decoded& i = code_[step];
     if (i.is("FSEL SEL") || (has_text(i.opcode, "MNMX") && (i.sources.empty() || !i.sources.back().ends_with("PT"))))

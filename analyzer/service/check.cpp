@@ -20,7 +20,8 @@ Path find_config(const Path& root) {
   for (Path folder = std::filesystem::current_path();; folder = folder.parent_path()) {
     Path found;
     for (const auto& name : config_names) {
-      if (!exists(symlink_status(folder / name))) continue;  // a dangling link must not pass for no file
+      // A dangling link must give an error, and not count as a missing file.
+      if (!exists(symlink_status(folder / name))) continue;
       if (!found.empty())
         throw InputError(concat("'", folder.string(), "' has both ", join(config_names, " and "), "; keep one"));
       found = folder.lexically_proximate(std::filesystem::current_path()) / name;
@@ -46,7 +47,7 @@ Capture run_programs(const Catalog& catalog, const Contents& contents, const Set
     const bool failed = !capture.program_failure.empty();
     if (failed && programs.size() > 1)
       capture.program_failure = concat(program.command[0], ' ', capture.program_failure);
-    capture.filtered = false;  // the configuration's own choice is the whole
+    capture.filtered = false;  // the configuration's own filters define the full set of kernels
     capture.has_every_kernel = true;
     capture.filters.clear();
     capture.note_filter(settings.selection);
@@ -96,7 +97,7 @@ void Check::read_baseline() { baseline_.emplace(config_.baseline, catalog(), req
 const Capture& Check::collect(Settings settings, bool collects_all, int program_output) {
   auto& [catalog, contents, capture] = measured_;
   if (!request_.captures.empty()) return capture = load_captures(request_.captures, settings.selection);
-  // Findings of the lowest severity can fail only if every rule is decided.
+  // Measuring in rounds decides only the warnings, so it cannot be used if `info` findings fail the check.
   contents.in_rounds = !collects_all && config_.fail_on != Severity::info;
   settings.needs_spread =
       !contents.in_rounds || !config_.baseline.empty() || !config_.budgets.empty() || !request_.rule_folders.empty();

@@ -6,13 +6,13 @@
 namespace warpgauge {
 
 struct CheckRequest {
-  Strings captures, program;  // with neither, the configuration's programs run
+  Strings captures, program;  // if both are empty, the configuration's programs are run
   std::string config_file;    // by default, the nearest warpgauge.yaml from the working folder up
   Strings rule_folders;
-  std::optional<std::optional<Severity>> fail_on;  // these two replace the configuration's
+  std::optional<std::optional<Severity>> fail_on;  // if set, `fail_on` and `baseline` override the configuration
   Path baseline;
   bool updates_baseline = false;
-  std::string only_kernel;  // whose entry alone is updated
+  std::string only_kernel;  // if set, only this kernel's baseline entry is updated
   bool allow_unmeasured = false;
 };
 
@@ -24,8 +24,8 @@ struct BaselineFile {
   std::filesystem::file_time_type written{};
 };
 
-// The merge gate, in steps, so that a caller can check its own outputs before the slow ones. The steps go in this
-// order.
+// The merge gate (`warpgauge check`), split into steps so that a caller can validate its own outputs before the slow
+// ones. Call the steps in the order in which they are declared.
 class Check {
  public:
   // Reads the configuration and the definitions.
@@ -36,16 +36,18 @@ class Check {
   // Throws InputError if the request and the configuration do not go together.
   void validate() const;
   void read_baseline();
-  // Runs the programs or loads the captures. Unless `collects_all`, a launch gets only the counters that decide its
-  // verdict. The programs' stdout goes to `program_output`, or with -1 to ours.
+  // Runs the programs or loads the captures. Unless `collects_all` is set, a launch gets only the counters that decide
+  // whether it passes. The programs' stdout goes to the descriptor `program_output`, or to our own stdout if that is
+  // -1.
   const Capture& collect(Settings settings, bool collects_all, int program_output);
   // Updates the baseline first, if that was asked for.
   const MergeGate& judge(GateOptions::AcceptCommand accept_command, const Listener& listener);
 
-  // What a block must measure for this check to judge it later. It leaves the check unusable.
+  // Returns the catalog and contents with which a Block must measure, so that this check can judge the capture later.
+  // The Check is unusable afterwards.
   Measurement into_measurement() &&;
 
-  [[nodiscard]] const CheckRequest& request() const { return request_; }  // with the configuration's rule folders
+  [[nodiscard]] const CheckRequest& request() const { return request_; }  // includes the configuration's rule folders
   [[nodiscard]] const Catalog& catalog() const { return measured_.catalog; }
   [[nodiscard]] const Path& config_file() const { return config_file_; }
   [[nodiscard]] const Path& baseline_file() const { return config_.baseline; }

@@ -8,7 +8,7 @@ namespace warpgauge {
 // Each names a kernel of the earlier capture and one of the later.
 using KernelPairs = std::vector<std::pair<Pattern, Pattern>>;
 
-// Two captures, judged by the same definitions and compared. It refers to the captures.
+// Two captures, analysed with the same definitions and compared. The captures must outlive this object.
 class Diff {
  public:
   Diff(Catalog catalog, const Capture& before, const Capture& after, const KernelPairs& pairs,
@@ -18,7 +18,8 @@ class Diff {
 
  private:
   Catalog catalog_;
-  Contents old_contents_, new_contents_;  // before the reports, since either may add metrics to the catalog
+  // Declared before the reports, because building either Contents may add metrics to the catalog.
+  Contents old_contents_, new_contents_;
   Report before_, after_;
 
  public:

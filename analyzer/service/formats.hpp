@@ -38,7 +38,7 @@ struct Formats {
 };
 
 extern const Formats<Report> report_formats, ranking_formats;
-extern const Formats<Report> timeline_formats;  // of a report that has a program
+extern const Formats<Report> timeline_formats;  // requires a report whose `program` is set
 extern const Formats<Capture> launches_formats;
 extern const Formats<RunComparison> diff_formats;
 extern const Formats<MergeGate> check_formats;

@@ -44,7 +44,7 @@ Capture measure_lesson(const Catalog& catalog, const Lesson& lesson, const Conte
     capture.devices = {list_devices().at(0)};
     return capture;
   }
-  // Without permission, launches are seen and timed but not counted.
+  // Without permission to read counters, launches are still seen and timed, so check that at least one has counters.
   const auto& launches = capture.launches;
   if (std::none_of(launches.begin(), launches.end(), [](const Launch& launch) {
         return launch.status == Status::measured || !launch.counters.numbers.empty();

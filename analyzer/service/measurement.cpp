@@ -4,7 +4,8 @@
 
 namespace warpgauge {
 
-// Reading the built-in definitions would take a good part of a block's time. A user's may have changed since the last.
+// The built-in catalog is cached, since loading it would take much of the time of a short measured block. A user's
+// definitions are read each time, since they may have changed.
 Catalog load_catalog(const Strings& folders) {
   if (!folders.empty()) return Catalog::load({folders.begin(), folders.end()});
   static const auto& built_in = *new Catalog(Catalog::load());

@@ -8,8 +8,8 @@
 
 namespace warpgauge {
 
-// What a report is to show. With none of the first three, a program gets the default sections, and a saved capture
-// those that it was made for.
+// What a report should show. If `set`, `sections` and `metrics` are all empty, a program gets the default sections, and
+// a saved capture gets the sections with which it was recorded.
 struct ContentChoice {
   [[nodiscard]] bool is_default() const { return set.empty() && sections.empty() && metrics.empty(); }
 
@@ -24,13 +24,13 @@ struct Invocation {
   SpawnOptions spawn;
 };
 
-// What most operations give: all that a Report is made from. `contents` points into `catalog`.
+// The result of most operations: everything from which a Report is built. `contents` points into `catalog`.
 struct Measurement {
   explicit Measurement(Catalog definitions) : catalog(std::move(definitions)) {}
   Measurement(Measurement&&) = default;
   Measurement& operator=(Measurement&&) = default;
 
-  // The report refers to this object.
+  // This object must outlive the report.
   [[nodiscard]] Report report() const { return {catalog, capture, contents}; }
 
   Catalog catalog;
@@ -41,12 +41,14 @@ struct Measurement {
 // The built-in definitions, and those in the folders.
 Catalog load_catalog(const Strings& folders);
 
-// These two may add counters to the catalog. The listener hears which metrics stand for the names of nvprof's.
+// This function and `contents_for` may add counters to the catalog. The listener is told which metric replaces each
+// nvprof name.
 Contents choose_contents(Catalog& catalog, const ContentChoice& choice, const Listener& listener);
-// The same, but by default what the capture was made for.
+// Like `choose_contents`, but defaults to the sections and metrics with which the capture was recorded.
 Contents contents_for(Catalog& catalog, const ContentChoice& choice, const Capture& capture, const Listener& listener);
 
-// A run that found nothing must not replace an earlier capture, so it is not written. Throws InputError.
+// Saves the capture, unless it is empty: a run that found nothing must not replace an earlier capture. Throws
+// InputError.
 void save_if_measured(const Capture& capture, const Path& file, const Listener& listener);
 
 }  // namespace warpgauge

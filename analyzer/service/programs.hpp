@@ -12,7 +12,7 @@ Measurement triage(const Invocation& program, const Strings& rule_folders, const
 
 struct TimelineSettings {
   bool samples_counters = true;
-  std::uint64_t interval_ns = 0;  // 0: it follows the run's length
+  std::uint64_t interval_ns = 0;  // 0: the interval grows with the length of the run
 };
 Measurement timeline(const Invocation& program, const Strings& rule_folders, const TimelineSettings& sampling,
                      const Settings& settings);

@@ -6,16 +6,16 @@
 
 namespace warpgauge {
 
-// Several captures as one, with only the selected launches.
+// Merges several captures into one, keeping only the selected launches.
 Capture load_captures(const Strings& paths, const Selection& selection);
 
-// For a report of their launches.
+// Loads captures for a report on each launch.
 Measurement load_report(const Strings& paths, const Selection& selection, const ContentChoice& choice,
                         const Listener& listener);
-// For a ranking. If the captures have traces, the selection applies to those.
+// Loads captures for a ranking. If they have traces, the selection applies to the traces.
 Measurement load_triage(const Strings& paths, const Selection& selection, const ContentChoice& choice,
                         const Listener& listener);
-// Throws InputError unless they have traces.
+// Loads captures for a timeline. Throws InputError unless they have traces.
 Measurement load_timeline(const Strings& paths, const Selection& selection, const Strings& rule_folders);
 
 }  // namespace warpgauge

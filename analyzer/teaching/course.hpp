@@ -11,13 +11,13 @@ struct Lab {
   std::string where;
 };
 
-// The lessons and labs of some folders. A later one replaces an earlier one of its name.
+// The lessons and labs found in some folders. If two have the same name, the one loaded later wins.
 struct Course {
   struct Broken {
     std::string name, error;
   };
 
-  // A file that cannot be read is listed as broken. Files of metrics and rules are passed over.
+  // A file that cannot be read is listed in `broken`. Files of metrics and rules are skipped.
   static Course load(const std::vector<Path>& folders, Catalog& catalog);
   // A lesson counts as a lab of one. Throws InputError if the name is unknown or broken.
   [[nodiscard]] Lab lab_named(const std::string& name) const;

@@ -97,7 +97,7 @@ class LessonLoader {
   void need(MetricId id) {
     if (!contains(lesson_.needs, id)) lesson_.needs.push_back(id);
   }
-  // A capture holds a kernel's code only if something was asked of it.
+  // A capture holds a kernel's code only if a metric needs it, so request such a metric.
   void need_code() { need(catalog_.metric_id("source__code_size")); }
 
   std::size_t define(Symbol symbol) {
@@ -132,7 +132,7 @@ class LessonLoader {
 
   Formula formula(const Yaml& node) { return formula(node, node.text(), 0); }
 
-  // `text` stands at `offset` in the node's.
+  // `text` starts at `offset` within the node's text.
   Formula formula(const Yaml& node, const std::string& text, std::size_t offset) {
     const auto bind = [this](const std::string& name) -> Formula::Binding {
       const std::size_t slot = symbol_for(name);
@@ -196,7 +196,7 @@ class LessonLoader {
     }
   }
 
-  // A lone metric brings its own title and unit.
+  // If the formula is just a metric's name, the quantity inherits that metric's title and unit.
   Lesson::Quantity measurement(const Yaml& value, const Yaml* details) {
     Lesson::Quantity quantity{value.text(), "", formula(value)};
     if (const auto id = catalog_.find_metric(value.text())) {
@@ -298,7 +298,7 @@ class LessonLoader {
       step.illustration = {forecast(picture->at("slots")), forecast(picture->at("warps")),
                            forecast(picture->at("latency")), forecast(picture->at("chains"))};
     }
-    // Last, so that only later steps can use them.
+    // Define the kept values last, so that only later steps can use them.
     step.kept = named(node["keep"], Symbol::Kind::kept);
     if (!step.kept.empty() && !step.only_value) node.at("keep").fail("a step that keeps a result needs one 'value'");
     for (const auto& term : step.terms) visible_.erase(lesson_.symbols[term.symbol].name);

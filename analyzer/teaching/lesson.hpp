@@ -17,7 +17,7 @@ struct Lesson {
     int least = 1, most = 1, multiple_of = 1;
     std::vector<int> values;
 
-    // From words such as "4" and "1..32": sorted, each once. Throws std::invalid_argument.
+    // Parses words such as "4" and "1..32" into sorted, distinct values. Throws std::invalid_argument.
     [[nodiscard]] std::vector<int> parse(const Strings& words) const;
     [[nodiscard]] std::string range_text() const;
   };
@@ -34,19 +34,19 @@ struct Lesson {
     Kind kind = Kind::parameter;
     std::string name, unit;
     MetricId metric = 0;
-    Formula formula;  // of a term
+    Formula formula;  // set for a term or a kept value
     std::string title;
   };
 
   struct Quantity {
     std::string title, unit;
     Formula formula;
-    std::size_t symbol = 0;  // if it has a name
+    std::size_t symbol = 0;  // index into `symbols`, if the quantity has a name
   };
 
   // A text in which {=FORMULA} or {=FORMULA|UNIT} stands for a number.
   struct Prose {
-    Strings words;  // before each number, and after the last
+    Strings words;  // the text before each number, and after the last
     std::vector<Quantity> numbers;
   };
 
@@ -54,12 +54,12 @@ struct Lesson {
     Quantity measured;
     Formula predicted;
     Prose derivation;
-    double tolerance = 0;  // a share of the prediction; 0 is exact
+    double tolerance = 0;  // a fraction of the predicted value; 0 means exact
     bool asked = false, plot = false, logarithmic = false, stairs = false;
     std::optional<Quantity> against;  // the plot's x, if it is not the parameter
   };
 
-  // One scheduler, for the cycle-by-cycle picture.
+  // The parameters of one warp scheduler, for the cycle-by-cycle diagram.
   struct Illustration {
     Formula slots, warps, latency, chains;
   };
@@ -67,8 +67,8 @@ struct Lesson {
   struct Step {
     std::string title, launch, kernel, source;
     Prose text, conclusion;
-    std::optional<int> only_value;  // otherwise the step sweeps
-    std::optional<int> example;     // the value that is worked through
+    std::optional<int> only_value;  // if unset, the step sweeps the parameter's values
+    std::optional<int> example;     // the parameter value of the worked example
     std::vector<Quantity> terms, kept, shown;
     std::vector<Prediction> predictions;
     std::vector<std::size_t> facts;  // the symbols that its questions need
@@ -76,7 +76,7 @@ struct Lesson {
     std::optional<Illustration> illustration;
   };
 
-  // Throws InputError. A prediction that uses a result of its own launch is an error.
+  // Throws InputError, also if a prediction uses a value measured in the launch that it predicts.
   static Lesson read(const Yaml& file, const Path& folder, Catalog& catalog);
 
   std::string name, title, text, program;

@@ -8,7 +8,7 @@
 namespace warpgauge {
 namespace {
 
-// Commas and spaces that each have three digits after them part thousands; any other comma is a decimal one.
+// Commas and spaces are thousands separators if each is followed by three digits. Any other comma is a decimal comma.
 std::optional<double> read_number(std::string text) {
   text = replace_all(std::string(trim(text)), " ", ",");
   const Strings groups = split(text.substr(0, text.find('.')), ',');
@@ -18,7 +18,7 @@ std::optional<double> read_number(std::string text) {
   return parse_number(replace_all(text, ",", thousands ? "" : "."));
 }
 
-// What a number is multiplied by for the words after it.
+// The factor that converts a number followed by `words`, such as "ms" or "KiB", to the question's unit.
 std::optional<double> factor_of(const std::string& words, const Question& question) {
   static const std::map<std::string, double> times{{"ns", 1},        {"us", 1e3}, {"\u00B5s", 1e3},
                                                    {"\u03BCs", 1e3}, {"ms", 1e6}, {"s", 1e9}};

@@ -1,6 +1,7 @@
 #pragma once
 
-// web/handout/answer.js does the same in the browser; tests/cli/test_lab.py gives both the same cases.
+// A question and the marking of its answer. web/handout/answer.js marks answers in the same way in the browser, and
+// tests/cli/test_lab.py runs the same cases against both.
 
 #include <optional>
 #include <string>
@@ -16,13 +17,14 @@ struct Question {
     bool correct = false;
   };
 
-  // Takes an answer as people type it: 3/8, 1,024, 37,5, 4x, 16 sectors, 11.6 TFLOP/s. Nothing if it is none.
+  // Marks an answer as people type it: "3/8", "1,024", "37,5", "4x", "16 sectors", "11.6 TFLOP/s". Returns nullopt if
+  // the text is not a number in the question's unit.
   [[nodiscard]] std::optional<Answer> judge(const std::string& typed) const;
 
   std::string id, title, text, unit;
-  double tolerance = 0;  // a share; an answer may be that far from either value
+  double tolerance = 0;  // a fraction; a correct answer is this close to `predicted` or to `measured`
   Value predicted, measured;
-  std::size_t prediction = 0;  // of its step
+  std::size_t prediction = 0;  // index into the step's predictions
   std::optional<Answer> answer;
 };
 

@@ -13,16 +13,16 @@ namespace {
 
 using Symbol = Lesson::Symbol;
 using Kept = std::map<std::size_t, Value>;
-using Launches = std::map<int, const LaunchReport*>;  // of one step, by value
+using Launches = std::map<int, const LaunchReport*>;  // the launches of one step, by parameter value
 
-// "Exact" forgives only the rounding of a division.
+// Even an "exact" prediction allows this relative error, for the rounding of a division.
 constexpr double rounding = 1e-12;
 
 std::vector<int> values_of(const Lesson::Step& step, const std::vector<int>& values) {
   return step.only_value ? std::vector{*step.only_value} : values;
 }
 
-// What follows the last EXIT is padding.
+// The kernel's instructions up to its last EXIT; the rest is padding.
 std::vector<const Instruction*> listing_of(const LaunchReport& launch) {
   std::vector<const Instruction*> listing;
   if (!launch.source) return listing;
@@ -33,7 +33,7 @@ std::vector<const Instruction*> listing_of(const LaunchReport& launch) {
   return listing;
 }
 
-// The lesson's names, at one value of its parameter.
+// Evaluates the lesson's symbols and formulas at one value of its parameter.
 class StepScope {
  public:
   StepScope(const Lesson& lesson, Kept kept, int value, const Launches& launches)
@@ -122,7 +122,8 @@ CheckedPrediction compare(const Lesson::Prediction& prediction, StepScope& scope
   return result;
 }
 
-// Each cycle, the eligible warp that has waited longest issues. An instruction needs the one `chains` before it.
+// Simulates a warp scheduler. In each cycle, the eligible warp that has waited longest issues. Each instruction depends
+// on the one that its warp issued `chains` instructions earlier.
 std::optional<SchedulerPicture> illustrate(const Lesson::Illustration& model, StepScope& scope) {
   constexpr std::size_t cycles = 24;
   constexpr double largest = 64;

@@ -14,17 +14,17 @@ inline const Strings agreement_names{"agrees", "disagrees", "unknown", "not_reco
 
 struct CheckedPrediction {
   Value predicted, measured, x;
-  std::optional<double> difference;  // a share of the prediction
+  std::optional<double> difference;  // as a fraction of the predicted value
   Agreement agreement = Agreement::unknown;
 };
 
-// A formula at the example's value.
+// A formula evaluated at the parameter value of the worked example.
 struct Working {
   std::string filled_in;
   Value result;
 };
 
-// For each slot, a letter a cycle.
+// The state of a warp scheduler: one string per warp slot, with one character per cycle.
 struct SchedulerPicture {
   static constexpr char issues = 'I', eligible = 'e', stalled = '.', empty = ' ';
   Strings slots;
@@ -34,28 +34,28 @@ struct StepResult {
   struct Point {
     int value = 0;
     const LaunchReport* launch = nullptr;        // null if the recording lacks it
-    std::vector<CheckedPrediction> comparisons;  // one a prediction
+    std::vector<CheckedPrediction> comparisons;  // one per prediction
     std::vector<Value> shown;
   };
   const Lesson::Step* step = nullptr;
   std::vector<Point> points;
-  std::size_t example = 0;  // a point
+  std::size_t example = 0;  // index into `points`
   std::vector<Working> terms, predictions;
   std::vector<Value> kept;
-  std::vector<const Instruction*> listing;  // of the example, up to its last EXIT
+  std::vector<const Instruction*> listing;  // the example's SASS, up to its last EXIT
   std::optional<SchedulerPicture> picture;
   StreamChart streams;  // of the example, in a traced lesson
   std::vector<Value> facts;
   std::vector<Question> questions;  // about the example
   std::string text, conclusion;     // with their numbers filled in
   Strings derivations;
-  std::vector<std::map<int, double>> stairs;  // for each prediction, its value between the points too
+  std::vector<std::map<int, double>> stairs;  // for each prediction drawn as steps, its value at every parameter value
 };
 
-// It refers to the lesson and the report.
+// The results of one lesson. The lesson and the report must outlive this object.
 struct LessonResult {
-  // The capture's command line tells its launches apart. Throws MeasureError if a step has none.
-  // A seed chooses each step's example among the values.
+  // The capture's command line says which launch belongs to which step. Throws MeasureError if a step has no launch. A
+  // non-empty seed chooses the value of each step's example.
   LessonResult(const Lesson& taught, const std::vector<int>& values, const Report& measured, const std::string& seed);
 
   [[nodiscard]] std::size_t count(Agreement agreement) const;
@@ -64,13 +64,13 @@ struct LessonResult {
   const Lesson& lesson;
   const Report& report;
   std::vector<StepResult> steps;
-  std::optional<std::string> why_recorded;  // nothing if it was measured just now
+  std::optional<std::string> why_recorded;  // why a recording was used; nullopt after a live run
 };
 
-// " with stride = 4", or nothing for a step of one value.
+// " with stride = 4", or "" for a step that has only one value.
 std::string at_example(const Lesson& lesson, const StepResult& step);
 
-// The lessons of a lab, as one student gets them.
+// One student's pass through the lessons of a lab.
 struct Sitting {
   [[nodiscard]] Score score() const;
 
@@ -79,7 +79,7 @@ struct Sitting {
   std::vector<LessonResult> lessons;
 };
 
-// What the lesson's program is given: LAUNCH=VALUE for each launch.
+// The arguments for the lesson's program: LAUNCH=VALUE for each launch.
 Strings lesson_arguments(const Lesson& lesson, const std::vector<int>& values);
 
 }  // namespace warpgauge

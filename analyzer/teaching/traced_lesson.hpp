@@ -6,10 +6,11 @@
 
 namespace warpgauge {
 
-// Gives each argument a launch: its range's first kernel, with the range's program__* values as its facts.
+// Adds one launch to the capture for each of the program's arguments. The launch is the kernel with the most time in
+// that argument's NVTX range, and has the range's program__* values as its facts.
 void add_launches_of_ranges(const Catalog& catalog, Capture& capture);
 
-// The streams that worked in a range, with their titles.
+// For each stream that had work in an NVTX range, its title and how busy it was over time.
 using StreamChart = std::vector<std::pair<std::string, Lanes::Shares>>;
 StreamChart chart_of_range(const Catalog& catalog, const Capture& capture, const std::string& range);
 

@@ -17,7 +17,7 @@ constexpr double least_count_change = 0.02;
 constexpr double least_share_change = 0.08;
 constexpr std::size_t most_metrics = 5;
 
-// As "12% lower"; empty if they are alike or unknown.
+// Describes the change in clock frequency, as in "12% lower". Returns "" if the change is small or a clock is unknown.
 std::string clock_change(const Timing& before, const Timing& after) {
   const double change = before.clock_hz && after.clock_hz ? *after.clock_hz / *before.clock_hz - 1 : 0;
   return std::abs(change) > least_time_change
@@ -25,8 +25,8 @@ std::string clock_change(const Timing& before, const Timing& after) {
              : "";
 }
 
-// The durations that are shown are the reports'. The steadier ones only keep a disturbed pass from counting as a
-// change.
+// Shows the same durations as the two reports do. The steadier durations in `Timing` serve only to confirm a change, so
+// that one disturbed pass does not count as one.
 void compare_time(KernelChange& change, const Report& report, const std::optional<Timing>& before,
                   const std::optional<Timing>& after) {
   if (before) change.before_ns = change.before->metrics->value(report.role("duration")).number;
@@ -55,7 +55,7 @@ void compare_time(KernelChange& change, const Report& report, const std::optiona
 }
 
 void compare_accounts(KernelChange& change) {
-  constexpr double least_part = 0.05;  // of the whole change
+  constexpr double least_part = 0.05;  // as a fraction of the change in duration
   if (change.direction > KernelChange::Direction::slower || change.before->time_account.empty() ||
       change.after->time_account.empty())
     return;
@@ -76,7 +76,8 @@ const LaunchReport* shown_launch(const Report& report, const KernelSummary& kern
   return typical != nullptr ? typical : kernel.launches.front();
 }
 
-// Counts come before shares: they are causes, and exact. Shares explain only a time that really changed.
+// Picks the metrics that best explain the change. Counts rank above utilisations and other fractions, because counts
+// are exact and point to a cause. Fractions are left out if the change in time is within noise.
 void compare_metrics(KernelChange& change, const Report& report) {
   const auto repeats = [&report](const LaunchReport* launch) {
     return !launch->metrics->value(report.role("repeatable")).is_false();
@@ -115,7 +116,8 @@ std::vector<const Finding*> warnings_only_in(const LaunchReport& one, const Laun
   return findings;
 }
 
-// A warm-up and the real work are compared each with its like.
+// Splits a kernel's launches by their scalar arguments, so that a warm-up launch is compared with a warm-up launch and
+// the real work with the real work.
 Kernels by_argument_set(const KernelSummary& kernel) {
   Kernels sets;
   for (const LaunchReport* launch : kernel.launches) {
@@ -172,8 +174,8 @@ RunComparison::RunComparison(const Report& before_report, const Report& after_re
     add(the_one_named(old_kernels, from, "BEFORE"), the_one_named(new_kernels, to, "AFTER"));
   if (!pairs.empty()) return;
 
-  // By identity; then by name, where the shape, the arguments or the template arguments changed; and two lone kernels
-  // whatever their names.
+  // Pair the kernels by ever looser keys: first by full identity, then by name, in case the launch shape, the
+  // parameters or the template arguments changed. If each run has only one kernel, pair the two whatever their names.
   const bool lone = old_kernels.size() == 1 && new_kernels.size() == 1;
   const std::vector<std::function<std::string(const LaunchReport&)>> keys{
       kernel_identity, [](const LaunchReport& launch) { return launch.name->identity; },

@@ -28,20 +28,22 @@ struct KernelChange {
 };
 inline const Strings direction_names{"faster", "slower", "noise", "not_comparable"};
 
-// Two reports side by side. It refers to both.
+// The comparison of two reports. Both reports must outlive this object.
 struct RunComparison {
-  // With `pairs`, each names one kernel before and one after, and only those are compared. Throws InputError.
+  // If `pairs` is not empty, only those kernels are compared: each pair names one kernel of the earlier report and one
+  // of the later. Throws InputError.
   RunComparison(const Report& before_report, const Report& after_report,
                 const std::vector<std::pair<Pattern, Pattern>>& pairs);
 
   const Report& before;
   const Report& after;
-  std::string before_name, after_name;  // for the reader
+  std::string before_name, after_name;  // labels for the two runs in the output
   std::vector<KernelChange> changes;    // the largest change in time first
   std::vector<const LaunchReport*> only_before, only_after;
 };
 
-// Whether all launches of `later` together take longer than those of `earlier`, by more than a diff takes for noise.
+// Whether the total time of the launches in `later` exceeds that in `earlier` by more than the noise threshold of
+// `diff`.
 bool takes_longer(const Report& later, const Report& earlier);
 
 }  // namespace warpgauge

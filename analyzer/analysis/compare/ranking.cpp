@@ -100,7 +100,8 @@ class Ranker {
       const Strings hints = launch->metrics->remarks(report_.catalog.hints);
       part.cause = hints.empty() ? "" : "perhaps " + hints.front();
     } else {
-      // In the program it may find its data in L2, and take less than the replay did.
+      // A launch can run faster in the program than in the replay, because its data may already be in L2. So take the
+      // headroom from the program's own time, with the replay's headroom as an upper bound.
       const double floors = value(*launch, "floor").number * static_cast<double>(part.timed_calls);
       const double headroom = std::clamp(part.total / floors, 1.0, std::max(1.0, value(*launch, "headroom").number));
       const bool warns = !launch->findings.empty() && launch->findings.front().severity > Severity::info;
@@ -205,7 +206,7 @@ class Ranker {
     ranking_.idle = program.time("program_idle");
     ranking_.set_up = program.time("program_set_up");
     ranking_.whole = work_time + ranking_.idle.value_or(0);
-    // Kernels that run side by side gain less than the sum of their gains.
+    // Concurrent kernels overlap, so the GPU saves less time than the sum of their individual savings.
     if (work_time > 0) ranking_.to_win_in_kernels *= ranking_.busy / work_time;
     for (const ProgramFinding& finding : program.findings) add_finding(finding, copies);
     add_other_idle_time(program);
@@ -216,7 +217,7 @@ class Ranker {
     }
   }
 
-  // What no finding accounts for.
+  // Adds a row for the idle time that no finding accounts for.
   void add_other_idle_time(const ProgramReport& program) {
     RankedRow row{RankedRow::Kind::program, "other idle time"};
     for (const auto& entry : program.uses) {
@@ -248,7 +249,7 @@ class Ranker {
         copied.cause = finding.rule->cause;
         copied.finding = &finding;
         copied.command = row.command;
-        // The driver's staging of a copy leaves the GPU idle, and belongs to it.
+        // The GPU is idle while the driver stages a pageable copy, so count that time as part of the copy.
         if (use == &report_.program->uses.at("staging_gap")) copied.total += culprit.ns;
       }
       if (use->culprits.empty() || !row.cause.empty()) continue;
@@ -266,7 +267,7 @@ class Ranker {
   Likeness likeness_;
   double near_floor_;
   std::multimap<KernelShape, const LaunchReport*> by_shape_;
-  std::map<std::string, std::vector<RankedRow>> parts_;  // by the name of their row
+  std::map<std::string, std::vector<RankedRow>> parts_;  // keyed by the name of the row that they merge into
 };
 
 }  // namespace

@@ -7,7 +7,9 @@ namespace warpgauge {
 enum class RankBy { kernel, operation, range };
 inline const Strings rank_by_names{"kernel", "operator", "range"};
 
-// Where time goes, and how much of it can be won back. Times are nanoseconds.
+// One row of the ranking: where time is spent, and how much of it optimisation could recover. Times are in nanoseconds.
+// A kernel's "floor" is the time that a well-written kernel would need for the same work, and its "headroom" is its
+// duration divided by that floor.
 struct RankedRow {
   enum class Kind { kernels, copies, program };
   Kind kind = Kind::kernels;
@@ -15,10 +17,10 @@ struct RankedRow {
   std::uint64_t calls = 0, timed_calls = 0;
   double total = 0;
   std::optional<double> headroom, recoverable;
-  double unmeasured = 0;  // the part of the total that has no floor
+  double unmeasured = 0;  // the part of `total` for which no floor is known
   std::string cause;
 
-  // These are of the part that has the most to win.
+  // A row can merge several parts. These fields describe the part with the most recoverable time.
   std::optional<KernelShape> shape;
   const Origin* origin = nullptr;
   Strings ranges;
@@ -30,7 +32,7 @@ struct RankedRow {
   std::vector<RankedRow> jobs;
 };
 
-// It refers to the report.
+// Kernels, copies and idle time, ranked by recoverable time. The report must outlive this object.
 struct Ranking {
   explicit Ranking(const Report& ranked, RankBy grouping = RankBy::kernel);
 
@@ -38,23 +40,24 @@ struct Ranking {
 
   const Report& report;
   RankBy by;
-  std::vector<RankedRow> rows;  // the most to win first
+  std::vector<RankedRow> rows;  // the most recoverable time first
   std::uint64_t launches = 0, untimed_launches = 0;
   std::size_t kernels = 0;
   double busy = 0;
-  std::optional<double> idle, set_up;  // only from an undisturbed run
-  double whole = 0;                    // what shares are of: all work, and the idle time
+  std::optional<double> idle, set_up;  // known only if the traced run had no replays
+  double whole = 0;                    // the denominator of `share`: all GPU work plus idle time
   double to_win_in_kernels = 0, to_win_outside = 0;
   double unmeasured = 0;
 };
 
-// "aten::mm (AddmmBackward0)", or else the calling function; or "".
+// The PyTorch operator, as in "aten::mm (AddmmBackward0)", or else the calling function. Returns "" if both are
+// unknown.
 std::string operation_of(const Origin& origin);
 
-// The short names of its kernels, by their mangled ones.
+// Maps the mangled name of each kernel in the report to a short name for display.
 std::map<std::string, std::string> kernel_names(const Report& report);
 
-// Whether a report has so many kernels that it should open on their ranking.
+// Whether the report should start with the ranking, because it has a trace or more than a few kernels.
 bool opens_on_ranking(const Report& report);
 
 }  // namespace warpgauge

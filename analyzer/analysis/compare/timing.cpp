@@ -6,16 +6,18 @@ namespace {
 constexpr double spreads_of_noise = 3;
 constexpr double most_noise = 0.15;
 constexpr double timer_noise_ns = 1500;
-// The clock is cycles over a duration, so it is off by about this much of a short kernel's time.
+// The clock frequency is computed as cycles divided by duration. This is the assumed error of that duration, which
+// matters for short kernels.
 constexpr double clock_noise_ns = 1000;
-// Beside one busy process, a long kernel's clock reads about half.
+// A larger difference between clock readings points to a shared GPU: with one other busy process, a long kernel's clock
+// reads about half its true value.
 constexpr double most_clock_drift = 0.3;
 
 std::optional<double> number_of(const Value& value) {
   return value.present() ? std::optional(value.number) : std::nullopt;
 }
 
-// How much longer the same cycles take at the later clock, as a share.
+// The fraction by which the same number of cycles takes longer at the later clock, less the error of the readings.
 double clock_gap(const Timing& earlier, const Timing& later) {
   if (!earlier.clock_hz || !later.clock_hz || *later.clock_hz <= 0) return 0;
   const double noise = clock_noise_ns / std::max(std::min(earlier.nanoseconds, later.nanoseconds), 1.0);
@@ -71,13 +73,15 @@ double Timing::tolerance(const Timing& later, double least_share) const {
 }
 
 Timing::Change Timing::change_to(const Timing& later, double least_share) const {
-  // Where the tolerance could not follow the spread, the middle half of the repeats must agree.
+  // The tolerance for noise is capped at `most_noise`. If the spread is too large for that cap, accept a change only if
+  // the whole middle half of the repeats shows it.
   const double later_spread = later.spread.value_or(0);
   const double doubt = spreads_of_noise * later_spread > most_noise ? later.nanoseconds * later_spread / 2 : 0;
   const double rise = later.nanoseconds - nanoseconds;
   if (rise - doubt > tolerance(later, least_share)) return Change::slower;
   if (rise + doubt > tolerance(later, least_share)) return Change::scattered;
-  // An earlier time that includes other processes' turns would hide any rise.
+  // If the earlier duration includes the time slices of other processes, it is too long and would hide a slowdown. So
+  // compare the cycles as well.
   const double gain = clock_gap(later, *this);
   if (gain > (shared_gpu || later.shared_gpu ? 0 : most_clock_drift) &&
       rise + later.nanoseconds * gain > tolerance(later, least_share))

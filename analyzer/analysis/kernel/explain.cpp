@@ -66,7 +66,7 @@ std::string glossed(const std::string& name, const Term* term) {
   return term != nullptr ? concat(name, ": ", term->doc, term->caveat.empty() ? "" : " ", term->caveat) : name;
 }
 
-// unit__quantity.suffix.suffix
+// Explains each part of a counter's name, which has the form unit__quantity.suffix.suffix.
 void add_anatomy(Parts& parts, const Catalog& catalog, const std::string& name) {
   const Strings pieces = split(name, '.');
   const std::string unit = pieces[0].substr(0, pieces[0].find("__"));
@@ -157,7 +157,7 @@ void add_alias(std::vector<Explanation>& found, const Catalog& catalog, const st
     found.push_back(explain_metric(catalog, *alias.metric));
     return;
   }
-  // A helper only rescales, so the meaning lies in its inputs.
+  // An "nvprof.*" helper metric only rescales other metrics, so explain its formula and those inputs.
   add(found.back().parts, "today", join(formula_texts(catalog, metric), ", or else "), true);
   add(found.back().parts, "beware", metric.caveat);
   found.back().metrics = {*alias.metric};
@@ -189,7 +189,7 @@ std::string plain_number(const Value& value) {
   return whole ? fmt::format("{:.0f}", value.number) : fmt::format("{:.6g}", value.number);
 }
 
-// Of several alternatives, the one that gave the value.
+// The metric's formula with numbers substituted. If there are several alternatives, uses the one that gave the value.
 std::string filled_formula(const Metric& metric, Evaluator& metrics, const TextOf& number_of) {
   if (!metric.is_derived()) return "";
   if (!metric.members.empty()) return extreme_text(metric, number_of);
@@ -199,7 +199,8 @@ std::string filled_formula(const Metric& metric, Evaluator& metrics, const TextO
   return "";
 }
 
-// Thresholds are constants to a formula, so `filled_in` leaves their names.
+// A rule's condition with numbers substituted. `Formula::filled_in` treats thresholds as constants and leaves their
+// names in the text, so those are replaced here.
 std::string filled_condition(const Rule& rule, const Formula& formula, const TextOf& number_of) {
   const std::string text = formula.filled_in(number_of);
   std::string filled;

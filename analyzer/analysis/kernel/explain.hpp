@@ -1,6 +1,6 @@
 #pragma once
 
-// What a name means, from the definitions.
+// What `warpgauge explain` says about a name, taken from the YAML definitions.
 
 #include <functional>
 
@@ -15,15 +15,16 @@ struct Explanation {
   };
   std::string name, kind, title, doc;
   std::vector<Part> parts;
-  // What can be worked out for a launch.
+  // The metrics and the rule that `worked_out` evaluates for a launch.
   MetricIds metrics;
   const Rule* rule = nullptr;
 };
 
-// What CUPTI knows of a counter, given without its suffix. Both are empty if CUPTI cannot be asked.
+// What CUPTI knows about a counter, looked up by its name without a suffix. Both fields are empty if CUPTI is not
+// available.
 struct CounterLookup {
   std::optional<std::string> description;
-  Strings other_names;  // where no chip has it
+  Strings other_names;  // candidates to suggest, if no chip has the counter
 };
 using CounterDescriber = std::function<CounterLookup(const std::string&)>;
 
@@ -32,10 +33,10 @@ std::vector<Explanation> explain(Catalog& catalog, const std::string& name, cons
 
 Explanation explain_metric(const Catalog& catalog, MetricId id);
 Explanation explain_rule(const Catalog& catalog, const Rule& rule);
-// The formulas with one launch's numbers in them.
+// The explanation's formulas, with the values of one launch substituted for the metric names.
 std::vector<Explanation::Part> worked_out(const Catalog& catalog, const Explanation& explanation, Evaluator& metrics);
 
-// One for each alternative; none for a measured metric.
+// The text of each of the metric's alternative formulas. Empty for a metric that is measured directly.
 Strings formula_texts(const Catalog& catalog, const Metric& metric);
 
 }  // namespace warpgauge

@@ -10,12 +10,12 @@
 namespace warpgauge {
 namespace {
 
-// Of the time above the floor. With less of it explained, the rules that are a last resort speak.
+// The `last_resort` rules run if the other rules explain less than this fraction of the time above the floor.
 constexpr double explained_enough = 0.5;
 
-void demote(Finding& finding, std::string excuse) {
+void demote(Finding& finding, std::string reason) {
   finding.severity = Severity::info;
-  finding.excuse = std::move(excuse);
+  finding.excuse = std::move(reason);
   finding.estimated_speedup.reset();
 }
 
@@ -53,9 +53,10 @@ class Findings {
     }
   }
 
-  // Fixes overlap, so where the claims are more than there is to win, each gets its proportion of that.
-  void settle_account() {
-    if (left_out_a_note_ || !whole_.contents.wants_verdict() || !value("floor").present() ||
+  // Splits the duration among the findings. Their fixes overlap, so their claims can add up to more than the time above
+  // the floor. In that case all claims are scaled down in proportion.
+  void build_time_account() {
+    if (omitted_info_finding_ || !whole_.contents.wants_verdict() || !value("floor").present() ||
         !value("duration").present())
       return;
     const double floor = std::min(value("floor").number, value("duration").number);
@@ -66,7 +67,8 @@ class Findings {
       claimed += finding.claim;
       if (finding.estimated_speedup > (best != nullptr ? best->estimated_speedup : std::nullopt)) best = &finding;
     }
-    // What a fix is said to save is explained, by that finding if by no other.
+    // The time that the best fix is estimated to save must not appear as unexplained. If the claims add up to less,
+    // give the difference to that fix's finding.
     if (best != nullptr && saving(*best) > claimed) {
       best->claim += saving(*best) - claimed;
       claimed = saving(*best);
@@ -95,17 +97,20 @@ class Findings {
     return value("duration").number * (1 - 1 / finding.estimated_speedup.value_or(1));
   }
 
-  // Such a rule is undecided, unless it cannot warn whatever those counters say.
+  // Whether the rule needs counters that a later round of measurement could still collect. Such a rule is recorded as
+  // undecided, unless it cannot give a warning whatever the values of those counters.
   bool awaits_counters(const Rule& rule) {
     Strings lacks = outlook_.lacking(deciding_metrics(whole_.catalog, rule), Absence::pending);
     if (lacks.empty()) {
-      // An excuse that holds needs no more than that, but cannot be worded without the values that it quotes.
-      const bool unworded = std::any_of(rule.harmless.begin(), rule.harmless.end(), [this](const Remark& excuse) {
-        return metrics_.evaluate(excuse.when).is_true() &&
-               !outlook_.lacking(excuse.text.inputs(), Absence::pending).empty();
-      });
-      left_out_a_note_ = left_out_a_note_ || unworded;
-      return unworded;
+      // The rule itself is decided. But if one of its `harmless` conditions holds, the text for that condition may
+      // quote values that are still pending, and then the finding has to be left out.
+      const bool text_is_pending =
+          std::any_of(rule.harmless.begin(), rule.harmless.end(), [this](const Remark& remark) {
+            return metrics_.evaluate(remark.when).is_true() &&
+                   !outlook_.lacking(remark.text.inputs(), Absence::pending).empty();
+          });
+      omitted_info_finding_ = omitted_info_finding_ || text_is_pending;
+      return text_is_pending;
     }
     const Bounds applies = rule.applies.empty() ? Bounds{1, 1} : outlook_.of(rule.applies);
     const Bounds fires = outlook_.of(rule.when);
@@ -116,30 +121,31 @@ class Findings {
     if (applies.may_be_unknown() || fires.may_be_unknown() || may_warn(rule)) {
       report_.undecided.push_back({&rule, lacks.front() + " was not collected", std::move(lacks)});
     } else {
-      left_out_a_note_ = true;
+      omitted_info_finding_ = true;
     }
     return true;
   }
 
   bool may_warn(const Rule& rule) {
-    const auto surely_excuses = [this](const Remark& excuse) {
-      const MetricIds quoted = excuse.text.inputs();
-      return outlook_.of(excuse.when).is_true() &&
+    const auto surely_holds = [this](const Remark& remark) {
+      const MetricIds quoted = remark.text.inputs();
+      return outlook_.of(remark.when).is_true() &&
              std::all_of(quoted.begin(), quoted.end(), [this](MetricId id) { return outlook_.of(id).absences == 0; });
     };
-    if (rule.severity == Severity::info || std::any_of(rule.harmless.begin(), rule.harmless.end(), surely_excuses))
+    if (rule.severity == Severity::info || std::any_of(rule.harmless.begin(), rule.harmless.end(), surely_holds))
       return false;
     if (std::any_of(rule.harmless.begin(), rule.harmless.end(),
-                    [this](const Remark& excuse) { return outlook_.of(excuse.when).may_be_unknown(); }))
+                    [this](const Remark& remark) { return outlook_.of(remark.when).may_be_unknown(); }))
       return true;
-    if (is_beyond_the_caller(rule)) return false;
+    if (only_the_library_can_fix(rule)) return false;
     const Bounds headroom = outlook_.of(whole_.role("headroom"));
     const Bounds estimate = rule.estimate.empty() ? Bounds{0, 0} : outlook_.of(rule.estimate);
     if (estimate.low < 1 || headroom.absences != 0) return true;
-    return too_little(rule, estimate.absences == 0 ? std::min(estimate.high, headroom.high) : headroom.high).empty();
+    return why_gain_is_too_small(rule, estimate.absences == 0 ? std::min(estimate.high, headroom.high) : headroom.high)
+        .empty();
   }
 
-  [[nodiscard]] bool is_beyond_the_caller(const Rule& rule) const {
+  [[nodiscard]] bool only_the_library_can_fix(const Rule& rule) const {
     return rule.built_in && values_.author == Author::library && !rule.advice_for.contains(Author::library);
   }
 
@@ -152,12 +158,12 @@ class Findings {
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
     if (!finding.excuse.empty()) return finding;
-    if (is_beyond_the_caller(rule)) {
+    if (only_the_library_can_fix(rule)) {
       demote(finding, "The kernel is a library's, and its caller cannot change this.");
       return finding;
     }
     estimate(finding);
-    if (finding.severity > Severity::info) weigh(finding);
+    if (finding.severity > Severity::info) demote_if_gain_is_small(finding);
     return finding;
   }
 
@@ -185,8 +191,9 @@ class Findings {
     return std::max(rule.least_speedup.value_or(0), rule.built_in ? usual : 0);
   }
 
-  // Why a finding that gains this much is no warning, or "". A user's rule has the severity that it was given.
-  [[nodiscard]] std::string too_little(const Rule& rule, double speedup) const {
+  // The reason why this speedup is too small for a warning, or "" if it is large enough. The default minimums apply
+  // only to built-in rules; a user's rule keeps its severity unless it sets `least_speedup`.
+  [[nodiscard]] std::string why_gain_is_too_small(const Rule& rule, double speedup) const {
     const double gain = value("duration").number * (1 - 1 / speedup);
     if (rule.built_in && value("duration").present() && gain < value("least_gain").number)
       return concat("Only ", format_quantity(gain, "ns"), " are at stake.");
@@ -195,16 +202,16 @@ class Findings {
                : "";
   }
 
-  // It keeps its claim: a small cost is still a part of the account. An estimate that is missing is at most the
-  // headroom.
-  void weigh(Finding& finding) {
+  // Lowers a finding to `info` if its gain is small. The finding keeps its claim, since a small cost still belongs in
+  // the time account. If the estimate has no value, the headroom serves as its upper bound.
+  void demote_if_gain_is_small(Finding& finding) {
     const Rule& rule = *finding.rule;
     const bool capped =
         !rule.estimate.empty() && !metrics_.evaluate(rule.estimate).present() && value("headroom").present();
     if (!finding.estimated_speedup && !capped) return;
-    if (std::string excuse = too_little(rule, finding.estimated_speedup.value_or(value("headroom").number));
-        !excuse.empty())
-      demote(finding, std::move(excuse));
+    if (std::string reason = why_gain_is_too_small(rule, finding.estimated_speedup.value_or(value("headroom").number));
+        !reason.empty())
+      demote(finding, std::move(reason));
   }
 
   const Report& whole_;
@@ -212,7 +219,7 @@ class Findings {
   LaunchReport& report_;
   Evaluator& metrics_;
   Outlook outlook_;
-  bool left_out_a_note_ = false;  // then the account would lack its part
+  bool omitted_info_finding_ = false;  // an `info` finding was omitted, so a time account would be incomplete
 };
 
 }  // namespace
@@ -221,7 +228,7 @@ void add_findings(const Report& whole, const LaunchValues& values, LaunchReport&
   Findings findings(whole, values, report);
   findings.add(false);
   findings.demote_symptoms();
-  findings.settle_account();
+  findings.build_time_account();
   if (!findings.is_explained()) findings.add(true);
   const auto weight = [](const Finding& f) { return std::tuple(f.severity, f.estimated_speedup.value_or(0), f.claim); };
   std::stable_sort(report.findings.begin(), report.findings.end(),

@@ -30,7 +30,7 @@ std::string module_of(const Launch& launch) {
   return launch.module;
 }
 
-// The name and shape at the start of a key.
+// The kernel name and launch shape with which a baseline key starts. A long name is replaced by a hash.
 std::string short_identity(const LaunchReport& launch) {
   constexpr std::size_t longest = 400;
   std::string identity = launch.name->identity + shape_label(*launch.launch);
@@ -38,12 +38,12 @@ std::string short_identity(const LaunchReport& launch) {
   return concat(launch.name->brief, " #", hex_text(hash_bytes(identity)), ' ', format_shape(*launch.launch));
 }
 
-// One name for a template's instance, where the whole would fill lines.
+// A short, unique name for a template instance whose full name would fill several lines.
 std::string hashed_name(const KernelName& name) {
   return concat(name.function, " #", hex_text(hash_bytes(name.identity)));
 }
 
-// From 0; takes it off the end of `text`.
+// Removes a trailing `mark` and its number from `text`. Returns the number counted from 0, or 0 if there is no mark.
 std::size_t take_number(std::string& text, std::string_view mark) {
   const std::size_t at = text.rfind(mark);
   std::size_t number = 1;
@@ -56,11 +56,12 @@ std::size_t take_number(std::string& text, std::string_view mark) {
 }  // namespace
 
 void number_variants(std::vector<LaunchReport>& launches) {
-  // The cubin tells the code where it was looked at, and otherwise the order in which the process met its handles.
+  // A binary is identified by its cubin if that was recorded, and otherwise by the order in which the process first
+  // used its function handle.
   struct Code {
     std::string module;
     std::uint32_t handle;
-    std::map<std::string, ArgumentSets> sets;  // by rank: ranks do the same work, each with its own number
+    std::map<std::string, ArgumentSets> sets;  // by rank: ranks do the same work, but an argument may hold the rank
   };
   std::map<std::tuple<std::string, std::string, std::string>, std::vector<Code>> codes_by_kernel;
   for (LaunchReport& report : launches) {

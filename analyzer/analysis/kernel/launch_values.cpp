@@ -27,16 +27,18 @@ std::optional<double> fact_of(const Facts& facts, const Metric& metric) {
 Author author_of(const Catalog& catalog, const Launch& launch, const KernelName& name, const SourceProfile* source) {
   const bool has_listing = source != nullptr && !source->code->functions.empty();
   const Strings& files = has_listing ? source->code->functions.front()->files : Strings();
-  // Numba's kernels come from Python too, but their names are mangled.
+  // Recognise Triton by a .py source file and an unmangled name. Numba's kernels also come from Python, but have
+  // mangled names.
   const bool triton = name.mangled == name.demangled &&
                       std::any_of(files.begin(), files.end(), [](const auto& file) { return file.ends_with(".py"); });
   const bool listed = counts_as_library_kernel(catalog, launch.library, name);
-  // Who has built a library's CUDA code with its lines can change it.
+  // A library's CUDA kernel that has line information was presumably built by the user, who can therefore change it.
   if (listed && (triton || files.empty())) return Author::library;
   return triton ? Author::triton : Author::cuda;
 }
 
-// An access stays inside the allocation of the pointer that its address was worked out from.
+// An upper bound on the bytes that the accesses can reach, assuming that each stays inside the allocation of the
+// pointer argument from which its address was computed. Returns nullopt if an address cannot be traced to a pointer.
 std::optional<double> reachable_bytes(const std::vector<ArgumentSet>& accesses, const Launch& launch) {
   std::map<std::uint32_t, std::uint64_t> by_allocation;
   for (const ArgumentSet& arguments : accesses) {
@@ -94,7 +96,8 @@ Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) co
   if (metric.kind != Metric::Kind::fact) return of_code(metric, line);
   const auto number =
       metric.name.starts_with("device__attribute_") ? device_.facts.find(metric.name) : fact_of(facts_, metric);
-  // Those of these that are left out when occupancy is known do not exist for this launch.
+  // If occupancy was computed, a missing launch__occupancy_* value does not exist for this launch. Do not report it as
+  // not collected.
   if (!number && metric.name.starts_with("launch__occupancy_") && facts_.contains("launch__occupancy_limit_blocks"))
     return Value::missing(Absence::nothing_to_measure, "there is none");
   if (const auto absent = absent_facts_.find(metric.name); absent != absent_facts_.end())

@@ -8,7 +8,8 @@
 
 namespace warpgauge {
 
-// Supplies an evaluator with the metrics of one launch that are not derived. It refers to all that it is given.
+// Supplies an Evaluator with the measured (not derived) metrics of one launch. The constructor's arguments must outlive
+// this object.
 class LaunchValues {
  public:
   struct LineValue {
@@ -20,9 +21,9 @@ class LaunchValues {
   LaunchValues(const Catalog& catalog, const Launch& launch, const DeviceInfo& device, const KernelName& name,
                const SourceProfile* source, bool may_get_more = false);
 
-  // With a line, sums over instructions are that line's part.
+  // The metric's value. If `line` is given, a sum over instructions covers only that source line.
   [[nodiscard]] Value of(const Metric& metric, std::optional<std::size_t> line = std::nullopt) const;
-  // Of a `largest_over_lines` metric.
+  // The value of a `largest_over_lines` metric, and the source line that has it.
   [[nodiscard]] LineValue largest(const Metric& metric) const;
 
   Author author = Author::cuda;
@@ -37,7 +38,7 @@ class LaunchValues {
   const SourceProfile* source_;
   bool may_get_more_;
   Facts facts_;
-  std::map<std::string_view, const char*> absent_facts_;  // those that this launch does not have, and why
+  std::map<std::string_view, const char*> absent_facts_;  // the facts that this launch lacks, each with the reason
 };
 
 }  // namespace warpgauge

@@ -121,8 +121,8 @@ MetricIds listed_metrics(const Catalog& catalog, const Contents& contents) {
   return {ids.begin(), ids.end()};
 }
 
-// Launches of the same code share one listing, so that each costs only as much as its own tables. A listing works
-// things out when first asked, so they also share a thread.
+// Launches of the same code share one Listing, so that each launch costs only the processing of its own tables. A
+// Listing fills its caches lazily and without locks, so one thread must analyse all launches that share it.
 using LaunchesByCode = std::map<std::vector<const FunctionCode*>, std::vector<LaunchReport*>>;
 
 void analyse(const Report& whole, LaunchReport& report) {

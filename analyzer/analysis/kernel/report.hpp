@@ -18,18 +18,18 @@ struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::info;
   std::string message, advice;
-  std::string excuse;  // why it is only `info`
+  std::string excuse;  // why the finding is only `info`; empty if it was not lowered
   std::optional<Location> location;
   std::optional<double> estimated_speedup;
-  double claim = 0;  // the nanoseconds that it asks for in the time account
-  Strings causes;    // the rules for whose sake it was lowered from a warning
+  double claim = 0;  // the nanoseconds attributed to this finding, before the time account scales them
+  Strings causes;    // the rules of which this finding is a symptom, which lowered it to `info`
   bool in_library = false;
 };
 
 struct Undecided {
   const Rule* rule = nullptr;
   std::string reason;
-  Strings lacks;  // the measurements that it needs
+  Strings lacks;  // the missing measurements that the rule needs
 };
 
 // A part of a launch's duration.
@@ -43,8 +43,8 @@ struct TimePart {
 struct RooflinePoint {
   std::string precision, title;
   double rate = 0, roof = 0, ridge = 0;
-  std::optional<double> dram_intensity, l2_intensity, l1_intensity;  // nothing if no byte moved
-  double share_of_limit = 0;                                         // of the roof above its intensity
+  std::optional<double> dram_intensity, l2_intensity, l1_intensity;  // nullopt if no bytes moved
+  double share_of_limit = 0;  // `rate` as a fraction of the roof at this DRAM intensity
 };
 
 struct LaunchReport {
@@ -52,18 +52,18 @@ struct LaunchReport {
   const Launch* launch = nullptr;
   const DeviceInfo* device = nullptr;
   std::shared_ptr<const KernelName> name;
-  std::shared_ptr<const SourceProfile> source;  // null without counts, samples and code
+  std::shared_ptr<const SourceProfile> source;  // null if there are no instruction counts, PC samples or code
   std::unique_ptr<Evaluator> metrics;
   std::size_t code = 0, argument_set = 0;  // see identity.hpp
 
   std::string verdict = "unknown", summary;
-  std::vector<Finding> findings;  // the weightiest first
+  std::vector<Finding> findings;  // by severity and then estimated speedup, highest first
   std::vector<Undecided> undecided;
   std::vector<TimePart> time_account;  // the floor first and the unexplained last; empty without a floor
   Strings floor_notes;
   std::vector<RooflinePoint> roofline;
   double dram_roof = 0;
-  std::string roofline_note;  // on what the roofline lacks
+  std::string roofline_note;  // explains what the roofline lacks
   Strings notes;
 };
 
@@ -75,26 +75,26 @@ struct KernelSummary {
   const LaunchReport* slowest = nullptr;
 };
 
-// A capture, analysed. It refers to the catalog and the capture.
+// The analysis of a capture. The catalog and the capture must outlive this object.
 struct Report {
   Report(const Catalog& definitions, const Capture& measurements, Contents chosen);
 
   [[nodiscard]] MetricId role(const char* name) const { return catalog.roles.at(name); }
-  // By `kernel_identity`, and by `gate_identity`.
+  // The launches grouped by `kernel_identity` and by `gate_identity`, respectively.
   [[nodiscard]] std::vector<KernelSummary> kernels() const;
   [[nodiscard]] std::vector<KernelSummary> gated_kernels() const;
   [[nodiscard]] ExitCode exit_code() const;
-  // In rounds: for each launch, the counters that would decide what is still open.
+  // When measuring in rounds: for each launch, the counters to collect next so that its undecided rules can be decided.
   [[nodiscard]] std::vector<Strings> next_round() const;
 
   const Catalog& catalog;
   const Capture& capture;
   Contents contents;
-  MetricIds listed;  // what the machine-readable formats give for each launch, beside the raw counters
+  MetricIds listed;  // the metrics that machine-readable formats list for each launch, besides the raw counters
   std::vector<LaunchReport> launches;
   std::unique_ptr<ProgramReport> program;  // null without a trace
   Problems problems;
-  Strings notes;  // on the whole run
+  Strings notes;  // about the run as a whole
 };
 
 }  // namespace warpgauge

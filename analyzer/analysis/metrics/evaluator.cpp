@@ -35,7 +35,8 @@ Value Evaluator::derive(const Metric& metric) {
   return result;
 }
 
-// Members that this chip or kernel does not have are left out; one that was not collected might have been the winner.
+// Evaluates a `largest` or `smallest` metric. Members that do not apply to this chip or kernel are skipped. A member
+// that was not collected makes the result missing, since it might have been the extreme.
 Value Evaluator::extreme(const Metric& metric) {
   const Value* best = nullptr;
   for (const MetricId member : metric.members) {
@@ -106,10 +107,10 @@ Judgement judge(const Rule& rule, Evaluator& evaluator) {
   if (fires.does_not_apply()) return {Outcome::not_applicable};
   if (!fires.present() || !applies.present())
     return {Outcome::unknown, rule.severity, std::string((fires.present() ? applies : fires).reason)};
-  const Strings excuses = evaluator.remarks(rule.harmless);
-  if (!excuses.empty()) return {Outcome::fires, Severity::info, excuses.front()};
-  for (const Remark& excuse : rule.harmless) {
-    const Value holds = evaluator.evaluate(excuse.when);
+  const Strings harmless_reasons = evaluator.remarks(rule.harmless);
+  if (!harmless_reasons.empty()) return {Outcome::fires, Severity::info, harmless_reasons.front()};
+  for (const Remark& remark : rule.harmless) {
+    const Value holds = evaluator.evaluate(remark.when);
     if (!holds.present() && !holds.does_not_apply() && rule.severity > Severity::info)
       return {Outcome::unknown, rule.severity, std::string(holds.reason), true};
   }
@@ -125,7 +126,7 @@ Strings failed_examples(const Catalog& catalog) {
       });
       for (const auto& [id, number] : example.given) evaluator.assume(id, number);
       Judgement result = judge(rule, evaluator);
-      // An example need not give the values of excuses that it is not about.
+      // An example need not give values for the `harmless` conditions that it does not test.
       if (result.unless_harmless && example.expect == Outcome::fires) result.outcome = Outcome::fires;
       const auto name = [](const Strings& names, auto value) { return names[static_cast<std::size_t>(value)]; };
       if (result.outcome != example.expect) {

@@ -9,7 +9,7 @@
 
 namespace warpgauge {
 
-// The values of metrics for one launch, worked out when first asked for.
+// The values of the metrics for one launch. Each is computed on first use and then cached.
 class Evaluator {
  public:
   // Supplies the metrics that are not derived.
@@ -18,21 +18,22 @@ class Evaluator {
   Evaluator(const Catalog& catalog, Source source)
       : catalog_(catalog), source_(std::move(source)), values_(catalog.metrics.size()) {}
 
-  // Fixes a metric's value, derived or not.
+  // Overrides a metric's value, whether it is derived or measured.
   void assume(MetricId id, double number) { values_[id] = Value::of(number); }
-  // Has the source asked again.
+  // Clears the cached values, so that they are fetched from the source again.
   void forget() { std::fill(values_.begin(), values_.end(), std::nullopt); }
   void give_label(MetricId id, std::string text) { labels_[id] = std::move(text); }
 
   const Value& value(MetricId id);
-  // Missing if the catalog has no such metric.
+  // Returns a missing value if the catalog has no metric of this name.
   const Value& value(const std::string& name);
   Value evaluate(const Formula& formula);
-  // The title of the member that gives a `largest` or `smallest` its value; a formula has its first input's.
+  // For a `largest` or `smallest` metric, the title of the member that gives the value. A formula takes the label of
+  // its first input.
   std::string label(MetricId id);
   std::string text(MetricId id);
   std::string fill(const Template& text);
-  // The texts of those that hold.
+  // The filled-in texts of the remarks whose conditions hold.
   Strings remarks(const std::vector<Remark>& all);
 
  private:
@@ -51,8 +52,8 @@ double constant(const Catalog& catalog, const char* role);
 struct Judgement {
   Outcome outcome = Outcome::unknown;
   Severity severity = Severity::info;
-  std::string reason;            // why it is unknown, or why it is harmless
-  bool unless_harmless = false;  // it is unknown only because an excuse is
+  std::string reason;            // why the outcome is unknown, or why the finding is harmless
+  bool unless_harmless = false;  // the outcome is unknown only because a `harmless` condition is unknown
 };
 
 Judgement judge(const Rule& rule, Evaluator& evaluator);

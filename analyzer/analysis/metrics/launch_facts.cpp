@@ -5,7 +5,8 @@
 namespace warpgauge {
 namespace {
 
-// From compute capability 7.5 on, each of four partitions gives registers to its warps in granules.
+// From compute capability 7.5 on, an SM has four sub-partitions, each of which allocates registers to its warps in
+// units of 256.
 constexpr double partitions = 4;
 constexpr double register_granule = 256;
 constexpr int most_registers = 255;
@@ -70,7 +71,8 @@ double OccupancyModel::blocks_by_registers(const BlockNeeds& needs) const {
 
 double OccupancyModel::blocks_by_shared(const BlockNeeds& needs) const {
   const double each = std::max(allocated_shared(needs), shared_granule);
-  // The SM takes the next of its sizes that holds the carve-out and one block. That of 7.5 starts at 32 KiB.
+  // The SM uses the smallest supported shared-memory size that holds both the requested carve-out and one block. On
+  // compute capability 7.5, which reserves no shared memory, the smallest size is 32 KiB.
   for (const double kib : {8, 16, 32, 64, 100, 132, 164, 196}) {
     const double size = kib * 1024;
     if (size < shared && size >= std::max(carveout * shared, each) && (kib >= 32 || reserved_shared > 0))
@@ -134,7 +136,7 @@ Facts launch_facts(const Launch& launch, const DeviceInfo& device) {
   facts["launch__occupancy_limit_warps"] = sm->blocks_by_warps(*needs);
   facts["launch__occupancy_limit_blocks"] = sm->block_slots;
   double blocks = sm->blocks(*needs);
-  // The driver counts with the function's carve-out, which the launch's replaces.
+  // The driver's occupancy figure assumes the function's carve-out, so ignore it if the launch sets its own.
   if (const auto driver = launch.facts.find("launch__occupancy_limit_driver");
       driver && *driver < blocks && !carveout) {
     blocks = facts["launch__occupancy_limit_other"] = *driver;

@@ -10,15 +10,15 @@ namespace warpgauge {
 
 using Facts = std::map<std::string, double>;
 
-// What a block asks of an SM.
+// The SM resources that one thread block needs.
 struct BlockNeeds {
   double threads = 0, registers_per_thread = 0, shared_bytes = 0;
 };
 
-// The SM's allocation rules.
+// An occupancy calculator: the rules by which an SM allocates its resources to thread blocks.
 class OccupancyModel {
  public:
-  // Nothing if the capture lacks one of the device's limits.
+  // Returns nullopt if the capture lacks one of the device's limits.
   static std::optional<OccupancyModel> of(const DeviceInfo& device);
 
   [[nodiscard]] double blocks_by_registers(const BlockNeeds& needs) const;
@@ -31,7 +31,7 @@ class OccupancyModel {
 
   double warp_size = 0, max_threads = 0, block_slots = 0, registers = 0, shared = 0, reserved_shared = 0;
   double max_block_threads = 0, max_block_shared = 0, sms = 0, shared_granule = 0;
-  double carveout = 1;  // the share of `shared` that the launch prefers
+  double carveout = 1;  // the launch's preferred shared-memory carve-out, as a fraction of `shared`
 };
 
 std::optional<BlockNeeds> needs_of(const Launch& launch);

@@ -23,15 +23,17 @@ Bounds Outlook::derive(const Metric& metric) {
   Bounds result;
   for (const Formula& formula : metric.formulas) {
     const Bounds next = of(formula);
-    const bool settles = (next.absences & tries_the_next) == 0;
-    if (settles) result.absences &= ~tries_the_next;
+    const bool ends_the_search = (next.absences & tries_the_next) == 0;
+    if (ends_the_search) result.absences &= ~tries_the_next;
     result.widen(next);
-    if (settles) break;
+    if (ends_the_search) break;
   }
   return result;
 }
 
-// Members that do not apply are left out, so only those that surely do can limit it from the other side.
+// Bounds of a `largest` or `smallest` metric. Any member may widen the range. A member that does not apply is skipped,
+// so only members that are sure to have a value can raise the lower bound of a maximum or lower the upper bound of a
+// minimum.
 Bounds Outlook::extreme(const Metric& metric) {
   Bounds all;
   Bounds sure;
@@ -58,7 +60,7 @@ Strings Outlook::lacking(const MetricIds& wanted, Absence absence) {
     open.pop_back();
     if (metrics_.value(id).absence != absence || !seen.insert(id).second) continue;
     const Metric& metric = catalog_.metrics[id];
-    // Later formulas only stand in for the first that could still give a value.
+    // Follow only the first formula that could still give a value; the later ones are fallbacks for it.
     const auto first = std::find_if(metric.formulas.begin(), metric.formulas.end(), [&](const Formula& formula) {
       return metrics_.evaluate(formula).absence == absence;
     });

@@ -4,14 +4,15 @@
 
 namespace warpgauge {
 
-// What can be said of a launch's values that are not measured yet, and what it would take to have them.
+// Bounds on the values of a launch's metrics that are not measured yet, and the measurements that they still need.
 class Outlook {
  public:
   Outlook(const Catalog& catalog, Evaluator& metrics) : catalog_(catalog), metrics_(metrics) {}
 
   Bounds of(MetricId id);
   Bounds of(const Formula& formula);
-  // The measurements that are missing in that way, and for want of which some of these metrics are.
+  // The names of the measurements that are missing for the reason `absence`, and that leave a `wanted` metric without a
+  // value.
   Strings lacking(const MetricIds& wanted, Absence absence);
 
  private:

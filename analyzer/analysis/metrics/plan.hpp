@@ -10,13 +10,15 @@ namespace warpgauge {
 struct Contents {
   std::vector<const Section*> sections;
   MetricIds metrics;       // asked for by name
-  bool all_rules = false;  // otherwise those of the sections
+  bool all_rules = false;  // if false, only the rules of `sections` are evaluated
 
   MetricIds also_measure;
-  // Only the warnings and `also_measure` need be exact, so the launches may have only the counters that decide those.
+  // Measure in rounds. Only the warnings and `also_measure` have to be exact, so a launch may get just the counters
+  // that decide them.
   bool in_rounds = false;
 
-  // With no set, section or metric: every section but PC sampling. Throws InputError for an unknown name.
+  // If no set, section or metric is named, chooses every section except PC sampling. Throws InputError for an unknown
+  // name.
   static Contents choose(Catalog& catalog, const std::string& set, const Strings& section_ids,
                          const Strings& metric_names);
   static Contents of_triage() { return {.all_rules = true, .in_rounds = true}; }
@@ -24,19 +26,22 @@ struct Contents {
   [[nodiscard]] bool wants(const Rule& rule) const;
   [[nodiscard]] bool wants_verdict() const { return all_rules || !sections.empty(); }
   [[nodiscard]] bool wants_samples() const;
-  // Everything that the report will ask for.
+  // Every metric that the report will evaluate.
   [[nodiscard]] MetricIds needs(const Catalog& catalog) const;
-  // In rounds: the most that any launch can be found to lack, and what each gets first.
+  // When measuring in rounds: all the metrics that any launch could turn out to need, and the metrics that every launch
+  // gets in the first round.
   [[nodiscard]] MetricIds needs_of_warnings(const Catalog& catalog) const;
   [[nodiscard]] MetricIds first_round(const Catalog& catalog) const;
 };
 
-// All that goes into a warning of the rule, which quotes none of its excuses.
+// The metrics needed to decide and word a warning of the rule. Those that only its `harmless` texts quote are left out,
+// because a warning does not show these texts.
 MetricIds deciding_metrics(const Catalog& catalog, const Rule& rule);
 
-// What must be measured for some metrics.
+// The counters and instruction counts that must be collected to evaluate a set of metrics.
 struct Plan {
-  // Without `absent`, the counters of every alternative; with it, those that a chip lacking these should collect.
+  // If `absent` is null, plans the counters of every alternative formula. Otherwise `absent` lists the counters that
+  // the chip lacks, and only the first supported alternative of each metric is planned.
   Plan(const Catalog& catalog, const MetricIds& wanted, const Strings* absent = nullptr);
 
   Strings counters;  // sorted

@@ -9,24 +9,24 @@ namespace {
 
 constexpr std::size_t longest = 48;
 
-// Kernels that only carry the functor, or the kernel, that is named among their template arguments.
-const std::map<std::string, std::string> carriers{{"vectorized_elementwise_kernel", ""},
-                                                  {"unrolled_elementwise_kernel", "unrolled"},
-                                                  {"elementwise_kernel", "strided"},
-                                                  {"elementwise_kernel_with_index", ""},
-                                                  {"index_elementwise_kernel", ""},
-                                                  {"distribution_elementwise_grid_stride_kernel", ""},
-                                                  {"_scatter_gather_elementwise_kernel", ""},
-                                                  {"reduce_kernel", ""},
-                                                  {"multi_tensor_apply_kernel", ""},
-                                                  {"Kernel", ""},
-                                                  {"Kernel2", ""},
-                                                  {"device_kernel", ""}};
+// Generic wrapper kernels. The functor or kernel that does the work is named in their template arguments.
+const std::map<std::string, std::string> wrapper_kernels{{"vectorized_elementwise_kernel", ""},
+                                                         {"unrolled_elementwise_kernel", "unrolled"},
+                                                         {"elementwise_kernel", "strided"},
+                                                         {"elementwise_kernel_with_index", ""},
+                                                         {"index_elementwise_kernel", ""},
+                                                         {"distribution_elementwise_grid_stride_kernel", ""},
+                                                         {"_scatter_gather_elementwise_kernel", ""},
+                                                         {"reduce_kernel", ""},
+                                                         {"multi_tensor_apply_kernel", ""},
+                                                         {"Kernel", ""},
+                                                         {"Kernel2", ""},
+                                                         {"device_kernel", ""}};
 const std::map<std::string, std::string> types{
     {"BFloat16", "bf16"}, {"__nv_bfloat16", "bf16"}, {"bfloat16_t", "bf16"}, {"Half", "f16"}, {"__half", "f16"},
     {"half_t", "f16"},    {"float", "f32"},          {"double", "f64"},      {"long", "i64"}, {"bool", "bool"}};
 // Words that say nothing of what is computed.
-const Strings plumbing = split(
+const Strings uninformative_words = split(
     "gpu_kernel_impl gpu_kernel_impl_nocast gpu_index_kernel BinaryFunctor AUnaryFunctor BUnaryFunctor ReduceOp "
     "func_wrapper_t TensorListMetadata TensorListScalarListMetadata FusedOptimizerTensorListMetadata "
     "BinaryOpScalarFunctor BinaryOpScalarListFunctor BinaryOpListAlphaFunctor BinaryOpScalarTensorFunctor "
@@ -65,19 +65,19 @@ std::string plain(std::string word) {
 std::string cut_down(const KernelName& name) {
   const std::size_t start = name.identity.find(name.function) + name.function.size();
   const Strings words = words_of(name.identity.substr(std::min(start, name.identity.size())));
-  const auto carrier = carriers.find(name.function);
+  const auto wrapper = wrapper_kernels.find(name.function);
   std::string subject = name.function;
-  const auto telling = std::find_if(words.begin(), words.end(), [](const std::string& word) {
-    return !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) == 0 && !contains(plumbing, word) &&
-           !types.contains(word);
+  const auto informative = std::find_if(words.begin(), words.end(), [](const std::string& word) {
+    return !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) == 0 &&
+           !contains(uninformative_words, word) && !types.contains(word);
   });
-  if (carrier != carriers.end() && telling != words.end()) subject = *telling;
+  if (wrapper != wrapper_kernels.end() && informative != words.end()) subject = *informative;
   subject = concat(name.function == "multi_tensor_apply_kernel" ? "foreach_" : "", plain(subject));
 
   Strings details;
   const auto type = std::find_if(words.begin(), words.end(), [](const auto& word) { return types.contains(word); });
   if (type != words.end() && name.identity[start] == '<') details.push_back(types.at(*type));
-  if (carrier != carriers.end() && !carrier->second.empty()) details.push_back(carrier->second);
+  if (wrapper != wrapper_kernels.end() && !wrapper->second.empty()) details.push_back(wrapper->second);
   if (subject.size() > longest) subject = subject.substr(0, longest - 3) + "...";
   return details.empty() ? subject : concat(subject, '<', join(details, ", "), '>');
 }

@@ -7,7 +7,8 @@
 
 namespace warpgauge {
 
-// By mangled name: names for a table, such as add<bf16>, no two of them the same. Only a library's are cut down.
+// Maps mangled names to unique short names for a table, such as add<bf16>. Only the names of library kernels are
+// abbreviated.
 std::map<std::string, std::string> short_names(const Catalog& catalog, const std::set<std::string>& mangled);
 
 }  // namespace warpgauge

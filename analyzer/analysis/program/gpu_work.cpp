@@ -10,7 +10,8 @@
 namespace warpgauge {
 namespace {
 
-// One call of the runtime's may make several of the driver's under one number, such as a load and a launch.
+// Maps each correlation ID to the driver call that enqueued the work. One runtime call can make several driver calls
+// with the same ID, such as a module load and a launch.
 std::unordered_map<std::uint32_t, const Event*> calls_by_number(const Trace& trace) {
   std::vector<bool> starts_work;
   for (const auto& name : trace.names)
@@ -140,7 +141,7 @@ std::vector<DeviceWork> chosen_work(const std::vector<Trace>& traces, const Sele
 }
 
 void for_each_stretch(const DeviceWork& device, const std::function<void(const Stretch&)>& visit) {
-  using Ending = std::pair<std::uint64_t, bool>;  // and whether it is a kernel's
+  using Ending = std::pair<std::uint64_t, bool>;  // an end time, and whether a kernel ends then
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings;
   Stretch now{device.work.front().start};
   const auto advance_to = [&](std::uint64_t time) {

@@ -5,8 +5,8 @@
 
 namespace warpgauge {
 
-// Launches of one kernel and shape in one process that take about the same time. A library's persistent kernel has one
-// shape for every size of its input.
+// A job is a group of launches in one process that have the same kernel, the same shape and about the same duration.
+// Duration is part of the key because a library's persistent kernel uses one shape for every problem size.
 struct Job {
   std::vector<const Work*> launches;  // not empty; in the order in which they were made
   double total = 0, shortest = 0, longest = 0;
@@ -14,7 +14,7 @@ struct Job {
   [[nodiscard]] const Work& first() const { return *launches.front(); }
 };
 
-// Tells which durations are those of one job.
+// Decides whether two durations are close enough to belong to the same job.
 class Likeness {
  public:
   explicit Likeness(const Catalog& catalog);
@@ -24,7 +24,7 @@ class Likeness {
   double ratio_, margin_;
 };
 
-// Of the chosen kernels, the longest in total first.
+// Groups the launches of the selected kernels into jobs, sorted by total time, longest first.
 std::vector<Job> find_jobs(const Catalog& catalog, const std::vector<DeviceWork>& devices);
 
 }  // namespace warpgauge

@@ -25,7 +25,7 @@ class Layout {
   }
 
  private:
-  // The GPU's lanes stand first, then each thread's ranges above its calls.
+  // The sort key of a lane: GPU streams come first, then each host thread's NVTX ranges above its API calls.
   struct Place {
     const Trace* trace;
     bool on_host;
@@ -73,7 +73,7 @@ class Layout {
     return trace.rank.empty() ? concat("process ", trace.process, ", ") : concat("rank ", trace.rank, ", ");
   }
 
-  // What overlaps goes to a further lane, which nests ranges.
+  // An item that overlaps an earlier one goes into an additional lane, so nested ranges appear below each other.
   void add_lanes(const Place& place, std::vector<Lanes::Item> items) {
     constexpr std::size_t deepest = 64;
     std::stable_sort(items.begin(), items.end(), [](const auto& a, const auto& b) {
@@ -121,7 +121,7 @@ class Layout {
   std::map<Place, std::vector<Lanes::Item>> by_place_;
 };
 
-// Sums of time-weighted values over equal parts of a time.
+// Accumulates time-weighted values in equal time buckets.
 class Buckets {
  public:
   Buckets(std::uint64_t from, std::uint64_t to, std::size_t count)

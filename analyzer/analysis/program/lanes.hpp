@@ -4,13 +4,13 @@
 
 namespace warpgauge {
 
-// The chosen part of the traces, laid out for drawing. It refers to the report.
+// The selected part of the traces, laid out as the rows of a timeline. The ProgramReport must outlive this object.
 struct Lanes {
   // What events of one name and kind have in common.
   struct Subject {
     EventKind kind = EventKind::kernel;
     std::string name;
-    const Job* job = nullptr;  // of a kernel
+    const Job* job = nullptr;  // set only for kernels
     SampledFigures figures;
   };
   struct Item {
@@ -27,8 +27,8 @@ struct Lanes {
     const SampledSeries* series = nullptr;
     const Metric* metric = nullptr;
     const std::vector<float>* values = nullptr;
-    std::string name, title;         // with several devices, they say which
-    std::size_t first = 0, end = 0;  // of its samples
+    std::string name, title;         // these include the device if there are several
+    std::size_t first = 0, end = 0;  // the range of sample indices to draw
   };
   // Where one device's samples were lost while it had work.
   struct Loss {
@@ -42,16 +42,16 @@ struct Lanes {
   // Nanoseconds since the first event.
   [[nodiscard]] std::uint64_t since_start(std::uint64_t time) const { return std::max(time, start) - start; }
 
-  // Over `count` equal parts of a time: the share of the GPU's that a lane is busy; a track's mean, where it has
-  // samples.
+  // One value for each of `count` equal time buckets. `busy_shares` divides the span of the GPU's work and gives the
+  // fraction of each bucket in which the lane is busy. `means` gives a track's mean in each bucket that has samples.
   using Shares = std::vector<std::optional<double>>;
   [[nodiscard]] Shares busy_shares(const Lane& lane, std::size_t count) const;
   static Shares means(const Track& track, std::uint64_t from, std::uint64_t to, std::size_t count);
 
   const ProgramReport& program;
   std::uint64_t start = UINT64_MAX, end = 0;
-  std::uint64_t work_start = 0, work_end = 0;  // the GPU's
-  std::vector<Subject> subjects;               // first the jobs, in their order
+  std::uint64_t work_start = 0, work_end = 0;  // the span of the GPU's work
+  std::vector<Subject> subjects;               // starts with the jobs, in the order of ProgramReport::jobs
   std::vector<Lane> lanes;
   std::vector<Track> tracks;
   std::vector<Loss> losses;

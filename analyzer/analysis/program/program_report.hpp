@@ -10,18 +10,18 @@ struct ProgramFinding {
   Severity severity = Severity::info;
   std::string message, advice;
   double at_stake = 0;
-  std::vector<const TimeUse*> about;  // those whose time its `at_stake` names
+  std::vector<const TimeUse*> about;  // the uses of time that the rule's `at_stake` formula names
 
   [[nodiscard]] double time() const;
 };
 
-// A capture's traces, analysed. It refers to the catalog and the capture.
+// The analysis of a capture's traces. The catalog and the capture must outlive this object.
 struct ProgramReport {
   ProgramReport(const Catalog& definitions, const Capture& measurements);
   ProgramReport(const ProgramReport&) = delete;
   ProgramReport& operator=(const ProgramReport&) = delete;
 
-  // Nanoseconds; nothing if the traces cannot tell.
+  // The value of the metric that has this role, in nanoseconds. Returns nullopt if the traces do not determine it.
   [[nodiscard]] std::optional<double> time(const char* role) const;
   // The command that measures this launch alone.
   [[nodiscard]] std::string dive_command(const Work& work) const;
@@ -41,7 +41,7 @@ struct ProgramReport {
   std::unique_ptr<Evaluator> metrics_;
 };
 
-// The options that choose these ranges and devices again.
+// The command-line options that reproduce the selection's ranges and devices.
 Strings place_options(const Selection& traced);
 // `warpgauge timeline OPTIONS -- PROGRAM`, for the ranges that the capture was traced in.
 std::string timeline_command(const Strings& options, const Capture& capture);

@@ -28,7 +28,7 @@ std::pair<std::size_t, std::size_t> SampledSeries::during(std::uint64_t start, s
   return {first, std::max(first, last)};
 }
 
-// CUPTI's times shift a little from one reading to the next. A gap that no sample would fit has lost none.
+// CUPTI's timestamps shift slightly between readings, so a gap of less than half a sample does not count as a loss.
 bool SampledSeries::follows_on(std::size_t sample) const {
   if (sample == 0 || sample == samples->starts.size()) return false;
   const auto gap = static_cast<double>(samples->starts[sample] - samples->ends[sample - 1]);
@@ -119,7 +119,7 @@ double JobSampler::idle_phase_of(const Work& work) const {
   const auto [first, last] = series->during(work.start, work.event->end);
   double idle = 0;
   bool fills = false;
-  // The samples at either end lie partly outside it.
+  // Skip the first and last samples, which lie partly outside the launch.
   for (std::size_t i = first + 1; i + 1 < last; ++i) {
     fills = fills || active->second[i] > full_above_;
     if (active->second[i] < idle_below_) idle += series->length(i) * (1 - active->second[i]);

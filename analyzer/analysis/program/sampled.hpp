@@ -10,11 +10,11 @@ namespace warpgauge {
 struct SampledSeries {
   SampledSeries(const Catalog& catalog, const Trace& of, const Samples& raw);
 
-  // The samples that overlap this time.
+  // The half-open range of indices of the samples that overlap [start, end).
   [[nodiscard]] std::pair<std::size_t, std::size_t> during(std::uint64_t start, std::uint64_t end) const;
   // Whether no sample is missing between this one and the one before.
   [[nodiscard]] bool follows_on(std::size_t sample) const;
-  // The parts of this time whose samples are missing.
+  // The parts of [start, end) for which samples are missing.
   [[nodiscard]] std::vector<std::pair<std::uint64_t, std::uint64_t>> lost(std::uint64_t start, std::uint64_t end) const;
   [[nodiscard]] double length(std::size_t sample) const {
     return static_cast<double>(samples->ends[sample] - samples->starts[sample]);
@@ -23,19 +23,19 @@ struct SampledSeries {
 
   const Trace* trace;
   const Samples* samples;
-  std::map<MetricId, std::vector<float>> values;  // one a sample; without the metrics that this chip lacks
+  std::map<MetricId, std::vector<float>> values;  // one value per sample; omits the metrics that this chip lacks
 };
 
-// Null if it has none.
+// The series of the device on which `work` ran, or null if that device was not sampled.
 const SampledSeries* series_of(std::span<const SampledSeries> all, const Work& work);
 
 // What the samples say of a job's launches.
 struct SampledFigures {
-  std::map<MetricId, double> values;  // means over its time; of bytes, the sum for one launch
+  std::map<MetricId, double> values;  // time-weighted means; for byte metrics, the total per launch
   std::string verdict = "unknown", summary;
   std::string missing;            // why there are no values
-  const Work* example = nullptr;  // the last launch that counted
-  bool shared = false;            // other work ran beside it, and is in the values too
+  const Work* example = nullptr;  // the last launch that contributed to the values
+  bool shared = false;            // concurrent work is included in the values
 };
 
 class JobSampler {
@@ -43,11 +43,11 @@ class JobSampler {
   JobSampler(const Catalog& catalog, std::span<const SampledSeries> series);
 
   [[nodiscard]] SampledFigures figures_of(const Job& job) const;
-  // The time for which a launch that elsewhere fills the GPU leaves most SMs without work.
+  // The time during which most SMs are idle, in a launch that fills the GPU at other times. 0 for any other launch.
   [[nodiscard]] double idle_phase_of(const Work& work) const;
 
  private:
-  // Why its samples do not describe it, or null.
+  // The reason why the samples cannot describe `work`, or null if they can.
   [[nodiscard]] const char* flaw_of(const SampledSeries* series, const Work& work) const;
 
   const Catalog& catalog_;

@@ -8,7 +8,8 @@
 namespace warpgauge {
 namespace {
 
-// The calls and ranges that were under way at times that never go back.
+// Finds the API calls and NVTX ranges that were in progress at a given time. The times passed to `at` must not
+// decrease.
 class HostSweep {
  public:
   explicit HostSweep(const Trace& trace) {
@@ -57,7 +58,7 @@ class Blamer {
     uses_["busy"].add(now.duration());
     if (now.kernels > 0 && now.copies > 0) uses_["hidden_copy"].add(now.duration());
     if (now.kernels > 0) return uses_["kernel"].add(now.duration());
-    // Those before the first kernel have none to hide behind.
+    // Do not blame a pinned copy that precedes the first kernel, since there was no kernel to overlap it with.
     if (!is_large_copy(work) || !work.event->copies_host_memory() || (work.starts_up && !work.event->pageable)) return;
     uses_[work.event->pageable ? "pageable_copy" : "pinned_copy"].add(now.duration(), copy_title(work), &work);
   }
@@ -104,13 +105,14 @@ class Blamer {
     }
   }
 
-  // The shortest call or range that covers most of it.
+  // What the host was doing during the gap: the shortest API call, or else NVTX range, that covers at least half of it.
   const Event* filler_of(const Stretch& gap) {
     const Event* best = nullptr;
     const auto rank = [](const Event* event) { return std::pair(event->kind, event->end - event->start); };
     for (const Event* event : host_.at(gap.start + (gap.end - gap.start) / 2)) {
       const std::uint64_t covered = std::min(event->end, gap.end) - std::max(event->start, gap.start);
-      // Another thread that waits all along is not what holds the work back.
+      // Ignore a thread that is blocked in a Synchronize call throughout, since that thread does not delay the next
+      // work.
       const bool bystander = event->kind == EventKind::call && has_text(name_of(*event), "Synchronize");
       if (2 * covered >= gap.end - gap.start && !bystander && (best == nullptr || rank(event) < rank(best)))
         best = event;

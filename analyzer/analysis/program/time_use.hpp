@@ -4,23 +4,24 @@
 
 namespace warpgauge {
 
-// Time that went one way, and who is to blame for it.
+// The time in one category, such as gaps due to synchronisation, and the calls, copies or kernels that caused it.
 struct TimeUse {
   struct Culprit {
     double ns = 0;
-    const Work* work = nullptr;  // one that it held up
+    const Work* work = nullptr;  // an example of the work that was delayed
   };
   double ns = 0;
   std::uint64_t count = 0;
   std::map<std::string, Culprit> culprits;
-  bool is_gap = false;  // the GPU was idle, for another reason than set-up
+  bool is_gap = false;  // the GPU was idle, for a reason other than set-up
 
   void add(double time, const std::string& culprit = "", const Work* work = nullptr);
-  // There must be one.
+  // The culprit with the most time. `culprits` must not be empty.
   [[nodiscard]] const std::pair<const std::string, Culprit>& main_culprit() const;
 };
 
-// By the NAME of program__NAME_time and program__NAME_count. What the traces cannot tell is left out.
+// Keyed by the NAME in program__NAME_time and program__NAME_count. Categories that the traces do not determine are
+// absent.
 using TimeUses = std::map<std::string, TimeUse>;
 TimeUses find_time_uses(const Catalog& catalog, const std::vector<DeviceWork>& devices,
                         std::span<const SampledSeries> series);

@@ -56,7 +56,8 @@ TimelineSummary::TimelineSummary(const std::vector<DeviceWork>& devices) {
   idle_share = 1 - busy / span;
   copy_overlap = copying > 0 ? hidden_copying / copying : 0;
   stream_overlap = several / busy;
-  // Long pauses are start-up or the host's own work, which no change to the launches would shorten.
+  // Count only short gaps as launch overhead. Long ones are start-up or host computation, which no change to the
+  // launches would shorten.
   overhead_bound = short_gaps / (short_gaps + busy) > overhead_bound_idle_share;
 }
 

@@ -7,7 +7,8 @@
 namespace warpgauge {
 namespace {
 
-// What passes through L1's texture and tag stages waits on a long scoreboard; all else on a short one.
+// Whether the instruction goes through L1TEX, so that waiting for it is a long-scoreboard stall. Waiting for any other
+// instruction is a short-scoreboard stall.
 bool is_long(const Listing::Row& row) {
   return row.family != nullptr &&
          (row.family->name == "global" || row.family->name == "local" || row.family->name == "async_copy");
@@ -37,7 +38,8 @@ std::optional<SourceProfile::Blame> SourceProfile::blame(std::size_t row, const 
   auto producers = code->producers_of(row);
   if (has_counts) std::erase_if(producers, [&](const auto& p) { return at_row(p.instruction).executed == 0; });
 
-  // Of those that fit the stall's kind, results count before operands, the most executed next, and then the nearest.
+  // Rank the candidate producers. Prefer one that matches the stall type (long or short), then a wait for a result over
+  // a wait for operands to be read, then the most executed. The nearest wins a tie.
   const auto fit = [&](const ControlFlow::Producer& p) {
     const bool long_wait = is_long(rows[p.instruction]) && !p.reads_operands;
     return std::tuple(long_wait == (stall == "long_scoreboard"), !p.reads_operands, at_row(p.instruction).executed);
@@ -70,7 +72,8 @@ SourceProfile::Scores SourceProfile::scores_of(Score score) const {
   return scores;
 }
 
-// The math library's subroutines carry the kernel's last line, so their calls take their points, by how often each ran.
+// Moves the scores of math-library subroutines to their call sites, in proportion to how often each call ran. The
+// compiler attributes such subroutines to the kernel's last line, which would be misleading.
 SourceProfile::Scores SourceProfile::at_callers(const Scores& scores) const {
   std::map<std::size_t, double> by_row;
   for (const auto& [row, points] : scores) {

@@ -42,7 +42,8 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
   }
 }
 
-// What one instruction adds to each sum. `numbers` holds its terms, but for those that have a formula.
+// What one instruction adds to each sum. `numbers` holds the instruction's value for each term, except the terms that
+// are defined by a formula.
 std::vector<Value> parts_of(const std::vector<const Formula*>& summands, const std::vector<InstructionTerm>& terms,
                             const std::vector<double>& numbers, bool has_samples) {
   static const Value unsampled = Value::missing(Absence::not_collected, "source__samples was not collected");
@@ -72,7 +73,7 @@ std::map<std::string, InstructionSum> instruction_sums(const Catalog& catalog, c
     sums.push_back(&by_name[metric.name]);
   }
   const auto& terms = catalog.instruction_terms.all;
-  // Unrolled code repeats a few kinds of instruction.
+  // Cache the results by their inputs, because unrolled code repeats a few kinds of instruction many times.
   constexpr std::size_t most_remembered = 1000;
   std::map<std::vector<double>, std::vector<Value>> remembered;
   std::vector<double> numbers(terms.size());

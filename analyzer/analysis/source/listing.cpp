@@ -10,7 +10,7 @@
 namespace warpgauge {
 namespace {
 
-// The first line at or just below a row's whose code, without its comment, `fits`.
+// Searches the row's source line and the next few for the first whose code, with comments removed, satisfies `fits`.
 template <class Fits>
 std::optional<SourcePlace> statement_below(const Capture& capture, const Listing::Row& row, Fits fits) {
   const auto source = row.place ? capture.sources.find(row.function->files[row.place->file]) : capture.sources.end();
@@ -69,7 +69,8 @@ void Listing::place_long_divisions(const Capture& capture) {
   }
 }
 
-// PTX keeps the order of the source, so the call follows the user's last statement before it there.
+// Attributes the instructions of Triton's own functions, such as tl.sum, to the user's line that calls them. PTX keeps
+// the source order, so the call is at or shortly after the last user statement that precedes them in the PTX.
 void Listing::place_triton_calls(const Capture& capture) {
   std::map<std::pair<const FunctionCode*, std::uint32_t>, const Row*> users;
   std::vector<Row*> tritons;
@@ -109,7 +110,8 @@ void Listing::add_facts(const Catalog& catalog) {
   for (const Family& family : catalog.families) facts["source__static_" + family.name] = counts[&family];
   double& spill_stores = facts["source__static_spill_store_bytes"];
   double& spill_loads = facts["source__static_spill_load_bytes"];
-  // A spill is stored and loaded at one fixed place. What is only stored there is an array, or the arguments of a call.
+  // Count a stack slot as a register spill only if it is both stored and loaded at a fixed offset. A slot that is only
+  // stored that way holds a local array or the arguments of a call.
   std::set<std::string> reloaded;
   for (const Row& row : rows) {
     const std::string& text = row.instruction->text;
@@ -189,7 +191,8 @@ std::vector<const FunctionCode*> CodeIndex::functions_of(const InstructionTable&
 std::vector<const FunctionCode*> CodeIndex::functions_of(const Launch& launch) const {
   std::vector<const FunctionCode*> functions;
   std::set<const FunctionCode*> seen;
-  // A launch that got no table, as where counters are denied, still has its own code.
+  // A launch has no table if, for example, access to the counters was denied. The kernel's own code can still be
+  // listed.
   const auto own = std::make_shared<const InstructionTable>(InstructionTable{launch.module, {launch.mangled}});
   for (const auto& table : {launch.counts || launch.samples ? launch.counts : own, launch.samples}) {
     if (!table) continue;

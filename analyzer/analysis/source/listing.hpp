@@ -22,11 +22,12 @@ struct Location {
   std::uint32_t offset = 0;
   std::string file, text;  // empty without -lineinfo
   std::uint32_t line = 0;
-  std::string blame;        // who waits for it, if it is a stall's producer
+  std::string blame;        // if this instruction causes a stall, says which line waits for it
   std::vector<Line> peers;  // other lines that are about as much to blame
 };
 
-// The code of a kernel and its callees, and what follows from that alone. It refers to the catalog and the capture.
+// The instructions and source lines of a kernel and its callees, with the results of static analysis. The catalog and
+// the capture must outlive this object.
 class Listing {
  public:
   struct Row {
@@ -35,7 +36,7 @@ class Listing {
     const Decoded& decoded;
     const Family* family = nullptr;
     std::optional<SourcePlace> place;
-    std::size_t line = 0;  // index into `lines`, if it has a place
+    std::size_t line = 0;  // index into `lines`; valid only if `place` is set
   };
   struct Line {
     std::string_view file, text;
@@ -47,10 +48,10 @@ class Listing {
   Listing& operator=(const Listing&) = delete;
 
   [[nodiscard]] std::optional<std::size_t> row_at(const FunctionCode* function, std::uint32_t offset) const;
-  // Their `instruction` is a row.
+  // The instructions that the row may wait for. In the result, `Producer::instruction` is an index into `rows`.
   [[nodiscard]] const std::vector<ControlFlow::Producer>& producers_of(std::size_t row) const;
   [[nodiscard]] const Purpose& purpose_of(std::size_t row) const;
-  // The rows that call the math library's subroutine which holds this row; none for any other row.
+  // If the row is inside a math-library subroutine, the rows that call that subroutine. Otherwise empty.
   [[nodiscard]] std::vector<std::size_t> callers_of(std::size_t row) const;
   [[nodiscard]] Location location_of(std::size_t row) const;
 
@@ -74,21 +75,23 @@ class Listing {
   mutable std::vector<Purpose> purposes_;
 };
 
-// Finds the code that tables name. It refers to the capture.
+// Looks up the functions that an InstructionTable names. The capture must outlive this object.
 class CodeIndex {
  public:
   explicit CodeIndex(const Capture& capture);
 
-  // By the table's numbers; null where the capture lacks the code.
+  // Indexed like `table.functions`. An entry is null if the capture lacks that function's code.
   [[nodiscard]] std::vector<const FunctionCode*> functions_of(const InstructionTable& table) const;
-  // Those of both its tables that the capture has, each once; without a table, the kernel itself.
+  // The distinct functions of the launch's count and sample tables whose code the capture has. If the launch has
+  // neither table, the kernel itself.
   [[nodiscard]] std::vector<const FunctionCode*> functions_of(const Launch& launch) const;
 
  private:
   std::map<std::string_view, std::map<std::string_view, const FunctionCode*>> by_module_;
 };
 
-// "[R1+0x10]" of an access at a fixed place above the stack pointer; otherwise "".
+// The stack address, such as "[R1+0x10]", if the instruction accesses a fixed offset from the stack pointer; otherwise
+// "".
 std::string stack_slot(const std::string& text);
 
 }  // namespace warpgauge

@@ -153,7 +153,7 @@ void SourceProfile::add_accesses() {
     const ArgumentSet& arguments = code->purpose_of(index).address_from;
     if (access.is("LDG LD LDGSTS ATOM ATOMG RED REDG")) loads.insert(arguments);
     if (access.is("STG ST ATOM ATOMG RED REDG")) stores.insert(arguments);
-    // These find their memory through a descriptor.
+    // Texture, surface and TMA instructions address memory through a descriptor, so their target is unknown.
     if (access.is("TEX TLD TLD4 TXD SULD SUATOM SURED UTMALDG UTMAREDG UBLKCP UBLKRED")) loads.emplace();
     if (access.is("SUST SUATOM SURED UTMASTG UTMAREDG UBLKCP UBLKRED")) stores.emplace();
   }

@@ -31,28 +31,29 @@ class SourceProfile {
 
   SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
                 const Launch& launch);
-  // Code that was not run.
+  // For code that was not run, and so has no counts or samples.
   explicit SourceProfile(std::shared_ptr<const Listing> listing) : code(std::move(listing)), facts(code->facts) {}
 
   [[nodiscard]] const Activity& at_row(std::size_t row) const;
   [[nodiscard]] const Activity& at_line(std::size_t line) const;
-  // Samples if there are any, otherwise executions, as a share of the kernel's.
+  // The activity's fraction of the kernel's PC samples, or of its executed instructions if there are no samples.
   [[nodiscard]] double heat(const Activity& activity) const;
   [[nodiscard]] std::vector<std::size_t> hot_lines(std::size_t most) const { return hottest(active_lines, most); }
   [[nodiscard]] std::vector<std::size_t> hot_rows(std::size_t most) const { return hottest(active_rows, most); }
-  // What the row waits for, if it waits on a scoreboard with that reason.
+  // The instruction that the row waits for, if `stall` is a long- or short-scoreboard stall.
   [[nodiscard]] std::optional<Blame> blame(std::size_t row, const std::string& stall) const;
   [[nodiscard]] std::optional<Location> locate(const Locator& locator) const;
   // The line's most executed instruction.
   [[nodiscard]] std::optional<Location> locate_line(std::size_t line) const;
-  // Only with counts and a disassembly.
+  // Requires instruction counts and a disassembly.
   [[nodiscard]] const InstructionSum& sum_of(const Metric& metric) const;
 
   std::shared_ptr<const Listing> code;
-  Activities active_rows, active_lines;  // only those that the tables name
+  Activities active_rows, active_lines;  // only the rows and lines that have counts or samples
   Activity total;
   Facts facts;  // the SASS metrics' sums, and source__*
-  // What goes into the addresses of the global accesses that ran, each set once. An empty one could be anywhere.
+  // The distinct sets of kernel arguments from which the executed global loads and stores compute their addresses. An
+  // empty set means that the address could be anywhere.
   std::vector<ArgumentSet> loads_from, stores_to;
   bool has_counts = false, has_samples = false;
 

@@ -1,4 +1,4 @@
-// Formulas over ranges, to tell what is certain before everything is measured.
+// Evaluates formulas in interval arithmetic, to find out what is certain before all counters are measured.
 
 #include "definitions/formula/bounds.hpp"
 
@@ -22,7 +22,7 @@ Bounds product(const Bounds& a, const Bounds& b) {
   return {low, high};
 }
 
-// Counters that are 0 are taken to be divided only into 0, as in a rate of something that never happened.
+// Assumes that a denominator is 0 only if the numerator is too, as in the rate of an event that never happened.
 Bounds quotient(const Bounds& a, const Bounds& b) {
   Bounds result = b.low >= 0 ? product(a, {1 / b.high, 1 / std::abs(b.low)}) : any_number;
   if (b.may_be_false()) result.absences = Bounds::bit(Absence::nothing_to_measure);
@@ -66,18 +66,18 @@ Bounds Formula::apply(Operation operation, const Bounds& a, const Bounds& b) {
 
 Bounds Formula::bound_logic(const Node& node, const BoundsLookup& lookup) const {
   const bool is_and = node.operation == Operation::all;
-  bool may_be_settled = false;
+  bool may_short_circuit = false;
   bool may_go_through = true;
   unsigned absences = 0;
   for (const std::size_t operand : node.operands) {
     const Bounds next = bounds(operand, lookup);
     if (is_and ? next.is_false() : next.is_true()) return truth(is_and, !is_and);
-    may_be_settled = may_be_settled || (is_and ? next.may_be_false() : next.may_be_true());
+    may_short_circuit = may_short_circuit || (is_and ? next.may_be_false() : next.may_be_true());
     may_go_through = may_go_through && (is_and ? next.may_be_true() : next.may_be_false());
     absences |= next.absences;
   }
   Bounds result{.absences = absences};
-  if (may_be_settled) result.widen(truth(is_and, !is_and));
+  if (may_short_circuit) result.widen(truth(is_and, !is_and));
   if (may_go_through) result.widen(truth(!is_and, is_and));
   return result;
 }

@@ -6,15 +6,16 @@
 
 namespace warpgauge {
 
-// All that a pending value could turn out to be: a number in a range, or missing for one of some reasons.
+// The possible outcomes of a value that is not measured yet: a number in [low, high], or missing for one of the reasons
+// in `absences`.
 struct Bounds {
   static constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-  // Of a value that is not pending.
+  // The exact bounds of a value that is not pending.
   static Bounds of(const Value& value);
   static constexpr unsigned bit(Absence absence) { return 1U << static_cast<unsigned>(absence); }
 
-  // Adds the other's possibilities.
+  // Extends these bounds to include `other`.
   void widen(const Bounds& other);
 
   [[nodiscard]] bool may_be_number() const { return low <= high; }
@@ -28,7 +29,7 @@ struct Bounds {
       1U << static_cast<unsigned>(Absence::nothing_to_measure) | 1U << static_cast<unsigned>(Absence::not_on_chip);
 
   double low = unlimited, high = -unlimited;
-  unsigned absences = 0;  // bits
+  unsigned absences = 0;  // a mask of `bit(absence)`
 };
 
 }  // namespace warpgauge

@@ -64,14 +64,14 @@ double Formula::apply(Operation operation, double a, double b) {
   }
 }
 
-// One false settles `and`, and one true settles `or`, whatever else is missing.
+// One false operand decides an `and`, and one true operand decides an `or`, even if other operands are missing.
 Value Formula::evaluate_logic(const Node& node, const Lookup& lookup) const {
   const bool is_and = node.operation == Operation::all;
   Value result = Value::of(is_and ? 1 : 0);
   for (const std::size_t operand : node.operands) {
     Value value = evaluate(operand, lookup);
     if (is_and ? value.is_false() : value.is_true()) return Value::of(is_and ? 0 : 1);
-    // An `or` stays open while any side could still be measured.
+    // In an `or`, an operand that could still be measured takes precedence over one that does not apply.
     const bool outranks = is_and || value.does_not_apply() == result.does_not_apply()
                               ? value.absence > result.absence
                               : result.present() || !value.does_not_apply();

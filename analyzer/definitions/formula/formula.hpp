@@ -25,13 +25,13 @@ struct Literal {
   static std::optional<Literal> parse(std::string_view text);
 };
 
-// What "60%" means beside a value.
+// How a literal such as "60%" is read next to a value: as 0.6 beside a `share`, or as 60 beside a `percentage`.
 enum class Scale { other, share, percentage };
 
 // Arithmetic with three-valued logic: a comparison with a missing value is missing, not false.
 class Formula {
  public:
-  // What a name stands for: a constant, or else a slot that `evaluate` will ask for.
+  // What a name stands for: a constant, or else a slot, which is an index that `evaluate` passes to its Lookup.
   struct Binding {
     std::optional<Literal> constant;
     std::size_t slot = 0;
@@ -52,7 +52,7 @@ class Formula {
   [[nodiscard]] bool empty() const { return nodes_.empty(); }
   [[nodiscard]] bool is_condition() const { return nodes_.back().condition; }
   [[nodiscard]] const std::string& text() const { return text_; }
-  // In order of first use.
+  // The slots that the formula uses, in order of first use.
   [[nodiscard]] std::vector<std::size_t> slots() const;
   // The text with each slot's name replaced.
   [[nodiscard]] std::string filled_in(const std::function<std::string(std::size_t)>& text_of) const;

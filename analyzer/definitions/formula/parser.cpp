@@ -27,7 +27,7 @@ class FormulaParser {
     if (peek() == '=') fail("use '==' to compare");
     if (peek() == '&' || peek() == '|') fail("use 'and' and 'or'");
     if (at_ < text_.size()) fail(concat("unexpected '", printable(text_.substr(at_, 12)), "'"));
-    settle_percent(root, Scale::share);
+    resolve_percent(root, Scale::share);
   }
 
  private:
@@ -62,7 +62,7 @@ class FormulaParser {
     return nodes_.size() - 1;
   }
 
-  void settle_percent(std::size_t index, Scale scale) {
+  void resolve_percent(std::size_t index, Scale scale) {
     Node& node = nodes_[index];
     if (!std::exchange(node.unscaled_percent, false)) return;
     if (scale == Scale::other) {
@@ -81,11 +81,11 @@ class FormulaParser {
       const Node& node = nodes_[operand];
       if (node.operation != Operation::number) scale = !scale || *scale == node.scale ? node.scale : Scale::other;
     }
-    for (const std::size_t operand : operands) settle_percent(operand, scale.value_or(Scale::share));
+    for (const std::size_t operand : operands) resolve_percent(operand, scale.value_or(Scale::share));
     return scale.value_or(Scale::other);
   }
 
-  // Such a comparison would always have the same result.
+  // Rejects the comparison of a fraction (0 to 1) with a number above 1, which would always give the same result.
   void reject_share_beside_large_number(const std::vector<std::size_t>& sides) const {
     for (const auto& [share, other] : {std::pair{sides[0], sides[1]}, std::pair{sides[1], sides[0]}}) {
       const Node& number = nodes_[other];
@@ -97,8 +97,8 @@ class FormulaParser {
   }
 
   Scale product_scale(Operation operation, std::size_t left, std::size_t right) {
-    settle_percent(left, Scale::share);
-    settle_percent(right, Scale::share);
+    resolve_percent(left, Scale::share);
+    resolve_percent(right, Scale::share);
     const Node& a = nodes_[left];
     const Node& b = nodes_[right];
     const auto is_factor = [](const Node& node) { return node.scale == Scale::share; };
@@ -115,11 +115,11 @@ class FormulaParser {
     if (operation == Operation::multiply || operation == Operation::divide) {
       node.scale = product_scale(operation, node.operands[0], node.operands[1]);
     } else if (operation == Operation::choose) {
-      settle_percent(node.operands[0], Scale::other);
+      resolve_percent(node.operands[0], Scale::other);
       node.scale = common_scale({node.operands[1], node.operands[2]});
       node.condition = nodes_[node.operands[1]].condition && nodes_[node.operands[2]].condition;
     } else if (logical) {
-      for (const std::size_t operand : node.operands) settle_percent(operand, Scale::other);
+      for (const std::size_t operand : node.operands) resolve_percent(operand, Scale::other);
     } else {
       node.scale = common_scale(node.operands);
       if (node.condition) reject_share_beside_large_number(node.operands);

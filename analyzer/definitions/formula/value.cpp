@@ -5,7 +5,7 @@
 
 namespace warpgauge {
 
-// A launch can lack hundreds of values, and a report has few distinct reasons.
+// Interns the reason: a launch can lack hundreds of values, but a report has few distinct reasons.
 Value Value::missing(Absence absence, std::string reason) {
   static std::mutex mutex;
   static std::set<std::string> reasons;

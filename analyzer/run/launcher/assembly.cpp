@@ -1,4 +1,4 @@
-// From what the collectors have said to a capture.
+// Builds a capture from the collectors' messages.
 
 #include <unistd.h>
 

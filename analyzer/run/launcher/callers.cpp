@@ -10,8 +10,9 @@
 namespace warpgauge {
 namespace {
 
-// The runtime, a library that is compiled into the program, or the host's stand-in for a kernel.
-bool only_passes_it_on(const KernelName& function, const std::set<std::string>& kernels) {
+// Whether the function only forwards a launch: it belongs to the CUDA runtime or to a library compiled into the
+// program, or is a kernel's host stub.
+bool only_forwards_launch(const KernelName& function, const std::set<std::string>& kernels) {
   const std::string& name = function.function;
   const std::string qualified = function.demangled.substr(0, function.demangled.find(name));
   return name.empty() || name.starts_with("cuda") || name.starts_with("libcudart") || name.starts_with("__") ||
@@ -37,7 +38,7 @@ void name_callers(Trace& launches) {
     for (const Origin::Frame& frame : std::exchange(origin.frames, {}))
       append(stack, places[frame.module][frame.offset]);
     const auto caller = std::find_if(stack.begin(), stack.end(), [&kernels](const CodePlace& place) {
-      return !only_passes_it_on(KernelName(place.symbol), kernels);
+      return !only_forwards_launch(KernelName(place.symbol), kernels);
     });
     if (caller == stack.end()) continue;
     origin = {.function = KernelName(caller->symbol).function, .file = caller->file, .line = caller->line};

@@ -4,8 +4,8 @@
 
 namespace warpgauge {
 
-// Turns the frames of the origins into the program's own function that made each launch, with its line where the
-// program was built with -g. It takes addr2line; without that, they stay unknown.
+// Resolves the stack frames of each Origin to the program's own function that made the launch, with its source line if
+// the program was built with -g. This needs libdw or addr2line; without them, the callers stay unknown.
 void name_callers(Trace& launches);
 
 }  // namespace warpgauge

@@ -11,7 +11,8 @@
 namespace warpgauge {
 namespace {
 
-// Below this size, all of a module takes little longer than one function, and no later launch has to wait.
+// A module below this size is disassembled whole. That takes little longer than one function, and no later launch has
+// to wait.
 constexpr std::size_t small_module_bytes = std::size_t{1} << 20U;
 constexpr unsigned most_jobs = 16;
 

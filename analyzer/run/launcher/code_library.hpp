@@ -18,14 +18,14 @@ class CodeLibrary {
 
   CodeLibrary();
   void add(message::Cubin cubin);
-  // Adds the functions that the launches ran. `add_lines` serves where nvdisasm cannot.
+  // Adds the functions that the launches ran. `add_lines` supplies their source lines if nvdisasm is missing or fails.
   void add_to(Capture& capture, const AddLines& add_lines);
 
  private:
   struct Module {
     std::string bytes;
     std::set<std::string> started;
-    Strings waiting;  // under the mutex; a job is queued while there are any
+    Strings waiting;  // guarded by `mutex_`; a job is queued whenever this is not empty
   };
   struct Disassembly {
     std::vector<FunctionCode> functions;

@@ -32,7 +32,8 @@ void add_functions_at(Dwarf_Die scope, Dwarf_Addr address, std::vector<Dwarf_Die
     const int tag = tag_of(&child);
     const bool is_inside = holds(&child, address) > 0;
     if (is_inside && (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)) functions.push_back(child);
-    // A lambda's code is described inside the function that defines it, though it lies elsewhere.
+    // DWARF nests a lambda inside the function that defines it, although its code lies outside that function's address
+    // range. So also search the children that do not contain the address.
     const std::size_t found = functions.size();
     if (is_inside || found == 0) add_functions_at(child, address, functions);
     if (is_inside || functions.size() > found) return;
@@ -92,7 +93,7 @@ std::optional<CodePlaces> look_up_with_libdw(const std::string& file, const std:
   Dwarf_Addr bias = 0;
   if (LIBDW(dwfl_module_getdwarf)(module, &bias) == nullptr) return std::nullopt;
 
-  // Clang writes no index of addresses, so each compilation unit is asked.
+  // Clang writes no address index (.debug_aranges), so search every compilation unit.
   CodePlaces places;
   const auto holds = LIBDW(dwarf_haspc);
   for (Dwarf_Die* unit = nullptr; (unit = LIBDW(dwfl_module_nextcu)(module, unit, &bias)) != nullptr;) {

@@ -21,7 +21,7 @@ NvtxRanges& nvtx_ranges() {
   return ranges;
 }
 
-// It outlasts the blocks, so that each function is disassembled once.
+// One library serves all blocks, so that each function is disassembled only once.
 CodeLibrary& code_library() {
   static auto& library = *new CodeLibrary;
   return library;
@@ -37,8 +37,9 @@ void require_gpu(GpuProbe probe) {
   if (const auto why = why_no_gpu(probe)) throw Skip({ProblemCode::no_gpu, concat("Cannot measure: ", *why, '.'), ""});
 }
 
-// The process ends next, so no report will say it. A notebook forwards stderr from a thread, which needs a moment.
-void say_last_words(const Problem& problem) {
+// Prints a problem that is about to end the process, since no report will show it. Then waits briefly, because a
+// notebook forwards stderr from another thread.
+void print_fatal_problem(const Problem& problem) {
   write_all(STDERR_FILENO, concat("warpgauge: ", printable(problem.detail),
                                   " Leave that kernel out of the block, or run the program under 'warpgauge "
                                   "--replay-mode application'.\n"));
@@ -54,7 +55,7 @@ void ask_for_nvtx() {
 
 int attach_to_nvtx(void* get_export_table) { return connect_nvtx(get_export_table, nvtx_ranges()); }
 
-// The collector's way to a block. It outlives the block, and then drops what it is told.
+// Carries the collector's messages to a Block. It can outlive the Block, and then discards the messages.
 class Block::Link final : public Reporter {
  public:
   explicit Link(const RunHooks& hooks)
@@ -62,7 +63,7 @@ class Block::Link final : public Reporter {
 
   void send(const Message& message) override {
     if (const auto* trouble = std::get_if<message::Trouble>(&message); trouble != nullptr && trouble->stopped_program)
-      say_last_words(trouble->problem);
+      print_fatal_problem(trouble->problem);
     const std::lock_guard lock(mutex_);
     if (recorder_) recorder_->take(process_, message);
   }
@@ -101,7 +102,7 @@ Block::Block(Measurement empty, const Settings& settings, Purpose purpose)
   attach();
   require_gpu(GpuProbe::starting_cuda_if_unlikely);
   profile_.command = own_command();
-  profile_.request.defer_first = true;  // a crash would lose the report in any case
+  profile_.request.defer_first = true;  // a crash would lose the report anyway, so replaying at once gains nothing
   if (purpose == Purpose::triage) trace_while_measuring(profile_, measurement_.catalog, measurement_.contents, traces_);
   if (profile_.nvtx) ask_for_nvtx();
   hooks_ = {.request = [this](const ProcessRecord&) { return profile_.request; },
@@ -115,7 +116,7 @@ Block::Block(Measurement empty, const Settings& settings, Purpose purpose)
   link_ = std::make_shared<Link>(hooks_);
   collector->start(std::get<Request>(link_->ask(hello_of_this_process())), link_);
   const NoSignals inherited;
-  tender_ = std::jthread([](const std::stop_token& stop) {
+  timer_thread_ = std::jthread([](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any alarm;
@@ -125,11 +126,11 @@ Block::Block(Measurement empty, const Settings& settings, Purpose purpose)
 }
 
 Measurement Block::end() {
-  tender_ = {};
+  timer_thread_ = {};
   collector->stop();
   debug_log("the block has ended");
   Capture capture = labelled(assemble(profile_, code_library(), link_->close()), profile_, measurement_.contents);
-  capture.filtered = true;  // it is a part of a program
+  capture.filtered = true;  // a block covers only part of the program
   capture.has_every_kernel = false;
   capture.filters.clear();
   capture.traces = std::move(traces_);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Measuring inside the program itself: it is its own launcher.
+// Measuring a block of code from inside the program, through the C API. There is no separate launcher process.
 
 #include <condition_variable>
 #include <thread>
@@ -10,23 +10,23 @@
 
 namespace warpgauge {
 
-// Starts to follow the program's CUDA calls, for the rest of its life. Throws Skip if it cannot.
+// Starts tracking the program's CUDA calls, until the process ends. Throws Skip if that is not possible.
 void attach();
-// NVTX finds a tool only through the variable NVTX_INJECTION64_PATH, which each library reads at its first range. So
-// this sets that variable, unless it is set. A block calls this only if it needs ranges.
+// NVTX finds a tool only through the variable NVTX_INJECTION64_PATH, which each library reads at its first range. This
+// function sets the variable, unless it is set already. A Block calls it only if it needs ranges.
 void ask_for_nvtx();
-// Answers NVTX's InitializeInjectionNvtx2.
+// Implements NVTX's InitializeInjectionNvtx2 entry point.
 int attach_to_nvtx(void* get_export_table);
 
-// Measures the launches of all threads until `end`. There may be one at a time, and it must not be destroyed before it
-// has ended.
+// Measures the launches of all threads until `end` is called. Only one Block may be open at a time, and it must not be
+// destroyed before `end` has succeeded.
 class Block {
  public:
   enum class Purpose { profile, triage };
-  // `empty` has the definitions and the contents, and gets its capture from `end`.
+  // `empty` supplies the catalog and the contents. `end` returns it with the capture filled in.
   Block(Measurement empty, const Settings& settings, Purpose purpose);
 
-  // Throws while a stream is being captured, and can then be called again.
+  // Throws if a stream capture is in progress; `end` can then be called again later.
   Measurement end();
 
  private:
@@ -38,7 +38,7 @@ class Block {
   std::vector<Trace> traces_;
   RunHooks hooks_;
   std::shared_ptr<Link> link_;
-  std::jthread tender_;
+  std::jthread timer_thread_;  // does the collector's periodic work while the block is open
 };
 
 }  // namespace warpgauge

@@ -30,7 +30,7 @@ add_layer(definitions USES base "${YAML_CPP_LIBRARY}")
 target_include_directories(definitions SYSTEM PUBLIC "${YAML_CPP_INCLUDE}")
 file(GLOB definitions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../metrics/*.yaml ../sections/*.yaml ../rules/*.yaml
      ../rules/program/*.yaml)
-file(GLOB page CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../web/*.js ../web/*.css ../web/handout/* ../web/timeline/*)
+file(GLOB page CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../web/bundles/*.js ../web/bundles/*.css)
 embed_bundle(definitions warpgauge_definitions ${definitions} ${page})
 
 add_layer(analysis USES definitions protocol sass fmt::fmt-header-only)

@@ -13,11 +13,6 @@ export default [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Use dom.js." })),
       ],
-      // analyzer/view/html/html.cpp joins the modules by dropping their import lines.
-      "no-restricted-syntax": [
-        "error",
-        { selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier", message: "Import names one by one." },
-      ],
     },
     files: ["**/*.js"],
   },

@@ -2,7 +2,7 @@
 
 #include "analysis/compare/comparison.hpp"
 #include "cli/options.hpp"
-#include "view/ranking.hpp"
+#include "view/text/text.hpp"
 
 namespace warpgauge {
 

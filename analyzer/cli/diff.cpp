@@ -1,7 +1,6 @@
-#include "view/diff.hpp"
-
 #include "cli/commands.hpp"
 #include "view/html/html.hpp"
+#include "view/json/json.hpp"
 #include "view/text/markdown.hpp"
 
 namespace warpgauge {

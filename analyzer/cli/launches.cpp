@@ -1,5 +1,3 @@
-#include "view/launches.hpp"
-
 #include <unistd.h>
 
 #include "analysis/program/program_report.hpp"
@@ -7,6 +5,8 @@
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
 #include "run/tracing.hpp"
+#include "view/json/json.hpp"
+#include "view/text/csv.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,10 +1,10 @@
-#include "view/timeline.hpp"
-
 #include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
 #include "run/tracing.hpp"
+#include "view/html/html.hpp"
+#include "view/json/json.hpp"
 
 namespace warpgauge {
 namespace {

@@ -4,7 +4,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/measure.hpp"
+#include "view/html/html.hpp"
 #include "view/json/digest.hpp"
+#include "view/json/json.hpp"
+#include "view/text/csv.hpp"
 
 namespace warpgauge {
 

@@ -1,19 +1,26 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+// What the formats show of a comparison of two captures.
 
 #include "analysis/compare/comparison.hpp"
-#include "view/text/terminal.hpp"
 
 namespace warpgauge {
 
-std::string render_diff_text(const RunComparison& comparison, Style style);
-nlohmann::json account_change_json(const KernelChange& change);
-std::string render_diff_json(const RunComparison& comparison);
+// A part of the time account or a metric that changed.
+struct ChangedFigure {
+  std::string prefix;  // "Time: ", "Stall: " or "", for a table that mixes them
+  std::string title, before, after;
+  const Metric* metric = nullptr;  // null for a part of the account
+};
 
-// Parts that other outputs share.
+// The parts of the account come first.
+std::vector<ChangedFigure> changed_figures(const KernelChange& change);
+// The kernel's name, and what differs between its two sides: "transpose<0> -> transpose<1>".
 std::string pair_name(const KernelChange& change);
-std::string change_text(std::optional<double> before, std::optional<double> after, std::string_view unit);
-Strings names_of(const std::vector<const LaunchReport*>& launches);
+const std::string& direction_name(const KernelChange& change);
+// Nothing if the times cannot be compared.
+std::optional<double> speedup_of(const KernelChange& change);
+// Each with its shape.
+Strings launch_names(const std::vector<const LaunchReport*>& launches);
 
 }  // namespace warpgauge

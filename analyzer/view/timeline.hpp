@@ -1,22 +1,22 @@
 #pragma once
 
-#include "analysis/kernel/report.hpp"
+// What the formats show of a timeline.
+
 #include "analysis/program/lanes.hpp"
-#include "view/text/terminal.hpp"
 
 namespace warpgauge {
 
-// The lanes are those of the report's program.
-std::string render_timeline_text(const Report& report, const Lanes& lanes, Style style);
-std::string render_timeline_json(const Report& report, const Lanes& lanes);
-// The Trace Event format, which Perfetto opens.
-std::string render_timeline_trace(const Lanes& lanes);
-std::string render_timeline_html(const Report& report, const Lanes& lanes);
+inline constexpr const char* shared_counters_caveat =
+    "Counters are the whole device's, so they include the work that ran beside it.";
 
-// Parts that the formats share.
 Strings headlines_of(const Lanes& lanes);
+// What the timeline leaves out.
 Strings notes_of(const Lanes& lanes);
 // Labels and texts that describe a kernel's launches.
 std::vector<std::pair<std::string, std::string>> details_of(const Lanes& lanes, const Lanes::Subject& subject);
+// Charts run from 0 to 100%, so only the counters that are shares get one.
+inline bool is_charted(const Lanes::Track& track) { return track.metric->unit == "share"; }
+MetricIds charted_metrics(const Lanes& lanes);
+inline const std::string& kind_name(EventKind kind) { return event_kind_names[static_cast<std::size_t>(kind)]; }
 
 }  // namespace warpgauge

@@ -3,7 +3,7 @@
 /** @type {Record<string, number | undefined>} */
 const nanoseconds = { ns: 1, us: 1e3, "\u00b5s": 1e3, "\u03bcs": 1e3, ms: 1e6, s: 1e9 };
 
-/** Commas and spaces that each have three digits after them part thousands. @param {string} typed */
+/** Commas and spaces separate thousands if each has three digits after it. @param {string} typed */
 function readNumber(typed) {
   const text = typed.trim().replaceAll(" ", ",");
   const thousands = /^[1-9]\d{0,2}(,\d{3})*(\.|$)/.test(text);

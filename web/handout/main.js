@@ -1,8 +1,8 @@
-import { badge, button, el, plainTable } from "../dom.js";
+import { badge, button, el, plainTable } from "../shared/dom.js";
+import { page } from "../shared/page.js";
 import { judge } from "./answer.js";
 
-/** @type {Handout} */
-const handout = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const handout = /** @type {Handout} */ (page.handout);
 const questions = handout.lessons.flatMap(({ steps }) => steps.flatMap((step) => step.questions));
 
 // The browser keeps what was typed, so that closing the page loses nothing.

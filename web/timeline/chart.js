@@ -1,5 +1,5 @@
+import { el } from "../shared/dom.js";
 import { timeline, timesOf } from "./data.js";
-import { el } from "../dom.js";
 import { Painter } from "./painter.js";
 import { Matches } from "./search.js";
 import { TimeWindow } from "./window.js";

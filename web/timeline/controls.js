@@ -1,5 +1,5 @@
+import { button, el } from "../shared/dom.js";
 import { hoverText } from "./details.js";
-import { button, el } from "../dom.js";
 
 /** @typedef {import("./chart.js").TimelineChart} Chart */
 
@@ -54,7 +54,7 @@ export function listenToPointer(chart) {
   node.addEventListener("dblclick", () => chart.fitSelection());
   for (const name of ["pointerleave", "wheel", "keydown"]) node.addEventListener(name, () => (tip.hidden = true));
 
-  const turn = (/** @type {WheelEvent} */ event) => {
+  const onWheel = (/** @type {WheelEvent} */ event) => {
     // Over the rows' names, the wheel scrolls.
     if (!(event.target instanceof HTMLCanvasElement)) return;
     event.preventDefault();
@@ -63,7 +63,7 @@ export function listenToPointer(chart) {
     if (event.shiftKey || Math.abs(right) > Math.abs(down)) shown.pan((right || down) / painter.width);
     else shown.zoom(2 ** (-down / wheelPixelsToDouble), chart.timeUnder(event));
   };
-  node.addEventListener("wheel", turn, { passive: false });
+  node.addEventListener("wheel", onWheel, { passive: false });
 }
 
 /** @param {Chart} chart @param {HTMLInputElement} search */

@@ -1,7 +1,7 @@
+import { page } from "../shared/page.js";
 import { Spans } from "./spans.js";
 
-/** @type {TimelineData} */
-export const timeline = JSON.parse(document.getElementById("data")?.textContent ?? "").timeline;
+export const timeline = /** @type {TimelineData} */ (page.timeline);
 
 /** Lost samples become events of their own, to be seen, found and selected. @returns {Row[]} */
 function lostRows() {
@@ -43,7 +43,7 @@ export function timelineRows() {
   ];
 }
 
-/** A sample has none. @param {Item} item */
+/** What the event is an instance of; undefined for a sample of a counter. @param {Item} item */
 export function subjectOf({ row, index }) {
   return row.lane && timeline.subjects[row.lane.subject[index]];
 }

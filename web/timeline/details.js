@@ -1,7 +1,7 @@
+import { commandView, el } from "../shared/dom.js";
+import { quantity } from "../shared/units.js";
 import { subjectOf, timesOf } from "./data.js";
-import { commandView, el } from "../dom.js";
 import { durationText, instantText } from "./format.js";
-import { quantity } from "../units.js";
 
 export const kindTitles = {
   kernel: "kernel",
@@ -15,7 +15,7 @@ export const kindTitles = {
 /** @param {Item} item */
 function itemName(item) {
   const { title, series } = item.row;
-  return series ? `${title} ${(series.permille[item.index] / 10).toFixed(1)}%` : (subjectOf(item)?.name ?? "");
+  return series ? `${title} ${quantity(series.permille[item.index] / 1000, "share")}` : (subjectOf(item)?.name ?? "");
 }
 
 /** @param {Item} item */

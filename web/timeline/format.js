@@ -1,6 +1,7 @@
-import { quantity } from "../units.js";
+import { page } from "../shared/page.js";
+import { quantity } from "../shared/units.js";
 
-const timeUnits = ["ns", "us", "ms", "s"];
+const timeUnits = page.units.scaled.ns.names;
 
 /** @param {number} ns */
 export function durationText(ns) {

@@ -1,10 +1,10 @@
+import { el, notice, pageHeader, programFindingView, runNotices } from "../shared/dom.js";
+import { quantity } from "../shared/units.js";
 import { TimelineChart } from "./chart.js";
 import { keysView, listenToKeys, listenToPointer, toolButton, zoomButtons } from "./controls.js";
 import { timeline, timelineRows } from "./data.js";
 import { detailsView, kindTitles } from "./details.js";
-import { el, notice, pageHeader, programFindingView, runNotices } from "../dom.js";
 import { durationText, instantText } from "./format.js";
-import { quantity } from "../units.js";
 
 function legendView() {
   const present = new Set(timeline.subjects.map(({ kind }) => String(kind)));
@@ -23,7 +23,7 @@ function findingsView() {
     "section",
     { class: "card findings" },
     el("h2", {}, "Findings"),
-    timeline.findings.map((finding) => programFindingView(finding, durationText(finding.at_stake_ns))),
+    timeline.findings.map(programFindingView),
     timeline.findings.length === 0 && el("p", { class: "dim" }, "No findings about the program."),
   );
 }

@@ -1,5 +1,5 @@
+import { el } from "../shared/dom.js";
 import { timeline } from "./data.js";
-import { el } from "../dom.js";
 import { instantText } from "./format.js";
 
 const kernelShades = 4;
@@ -22,7 +22,7 @@ export class Painter {
     this.tickStep = 1;
   }
 
-  /** Only an element can resolve light-dark(). */
+  /** Reads the style sheet's colours through an element, because a canvas cannot resolve light-dark(). */
   readColours() {
     const probe = document.body.appendChild(el("span"));
     const shades = Array.from({ length: kernelShades }, (_, shade) => `kernel-${shade}`);
@@ -49,7 +49,7 @@ export class Painter {
     for (let i = Math.ceil(from / this.tickStep); i * this.tickStep <= to; ++i) this.ticks.push(i * this.tickStep);
   }
 
-  /** Kept near the canvas, which cannot draw to coordinates of billions. @param {number} time */
+  /** A time's position, clamped to just outside the canvas, which fails on huge coordinates. @param {number} time */
   x(time) {
     return Math.min(this.width + 4, Math.max(-4, ((time - this.shown.from) / this.shown.length) * this.width));
   }
@@ -84,7 +84,7 @@ export class Painter {
 
   /**
    * @param {CanvasRenderingContext2D} pen @param {Row} row @param {number} height
-   * @param {Uint32Array | undefined} matchesBefore each event, during a search
+   * @param {Uint32Array | undefined} matchesBefore during a search, how many matches come before each event
    */
   drawLane(pen, { spans, lane }, height, matchesBefore) {
     const subjects = lane?.subject ?? [];
@@ -129,7 +129,7 @@ export class Painter {
     pen.fillText(text, start, height / 2 + 1, room);
   }
 
-  /** Each pixel shows its mean. Only sampled time is tinted, so that none is not zero. @param {CanvasRenderingContext2D} pen @param {Row} row @param {number} height */
+  /** Each pixel shows its mean. Sampled time is tinted, to tell a value of zero from no samples. @param {CanvasRenderingContext2D} pen @param {Row} row @param {number} height */
   drawTrack(pen, { spans }, height) {
     const full = height - 5;
     for (let x = 0; x < this.width; ++x) {

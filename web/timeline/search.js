@@ -30,7 +30,7 @@ export class Matches {
     return row.spans.firstStartingAfter(this.rows.indexOf(row) < this.rows.indexOf(item.row) ? start : start - 1);
   }
 
-  /** From 1, if it is a match. @param {Item} item */
+  /** The item's position among the matches, from 1; undefined if it is none. @param {Item} item */
   numberOf(item) {
     const own = this.before.get(item.row);
     if (!own || own[item.index + 1] === own[item.index]) return undefined;

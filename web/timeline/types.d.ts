@@ -1,4 +1,4 @@
-// The data that analyzer/view/json/timeline.cpp writes. Times are nanoseconds since the first event.
+// The data that analyzer/view/html/timeline.cpp writes. Times are nanoseconds since the first event.
 
 interface PackedSpans {
   /** Each is the time since the start before it. */

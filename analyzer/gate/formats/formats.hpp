@@ -5,9 +5,6 @@
 
 namespace warpgauge {
 
-// Lines that give a failure's waiver and the command that accepts it.
-Strings ways_to_pass(const GateItem& item);
-
 std::string render_check_text(const MergeGate& gate, Style style);
 std::string render_check_junit(const MergeGate& gate);
 std::string render_check_markdown(const MergeGate& gate);

@@ -1,8 +1,9 @@
-#include "view/json/json.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "gate/formats/formats.hpp"
+#include "gate/formats/parts.hpp"
+#include "view/json/parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
@@ -15,7 +16,7 @@ Json items_json(const std::vector<GateItem>& items) {
   for (const GateItem& item : items) {
     Json& json = all.emplace_back(Json{{"rule", item.rule},
                                        {"state", gate_state_names[static_cast<std::size_t>(item.state)]},
-                                       {"severity", severity_names[static_cast<std::size_t>(item.severity)]},
+                                       {"severity", severity_name(item.severity)},
                                        {"message", item.message},
                                        {"advice", item.advice}});
     if (!item.file.empty()) json["location"] = {{"file", item.file}, {"line", item.line}};
@@ -29,35 +30,37 @@ Json items_json(const std::vector<GateItem>& items) {
 
 }  // namespace
 
+Json gate_json(const MergeGate& gate) {
+  return {{"outcome", gate.outcome()},
+          {"exit_code", static_cast<int>(gate.exit_code)},
+          {"summary", gate.summary()},
+          {"items", items_json(gate.general)},
+          {"vanished", gate.vanished},
+          {"unused_waivers", gate.unused_waivers},
+          {"notes", gate.notes},
+          {"warnings", gate.warnings},
+          {"unmatched_budgets", gate.unmatched_budgets}};
+}
+
+Json gate_kernel_json(const KernelGate& kernel) {
+  Json ids = Json::array();
+  for (const LaunchReport* launch : kernel.launches) ids.push_back(launch->id);
+  const KernelName& name = *kernel.launches.front()->name;
+  return {
+      {"identity", kernel.identity}, {"kernel", name.function},
+      {"name", name.brief},          {"gate", gate_status_names[static_cast<std::size_t>(kernel.status)]},
+      {"added", kernel.added},       {"paired_with", kernel.paired_with.empty() ? Json() : Json(kernel.paired_with)},
+      {"launch_ids", ids},           {"items", items_json(kernel.items)}};
+}
+
 std::string render_check_json(const MergeGate& gate) {
   Json json = run_json(gate.report);
-  json["gate"] = {{"outcome", gate.outcome()},
-                  {"exit_code", static_cast<int>(gate.exit_code)},
-                  {"summary", gate.summary()},
-                  {"items", items_json(gate.general)},
-                  {"vanished", gate.vanished},
-                  {"unused_waivers", gate.unused_waivers},
-                  {"notes", gate.notes},
-                  {"warnings", gate.warnings},
-                  {"unmatched_budgets", gate.unmatched_budgets}};
+  json["gate"] = gate_json(gate);
   json["kernels"] = Json::array();
   std::map<const LaunchReport*, std::string> status_of;
   for (const KernelGate& kernel : gate.kernels) {
-    const std::string& status = gate_status_names[static_cast<std::size_t>(kernel.status)];
-    Json ids = Json::array();
-    for (const LaunchReport* launch : kernel.launches) {
-      ids.push_back(launch->id);
-      status_of[launch] = status;
-    }
-    const KernelName& name = *kernel.launches.front()->name;
-    json["kernels"].push_back({{"identity", kernel.identity},
-                               {"kernel", name.function},
-                               {"name", name.brief},
-                               {"gate", status},
-                               {"added", kernel.added},
-                               {"paired_with", kernel.paired_with.empty() ? Json() : Json(kernel.paired_with)},
-                               {"launch_ids", ids},
-                               {"items", items_json(kernel.items)}});
+    const Json& entry = json["kernels"].emplace_back(gate_kernel_json(kernel));
+    for (const LaunchReport* launch : kernel.launches) status_of[launch] = entry["gate"].get<std::string>();
   }
   return json_text_with_list(json, "launches", gate.report.launches.size(), [&](std::size_t i) {
     Json launch = launch_json(gate.report, gate.report.launches[i]);

@@ -1,4 +1,5 @@
 #include "gate/formats/formats.hpp"
+#include "gate/formats/parts.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,12 +1,14 @@
 #include "gate/formats/formats.hpp"
+#include "gate/formats/parts.hpp"
 #include "view/text/markdown_parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 
 std::string render_check_markdown(const MergeGate& gate) {
   using namespace markdown;
-  std::vector<Strings> urgent;
-  std::vector<Strings> excused;
+  std::vector<Strings> failing;
+  std::vector<Strings> not_failing;
   Strings added;
   Strings waivers;
   Strings commands;
@@ -14,7 +16,7 @@ std::string render_check_markdown(const MergeGate& gate) {
     if (item.state == GateItem::State::minor && item.severity == Severity::info) return;
     if (!item.waiver.empty()) add_once(waivers, item.waiver);
     if (!item.accept.empty()) add_once(commands, item.accept);
-    (item.state <= GateItem::State::unmeasured ? urgent : excused)
+    (blocks_passing(item) ? failing : not_failing)
         .push_back(
             {gate_state_names[static_cast<std::size_t>(item.state)], kernel, item.rule,
              place_text(item.file, item.line),
@@ -27,12 +29,12 @@ std::string render_check_markdown(const MergeGate& gate) {
   }
   const Strings header{"State", "Kernel", "Rule", "Line", "Finding"};
   return concat("### warpgauge check: ", gate.outcome(), "\n\n", gate.summary(), '\n',
-                bullets(gate.warnings, "**Warning:** "), table(header, urgent),
+                bullets(gate.warnings, "**Warning:** "), table(header, failing),
                 code_block("To waive one, add its line under `waivers:` in `warpgauge.yaml`:", waivers),
                 code_block("To accept a kernel as it is into the baseline:", commands),
-                excused.empty() ? ""
-                                : concat("\n<details><summary>Findings that do not fail the check</summary>\n",
-                                         table(header, excused), "\n</details>\n"),
+                not_failing.empty() ? ""
+                                    : concat("\n<details><summary>Findings that do not fail the check</summary>\n",
+                                             table(header, not_failing), "\n</details>\n"),
                 bullets(added, "Added: "), bullets(gate.vanished, "Vanished: "), bullets(gate.unused_waivers),
                 bullets(gate.notes));
 }

@@ -3,13 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "gate/formats/formats.hpp"
-#include "view/json/json.hpp"
+#include "gate/formats/parts.hpp"
+#include "view/json/parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
 
 using Json = nlohmann::json;
-using State = GateItem::State;
 
 std::string uri_of(const std::string& path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
@@ -33,17 +34,16 @@ Json sarif_text(Strings lines) {
   return {{"text", text}};
 }
 
-// GitHub rejects a result without a file.
+// GitHub rejects a result without a file, so an item that has none is placed in `anchor`.
 Json sarif_result(const GateItem& item, const KernelGate* kernel, const std::string& anchor,
                   std::map<std::string, int>& occurrences) {
   const std::string name = kernel != nullptr ? kernel->label() + ": " : "";
   Strings sentences{name + item.message};
   if (!item.advice.empty()) sentences.push_back(item.advice);
   append(sentences, ways_to_pass(item));
-  Json result{
-      {"ruleId", item.rule},
-      {"level", item.severity == Severity::info ? "note" : severity_names[static_cast<std::size_t>(item.severity)]},
-      {"message", sarif_text(sentences)}};
+  Json result{{"ruleId", item.rule},
+              {"level", item.severity == Severity::info ? "note" : severity_name(item.severity)},
+              {"message", sarif_text(sentences)}};
   const std::string& file = item.file.empty() ? anchor : item.file;
   Json location{
       {"physicalLocation",
@@ -53,7 +53,8 @@ Json sarif_result(const GateItem& item, const KernelGate* kernel, const std::str
     location["logicalLocations"] = Json::array({{{"fullyQualifiedName", kernel->identity}, {"kind", "function"}}});
     result["partialFingerprints"]["kernelAndRule/v1"] = hex_text(hash_bytes(kernel->identity + item.rule));
   }
-  // GitHub reads only this one. It follows the kernel, so an alert survives edits to its line.
+  // GitHub reads only this fingerprint. It depends on the kernel and not on the line, so an alert survives edits to its
+  // line.
   const std::string hash = hex_text(hash_bytes((kernel != nullptr ? kernel->identity : item.message) + item.rule));
   result["partialFingerprints"]["primaryLocationLineHash"] = concat(hash, ':', ++occurrences[hash]);
   result["locations"] = Json::array({location});
@@ -108,8 +109,7 @@ std::string render_check_sarif(const MergeGate& gate, const std::string& version
   for (const KernelGate& kernel : gate.kernels) {
     for (const GateItem& item : kernel.items) {
       // GitHub ignores suppressions, so what is known or waived is left out.
-      if (item.state <= State::unmeasured || (item.state == State::minor && item.severity > Severity::info))
-        results.push_back(sarif_result(item, &kernel, gate.anchor, occurrences));
+      if (needs_attention(item)) results.push_back(sarif_result(item, &kernel, gate.anchor, occurrences));
     }
   }
   const Json run{{"tool", {{"driver", {{"name", "warpgauge"}, {"version", version}, {"rules", rules}}}}},

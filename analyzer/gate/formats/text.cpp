@@ -1,27 +1,21 @@
 #include "gate/formats/formats.hpp"
+#include "gate/formats/parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
 
 void print_item(Terminal& terminal, const std::string& kernel, const GateItem& item) {
-  if (item.state >= GateItem::State::known && (item.state != GateItem::State::minor || item.severity == Severity::info))
-    return;
+  if (!needs_attention(item)) return;
   // The line is not wrapped: editors and CI parse it.
   terminal.line({{item.file.empty() ? "warpgauge: " : concat(item.file, ':', item.line, ": "), Tone::bold},
-                 {severity_names[static_cast<std::size_t>(item.severity)] + ": ", tone_of(item.severity)},
+                 {severity_name(item.severity) + ": ", tone_of(item.severity)},
                  concat(kernel, kernel.empty() ? "" : ": ", item.message, " [", item.rule, "]")});
   if (item.state == GateItem::State::unmeasured && !item.advice.empty()) terminal.paragraph(2, item.advice);
   for (const auto& way : ways_to_pass(item)) terminal.line({"  ", {way, Tone::dim}});
 }
 
 }  // namespace
-
-Strings ways_to_pass(const GateItem& item) {
-  Strings lines;
-  if (!item.waiver.empty()) lines.push_back("To waive it, add under 'waivers:' in warpgauge.yaml: " + item.waiver);
-  if (!item.accept.empty()) lines.push_back("To accept it into the baseline: " + item.accept);
-  return lines;
-}
 
 std::string render_check_text(const MergeGate& gate, Style style) {
   Terminal terminal(style);

@@ -7,7 +7,7 @@ namespace warpgauge {
 
 void print_lesson_list(Terminal& terminal, const Course& course);
 
-// In parts, so that the student can be asked between a step's kernel and its answer.
+// A lesson is printed in parts, so that the student can be asked between a step's kernel and its answer.
 void print_lesson_opening(Terminal& terminal, const LessonResult& result);
 void print_step_kernel(Terminal& terminal, const LessonResult& result, const StepResult& step);
 void print_verdicts(Terminal& terminal, const StepResult& step);

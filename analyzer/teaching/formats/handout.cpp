@@ -2,8 +2,7 @@
 
 #include "analysis/metrics/units.hpp"
 #include "teaching/formats/formats.hpp"
-#include "view/html/html.hpp"
-#include "view/json/json.hpp"
+#include "view/html/page.hpp"
 #include "view/text/markdown_parts.hpp"
 
 namespace warpgauge {
@@ -108,7 +107,7 @@ std::string render_handout_html(const Sitting& sitting, bool key) {
     for (const StepResult& step : result.steps) lesson["steps"].push_back(step_data(result, step));
     data["lessons"].push_back(lesson);
   }
-  return html_page(data, "web/handout/");
+  return html_page("handout", {{"handout", std::move(data)}});
 }
 
 }  // namespace warpgauge

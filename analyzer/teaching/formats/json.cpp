@@ -1,15 +1,12 @@
-#include "view/json/json.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "teaching/formats/formats.hpp"
+#include "view/json/parts.hpp"
 
 namespace warpgauge {
 namespace {
 
 using nlohmann::json;
-
-json value_json(const Value& value) { return value.present() ? number_json(value.number) : json(); }
 
 json lesson_json(const Lesson& lesson) {
   const Lesson::Parameter& parameter = lesson.parameter;

@@ -1,5 +1,3 @@
-#include "view/text/text.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -7,6 +5,7 @@
 #include "analysis/metrics/units.hpp"
 #include "sass/instruction.hpp"
 #include "teaching/formats/formats.hpp"
+#include "view/account.hpp"
 #include "view/text/plot.hpp"
 
 namespace warpgauge {
@@ -129,11 +128,11 @@ void print_plot(Terminal& terminal, const Lesson& lesson, const StepResult& step
     y.high = std::max(y.high, logarithmic ? std::pow(10, std::ceil(std::log10(high))) : high);
   }
   if (points.size() < 2 || !(y.low < y.high)) return;
-  // The plot labels narrower ranges in powers of two, which suit no rate.
+  // Span at least two decades: the plot would label a narrower axis in powers of two, which read badly for a rate.
   if (logarithmic) y.low = std::min(y.low, y.high / 100);
   Plot::Axis x{points.begin()->first, points.rbegin()->first, logarithmic,
                prediction.against ? prediction.against->unit : lesson.parameter.title};
-  // The middle of the axis is labelled, and a parameter has no halves.
+  // Make the axis's length even, so that the label in its middle is a whole number.
   if (!logarithmic && !prediction.against) x.high += std::fmod(x.high - x.low, 2);
   Plot plot(x, y, terminal.width(), plot_height);
   plot.curve([&](double at) -> double {
@@ -287,7 +286,7 @@ void print_step_answer(Terminal& terminal, const LessonResult& result, const Ste
       plan.account && launch != nullptr && !launch->time_account.empty()) {
     terminal.line();
     terminal.paragraph(indent, {"Its time account" + at_example(lesson, step), Tone::bold});
-    terminal.paragraph(2 * indent, time_account_text(result.report, *launch));
+    terminal.paragraph(2 * indent, AccountView(result.report, *launch).sentence());
   }
   print_prose(terminal, step.conclusion);
 }

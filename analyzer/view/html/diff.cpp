@@ -1,29 +1,33 @@
 #include "view/diff.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "capture/json_fields.hpp"
 #include "view/html/html.hpp"
-#include "view/json/json.hpp"
+#include "view/html/page.hpp"
+#include "view/json/parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
 
-using Json = nlohmann::json;
+Json time_data(const std::optional<double>& ns) { return {{"ns", optional_json(ns)}, {"text", time_text(ns)}}; }
 
 Json change_data(const KernelChange& change, const Catalog& catalog) {
   Json json{{"name", pair_name(change)},
             {"launch", change.after->id},
-            {"before", change.before_ns ? number_json(*change.before_ns) : Json()},
-            {"after", change.after_ns ? number_json(*change.after_ns) : Json()},
-            {"direction", direction_names[static_cast<std::size_t>(change.direction)]},
+            {"before", time_data(change.before_ns)},
+            {"after", time_data(change.after_ns)},
+            {"direction", direction_name(change)},
             {"summary", change.summary},
             {"verdicts", Json::array({change.before->verdict, change.after->verdict})},
-            {"time_account", account_change_json(change)},
-            {"metrics", Json::array()},
+            {"figures", Json::array()},
             {"fixed", Json::array()},
             {"introduced", Json::array()}};
-  for (const auto& moved : change.metrics)
-    json["metrics"].push_back({{"name", moved.metric->name}, {"before", moved.before}, {"after", moved.after}});
+  for (const ChangedFigure& figure : changed_figures(change)) {
+    json["figures"].push_back({{"title", figure.prefix + figure.title},
+                               {"before", figure.before},
+                               {"after", figure.after},
+                               {"metric", figure.metric != nullptr ? Json(figure.metric->name) : Json()}});
+  }
   for (const Finding* finding : change.fixed) json["fixed"].push_back(finding_json(*finding, *change.before, catalog));
   for (const Finding* finding : change.introduced)
     json["introduced"].push_back(finding_json(*finding, *change.after, catalog));
@@ -36,8 +40,8 @@ std::string render_diff_html(const RunComparison& comparison) {
   const Catalog& catalog = comparison.after.catalog;
   Json diff{{"before", run_json(comparison.before)},
             {"names", Json::array({comparison.before_name, comparison.after_name})},
-            {"only_before", names_of(comparison.only_before)},
-            {"only_after", names_of(comparison.only_after)},
+            {"only_before", launch_names(comparison.only_before)},
+            {"only_after", launch_names(comparison.only_after)},
             {"changes", Json::array()},
             {"metrics", Json::object()}};
   for (const KernelChange& change : comparison.changes) {
@@ -45,7 +49,7 @@ std::string render_diff_html(const RunComparison& comparison) {
     for (const auto& moved : change.metrics)
       diff["metrics"][moved.metric->name] = html_metric_data(catalog, *moved.metric);
   }
-  return html_page({{"report", html_report_data(comparison.after)}, {"diff", std::move(diff)}});
+  return html_page("report", {{"report", html_report_data(comparison.after)}, {"diff", std::move(diff)}});
 }
 
 }  // namespace warpgauge

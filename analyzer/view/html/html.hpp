@@ -1,20 +1,18 @@
 #pragma once
 
-// One self-contained page: the files of web/ and the data that they draw. web/types.d.ts describes the data.
-
-#include <nlohmann/json_fwd.hpp>
+// The reports as self-contained HTML pages.
 
 #include "analysis/compare/comparison.hpp"
+#include "analysis/compare/ranking.hpp"
+#include "analysis/program/lanes.hpp"
 
 namespace warpgauge {
 
 std::string render_html(const Report& report);
 // The changes, above the later report.
 std::string render_diff_html(const RunComparison& comparison);
-
-// Parts that the pages share.
-nlohmann::json html_report_data(const Report& report);
-nlohmann::json html_metric_data(const Catalog& catalog, const Metric& metric);
-std::string html_page(const nlohmann::json& data, const std::string& folder = "web/");
+std::string render_ranking_html(const Ranking& ranking);
+// The lanes are those of the report's program.
+std::string render_timeline_html(const Report& report, const Lanes& lanes);
 
 }  // namespace warpgauge

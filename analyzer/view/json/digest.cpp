@@ -1,10 +1,10 @@
 #include "view/json/digest.hpp"
 
-#include <fmt/core.h>
-
 #include "capture/json_fields.hpp"
-#include "view/json/json.hpp"
-#include "view/text/text.hpp"
+#include "view/characters.hpp"
+#include "view/json/parts.hpp"
+#include "view/launch.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t most_bytes = 1800;
 constexpr std::size_t longest_name = 100;
 constexpr std::size_t longest_text = 400;
 
-Json rounded(double number) { return number_json(parse_number(fmt::format("{:.4g}", number)).value_or(number)); }
+Json rounded(double number) { return rounded_json(number, 4); }
 
 void add_place(Json& json, const std::optional<Location>& place) {
   if (place && !place->file.empty())
@@ -41,17 +41,17 @@ Json launch_digest(const Report& report, const LaunchReport& launch) {
   for (const TimePart& part : launch.time_account)
     add_place(json["time_account"].emplace_back(Json{{"cause", part.cause}, {"ns", rounded(part.ns)}}), part.location);
 
-  // The weightiest come first, and get the room.
+  // Every significant finding is listed. Then the most important get their message and advice, while there is room.
   for (const Finding& finding : launch.findings) {
-    if (finding.severity == Severity::info && finding.claim == 0) continue;
-    Json brief{{"rule", finding.rule->id}, {"severity", severity_names[static_cast<std::size_t>(finding.severity)]}};
+    if (!is_significant(finding)) continue;
+    Json brief{{"rule", finding.rule->id}, {"severity", severity_name(finding.severity)}};
     if (finding.estimated_speedup) brief["estimated_speedup"] = rounded(*finding.estimated_speedup);
     add_place(brief, finding.location);
     json["findings"].push_back(std::move(brief));
   }
   auto entry = json["findings"].begin();
   for (const Finding& finding : launch.findings) {
-    if (finding.severity == Severity::info && finding.claim == 0) continue;
+    if (!is_significant(finding)) continue;
     const Json words{{"message", finding.message}, {"advice", finding.advice}};
     if (json_text(json, -1).size() + json_text(words, -1).size() > most_bytes) break;
     (entry++)->update(words);

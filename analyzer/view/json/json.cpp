@@ -4,13 +4,14 @@
 
 #include "analysis/kernel/identity.hpp"
 #include "capture/json_fields.hpp"
+#include "view/json/parts.hpp"
+#include "view/launch.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
 
 constexpr std::size_t most_hot_spots = 10;
-
-Json value_json(const Value& value) { return value.present() ? number_json(value.number) : Json(); }
 
 Json device_json(const DeviceInfo& device) {
   return {{"name", device.name},
@@ -34,6 +35,16 @@ Json location_json(const Location& place) {
           {"instruction", text_or_null(place.instruction)},
           {"blame", text_or_null(place.blame)},
           {"peers", std::move(peers)}};
+}
+
+Json time_account_json(const LaunchReport& launch) {
+  Json parts = Json::array();
+  for (const TimePart& part : launch.time_account) {
+    parts.push_back({{"cause", part.cause}, {"ns", number_json(part.ns)}});
+    if (part.rule != nullptr) parts.back()["rule"] = part.rule->id;
+    if (part.location) parts.back()["location"] = location_json(*part.location);
+  }
+  return parts;
 }
 
 Json activity_json(const SourceProfile& source, const Activity& activity) {
@@ -87,17 +98,9 @@ void add_metrics(Json& json, const Report& report, const LaunchReport& launch) {
 
 }  // namespace
 
-Json number_json(double number) {
-  constexpr double largest_exact = 9e15;
-  if (!std::isfinite(number)) return nullptr;
-  return std::abs(number) < largest_exact && number == std::floor(number) ? Json(static_cast<std::int64_t>(number))
-                                                                          : Json(number);
-}
-
-Json optional_json(const std::optional<double>& number) { return number ? number_json(*number) : Json(); }
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-// ASCII, so that no control character of a name reaches a terminal.
+// Only ASCII is written, so that no control character of a name reaches a terminal.
 std::string json_text(const Json& json, int indent) {
   return json.dump(indent, ' ', true, Json::error_handler_t::replace) + "\n";
 }
@@ -113,12 +116,9 @@ std::string json_text_with_list(const Json& head, const std::string& key, std::s
 }
 
 Json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog) {
-  Json json{{"rule", finding.rule->id},
-            {"title", finding.rule->title},
-            {"severity", severity_names[static_cast<std::size_t>(finding.severity)]},
-            {"message", concat(finding.message, finding.excuse.empty() ? "" : " ", finding.excuse)},
-            {"advice", finding.advice},
-            {"evidence", Json::object()}};
+  Json json{
+      {"rule", finding.rule->id},         {"title", finding.rule->title}, {"severity", severity_name(finding.severity)},
+      {"message", full_message(finding)}, {"advice", finding.advice},     {"evidence", Json::object()}};
   for (const MetricId id : finding.rule->when.slots())
     json["evidence"][catalog.metrics[id].name] = value_json(launch.metrics->value(id));
   if (finding.estimated_speedup) json["estimated_speedup"] = *finding.estimated_speedup;
@@ -131,7 +131,7 @@ Json program_findings_json(const ProgramReport& program) {
   for (const ProgramFinding& finding : program.findings) {
     findings.push_back({{"rule", finding.rule->id},
                         {"title", finding.rule->title},
-                        {"severity", severity_names[static_cast<std::size_t>(finding.severity)]},
+                        {"severity", severity_name(finding.severity)},
                         {"message", finding.message},
                         {"advice", finding.advice},
                         {"at_stake_ns", number_json(std::round(finding.at_stake))}});
@@ -139,60 +139,56 @@ Json program_findings_json(const ProgramReport& program) {
   return findings;
 }
 
-Json time_account_json(const LaunchReport& launch) {
-  Json parts = Json::array();
-  for (const TimePart& part : launch.time_account) {
-    parts.push_back({{"cause", part.cause}, {"ns", number_json(part.ns)}});
-    if (part.rule != nullptr) parts.back()["rule"] = part.rule->id;
-    if (part.location) parts.back()["location"] = location_json(*part.location);
-  }
-  return parts;
+Json launch_summary_json(const Report& report, const LaunchReport& launch) {
+  const Launch& raw = *launch.launch;
+  Json json{{"id", launch.id},
+            {"status", raw.status},
+            {"problem", text_or_null(raw.problem())},
+            {"nvtx_ranges", raw.nvtx_ranges},
+            {"verdict", launch.verdict},
+            {"summary", launch.summary},
+            {"floor_notes", launch.floor_notes},
+            {"notes", launch.notes},
+            {"findings", Json::array()}};
+  for (const Finding& finding : launch.findings)
+    json["findings"].push_back(finding_json(finding, launch, report.catalog));
+  return json;
 }
 
 Json launch_json(const Report& report, const LaunchReport& launch) {
   const Launch& raw = *launch.launch;
-  Json json{{"id", launch.id},
-            {"kernel", launch.name->function},
-            {"name", launch.name->brief},
-            {"demangled", launch.name->demangled},
-            {"mangled", launch.name->mangled},
-            {"grid", raw.grid},
-            {"block", raw.block},
-            {"dynamic_shared", raw.dynamic_shared},
-            {"status", raw.status},
-            {"problem", text_or_null(raw.problem())},
-            {"problem_details", raw.problems},
-            {"passes", raw.passes},
-            {"repeats", raw.repeats},
-            {"unlike_repeats", raw.unlike_repeats},
-            {"argument_set", launch.argument_set + 1},
-            {"settings", text_or_null(raw.settings)},
-            {"library", text_or_null(raw.library.value_or(""))},
-            {"replay_mode", raw.replay_mode},
-            {"cache_control", raw.cache_control},
-            {"graph_node", raw.graph_node},
-            {"nvtx_ranges", raw.nvtx_ranges},
-            {"device", raw.device},
-            {"context", raw.context},
-            {"stream", raw.stream},
-            {"process", raw.process},
-            {"process_name", raw.process_name},
-            {"host", raw.host},
-            {"rank", text_or_null(raw.rank)},
-            {"verdict", launch.verdict},
-            {"summary", launch.summary},
-            {"time_account", time_account_json(launch)},
-            {"floor_notes", launch.floor_notes},
-            {"notes", launch.notes},
-            {"findings", Json::array()},
-            {"undecided", Json::object()},
-            {"lacks", Json::object()}};
+  Json json = launch_summary_json(report, launch);
+  json.update({{"kernel", launch.name->function},
+               {"name", launch.name->brief},
+               {"demangled", launch.name->demangled},
+               {"mangled", launch.name->mangled},
+               {"grid", raw.grid},
+               {"block", raw.block},
+               {"dynamic_shared", raw.dynamic_shared},
+               {"problem_details", raw.problems},
+               {"passes", raw.passes},
+               {"repeats", raw.repeats},
+               {"unlike_repeats", raw.unlike_repeats},
+               {"argument_set", launch.argument_set + 1},
+               {"settings", text_or_null(raw.settings)},
+               {"library", text_or_null(raw.library.value_or(""))},
+               {"replay_mode", raw.replay_mode},
+               {"cache_control", raw.cache_control},
+               {"graph_node", raw.graph_node},
+               {"device", raw.device},
+               {"context", raw.context},
+               {"stream", raw.stream},
+               {"process", raw.process},
+               {"process_name", raw.process_name},
+               {"host", raw.host},
+               {"rank", text_or_null(raw.rank)},
+               {"time_account", time_account_json(launch)},
+               {"undecided", Json::object()},
+               {"lacks", Json::object()}});
   if (!raw.problems.empty()) json["notes"].push_back(raw.problem());
   json["timing"] = {{"repeats_ns", raw.timings},
                     {"spread", value_json(launch.metrics->value(report.role("spread")))},
                     {"clock_hz", value_json(launch.metrics->value(report.role("clock")))}};
-  for (const Finding& finding : launch.findings)
-    json["findings"].push_back(finding_json(finding, launch, report.catalog));
   for (const auto& [rule, reason, lacks] : launch.undecided) {
     json["undecided"][rule->id] = reason;
     json["lacks"][rule->id] = lacks;
@@ -216,9 +212,9 @@ Json run_json(const Report& report) {
   return json;
 }
 
-std::string render_json(const Report& report) { return render_json(report, Json::object()); }
+std::string render_json(const Report& report) { return report_json_text(report, Json::object()); }
 
-std::string render_json(const Report& report, Json json) {
+std::string report_json_text(const Report& report, Json json) {
   json.update(run_json(report));
   json["kernels"] = Json::array();
   for (const KernelSummary& kernel : report.kernels()) {

@@ -1,29 +1,21 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+// The reports as JSON. docs/formats.md describes them.
 
-#include "analysis/kernel/report.hpp"
+#include "analysis/compare/comparison.hpp"
+#include "analysis/compare/ranking.hpp"
+#include "analysis/program/lanes.hpp"
+#include "analysis/program/timeline.hpp"
 
 namespace warpgauge {
 
 std::string render_json(const Report& report);
-
-// Parts that other outputs share.
-// The report, added to the fields of `json`.
-std::string render_json(const Report& report, nlohmann::json json);
-nlohmann::json optional_json(const std::optional<double>& number);
-nlohmann::json text_or_null(const std::string& text);
-nlohmann::json program_findings_json(const ProgramReport& program);
-nlohmann::json time_account_json(const LaunchReport& launch);
-nlohmann::json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog);
-nlohmann::json launch_json(const Report& report, const LaunchReport& launch);
-// Everything but the launches.
-nlohmann::json run_json(const Report& report);
-// Whole numbers have no decimal point.
-nlohmann::json number_json(double number);
-std::string json_text(const nlohmann::json& json, int indent = 1);
-// `head`, an object, with a list added whose items are made and written one at a time, a line each.
-std::string json_text_with_list(const nlohmann::json& head, const std::string& key, std::size_t count,
-                                const std::function<nlohmann::json(std::size_t)>& item);
+std::string render_diff_json(const RunComparison& comparison);
+std::string render_launches_json(const TimelineSummary& timeline, const std::string& suggestion);
+std::string render_ranking_json(const Ranking& ranking);
+// The lanes are those of the report's program.
+std::string render_timeline_json(const Report& report, const Lanes& lanes);
+// The Trace Event format, which Perfetto opens.
+std::string render_timeline_trace(const Lanes& lanes);
 
 }  // namespace warpgauge

@@ -3,21 +3,15 @@
 #include <cmath>
 
 #include "capture/json_fields.hpp"
-#include "view/html/html.hpp"
 #include "view/json/json.hpp"
-#include "view/text/csv.hpp"
+#include "view/json/parts.hpp"
 
 namespace warpgauge {
 namespace {
 
-std::string kind_of(const Ranking& ranking, const RankedRow& row) {
-  if (row.kind == RankedRow::Kind::kernels) return rank_by_names[static_cast<std::size_t>(ranking.by)];
-  return row.kind == RankedRow::Kind::copies ? "copy" : "program";
-}
-
-Json origin_json(const RankedRow& row) {
-  const Origin origin = row.origin != nullptr ? *row.origin : Origin();
-  return {{"operator", text_or_null(origin.operation.empty() ? origin.backward : origin.operation)},
+Json origin_json(const RankedRow& row, const RankedRecord& record) {
+  const Origin& origin = record.origin;
+  return {{"operator", text_or_null(record.operation)},
           {"input_shapes", text_or_null(origin.input_shapes)},
           {"backward", text_or_null(origin.backward)},
           {"function", text_or_null(origin.function)},
@@ -26,21 +20,20 @@ Json origin_json(const RankedRow& row) {
           {"ranges", row.ranges}};
 }
 
-Json row_json(const Ranking& ranking, const RankedRow& row, bool for_page) {
-  const bool timed = row.timed_calls > 0;
+// The fields that a row and its jobs have in common.
+Json job_json(const Ranking& ranking, const RankedRow& row, const RankedRecord& record) {
   Json json{{"name", row.name},
             {"calls", row.calls},
             {"timed_calls", row.timed_calls},
-            {"total_ns", timed ? number_json(std::round(row.total)) : Json()},
-            {"share", timed ? Json(ranking.share(row)) : Json()},
+            {"total_ns", optional_json(record.total)},
+            {"share", record.share ? Json(*record.share) : Json()},
             {"headroom", optional_json(row.headroom)},
-            {"recoverable_ns", row.recoverable ? number_json(std::round(*row.recoverable)) : Json()},
+            {"recoverable_ns", optional_json(record.recoverable)},
             {"cause", text_or_null(row.cause)},
-            {"origin", origin_json(row)},
+            {"origin", origin_json(row, record)},
             {"launch", row.launch != nullptr ? Json(row.launch->id) : Json()},
             {"command", text_or_null(row.command)}};
   if (row.finding != nullptr) json["rule"] = row.finding->rule->id;
-  if (for_page) json["origin_text"] = origin_text(row);
   if (row.shape && (row.jobs.empty() || ranking.by == RankBy::kernel)) json["mangled"] = row.shape->mangled;
   if (row.shape && row.jobs.empty())
     json.update(
@@ -48,64 +41,34 @@ Json row_json(const Ranking& ranking, const RankedRow& row, bool for_page) {
   return json;
 }
 
-Json rows_json(const Ranking& ranking, bool for_page) {
-  Json rows = Json::array();
-  for (const RankedRow& row : ranking.rows) {
-    Json& json = rows.emplace_back(row_json(ranking, row, for_page));
-    json["kind"] = kind_of(ranking, row);
-    json["jobs"] = Json::array();
-    for (const RankedRow& job : row.jobs) json["jobs"].push_back(row_json(ranking, job, for_page));
-  }
-  return rows;
-}
-
-Json findings_json(const Report& report) {
-  return report.program ? program_findings_json(*report.program) : Json::array();
-}
-
 }  // namespace
 
+Json ranked_row_json(const Ranking& ranking, const RankedRow& row) {
+  const RankedRecord record(ranking, row);
+  Json json = job_json(ranking, row, record);
+  json["kind"] = record.kind;
+  json["jobs"] = Json::array();
+  for (const RankedRow& job : row.jobs) json["jobs"].push_back(job_json(ranking, job, RankedRecord(ranking, job)));
+  return json;
+}
+
 std::string render_ranking_json(const Ranking& ranking) {
-  return render_json(ranking.report,
-                     {{"ranking", rows_json(ranking, false)},
-                      {"program_findings", findings_json(ranking.report)},
-                      {"totals",
-                       {{"launches", ranking.launches},
-                        {"untimed_launches", ranking.untimed_launches},
-                        {"busy_ns", number_json(ranking.busy)},
-                        {"idle_ns", optional_json(ranking.idle)},
-                        {"set_up_ns", optional_json(ranking.set_up)},
-                        {"recoverable_in_kernels_ns", number_json(std::round(ranking.to_win_in_kernels))},
-                        {"recoverable_outside_ns", number_json(std::round(ranking.to_win_outside))},
-                        {"without_floor_ns", number_json(std::round(ranking.unmeasured))},
-                        {"notes", notes_of(ranking)}}}});
-}
-
-std::string render_ranking_csv(const Ranking& ranking) {
-  std::vector<Strings> rows{{"Kind", "Name", "Calls", "Total (ns)", "Share", "Headroom", "Recoverable (ns)", "Cause",
-                             "Operator", "Function", "File", "Line", "Launch"}};
-  for (const Json& row : rows_json(ranking, false)) {
-    Strings& cells = rows.emplace_back();
-    for (const char* path :
-         {"/kind", "/name", "/calls", "/total_ns", "/share", "/headroom", "/recoverable_ns", "/cause",
-          "/origin/operator", "/origin/function", "/origin/file", "/origin/line", "/launch"}) {
-      const Json& cell = row.at(Json::json_pointer(path));
-      cells.push_back(cell.is_string() ? cell.get<std::string>() : (cell.is_null() ? "" : cell.dump()));
-    }
-  }
-  return render_rows_csv(rows);
-}
-
-Json html_ranking_data(const Ranking& ranking) {
-  return {{"by", rank_by_names[static_cast<std::size_t>(ranking.by)]},
-          {"headlines", headlines_of(ranking)},
-          {"notes", notes_of(ranking)},
-          {"rows", rows_json(ranking, true)},
-          {"findings", findings_json(ranking.report)}};
-}
-
-std::string render_ranking_html(const Ranking& ranking) {
-  return html_page({{"report", html_report_data(ranking.report)}, {"ranking", html_ranking_data(ranking)}});
+  const Report& report = ranking.report;
+  Json rows = Json::array();
+  for (const RankedRow& row : ranking.rows) rows.push_back(ranked_row_json(ranking, row));
+  return report_json_text(
+      report, {{"ranking", std::move(rows)},
+               {"program_findings", report.program ? program_findings_json(*report.program) : Json::array()},
+               {"totals",
+                {{"launches", ranking.launches},
+                 {"untimed_launches", ranking.untimed_launches},
+                 {"busy_ns", number_json(ranking.busy)},
+                 {"idle_ns", optional_json(ranking.idle)},
+                 {"set_up_ns", optional_json(ranking.set_up)},
+                 {"recoverable_in_kernels_ns", number_json(std::round(ranking.to_win_in_kernels))},
+                 {"recoverable_outside_ns", number_json(std::round(ranking.to_win_outside))},
+                 {"without_floor_ns", number_json(std::round(ranking.unmeasured))},
+                 {"notes", notes_of(ranking)}}}});
 }
 
 }  // namespace warpgauge

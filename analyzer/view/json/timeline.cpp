@@ -1,4 +1,4 @@
-// The timeline for programs and for the page. Events are written as text, since there can be millions.
+// The timeline as JSON and as Trace Events. Events are written as text, since there can be millions.
 
 #include "view/timeline.hpp"
 
@@ -8,15 +8,13 @@
 #include <numeric>
 
 #include "capture/json_fields.hpp"
-#include "view/html/html.hpp"
 #include "view/json/json.hpp"
+#include "view/json/parts.hpp"
 
 namespace warpgauge {
 namespace {
 
 std::string in_quotes(const std::string& text) { return std::string(trim(json_text(text, -1))); }
-
-const std::string& name_of(EventKind kind) { return event_kind_names[static_cast<std::size_t>(kind)]; }
 
 // A JSON list that grows at the end of a text, an item a line.
 class List {
@@ -41,7 +39,8 @@ class List {
   bool empty_ = true;
 };
 
-// Room that is never written costs nothing, while growing would hold two copies.
+// The subjects' names as JSON strings. It also reserves the most room in `text` that the events can need: untouched
+// pages take no memory, while a string that grows holds two copies for a moment.
 Strings quoted_names(const Lanes& lanes, std::string& text) {
   constexpr std::size_t most_besides_name = 200;
   Strings names;
@@ -104,7 +103,7 @@ void write_events(std::string& text, const Lanes& lanes) {
   List list(text);
   for (const auto& [item, trace] : all) {
     const Event& event = *item->event;
-    list.add(R"({{"kind":"{}","name":{},"start_ns":{},"end_ns":{},"process":{},)", name_of(event.kind),
+    list.add(R"({{"kind":"{}","name":{},"start_ns":{},"end_ns":{},"process":{},)", kind_name(event.kind),
              names[item->subject], lanes.since_start(item->start), lanes.since_start(event.end), trace->process);
     if (event.is_on_gpu()) list.more(R"("stream":{},"device":{})", event.track, event.device);
     if (!event.is_on_gpu()) list.more(R"("stream":null,"thread":{})", event.track);
@@ -116,63 +115,19 @@ void write_events(std::string& text, const Lanes& lanes) {
   }
 }
 
-// Each start is given as the time since the one before.
-class Spans {
- public:
-  void add(std::uint64_t start, std::uint64_t end) {
-    json["start"].push_back(start - std::exchange(last_, start));
-    json["duration"].push_back(end - start);
-  }
-  Json json{{"start", Json::array()}, {"duration", Json::array()}};
-
- private:
-  std::uint64_t last_ = 0;
-};
-
-Json lane_data(const Lanes& lanes, const Lanes::Lane& lane) {
-  Spans spans;
-  spans.json["title"] = lane.title;
-  const bool has_bytes =
-      std::any_of(lane.items.begin(), lane.items.end(), [](const auto& item) { return item.event->bytes > 0; });
-  for (const Lanes::Item& item : lane.items) {
-    spans.add(lanes.since_start(item.start), lanes.since_start(item.event->end));
-    spans.json["subject"].push_back(item.subject);
-    if (has_bytes) spans.json["bytes"].push_back(item.event->bytes);
-  }
-  return std::move(spans.json);
-}
-
-Json track_data(const Lanes& lanes, const Lanes::Track& track) {
-  constexpr float steps = 1000;
-  Spans spans;
-  spans.json.update(
-      {{"name", track.name}, {"title", track.title}, {"doc", track.metric->doc}, {"permille", Json::array()}});
-  for (std::size_t i = 0; i < lanes.losses.size(); ++i) {
-    if (lanes.losses[i].series == track.series) spans.json["loss"] = i;
-  }
-  const Samples& samples = *track.series->samples;
-  for (std::size_t i = track.first; i < track.end; ++i) {
-    spans.add(lanes.since_start(samples.starts[i]), lanes.since_start(samples.ends[i]));
-    spans.json["permille"].push_back(std::lround((*track.values)[i] * steps));
-  }
-  return std::move(spans.json);
-}
-
-Json loss_data(const Lanes& lanes, const Lanes::Loss& loss) {
-  Spans spans;
-  spans.json["title"] = loss.title;
-  for (const auto& [start, end] : loss.spans) spans.add(lanes.since_start(start), lanes.since_start(end));
-  return std::move(spans.json);
-}
-
 }  // namespace
+
+Json timeline_head_json(const Report& report, const Lanes& lanes) {
+  Json head = run_json(report);
+  for (const auto& note : notes_of(lanes)) head["notes"].push_back(note);
+  head["span_ns"] = lanes.end - lanes.start;
+  return head;
+}
 
 std::string render_timeline_json(const Report& report, const Lanes& lanes) {
   const ProgramReport& program = lanes.program;
-  Json head = run_json(report);
-  for (const auto& note : notes_of(lanes)) head["notes"].push_back(note);
-  head.update({{"span_ns", lanes.end - lanes.start},
-               {"busy_ns", optional_json(program.time("program_busy"))},
+  Json head = timeline_head_json(report, lanes);
+  head.update({{"busy_ns", optional_json(program.time("program_busy"))},
                {"idle_ns", optional_json(program.time("program_idle"))},
                {"set_up_ns", optional_json(program.time("program_set_up"))},
                {"findings", program_findings_json(program)},
@@ -194,7 +149,7 @@ std::string render_timeline_json(const Report& report, const Lanes& lanes) {
   return text;
 }
 
-// Slices of one thread must nest there, so each lane is a thread. Times are microseconds.
+// The format wants the slices of a thread to nest, so each lane becomes a thread. Times are microseconds.
 std::string render_timeline_trace(const Lanes& lanes) {
   const auto us = [&lanes](std::uint64_t time) { return static_cast<double>(lanes.since_start(time)) / 1e3; };
   std::string text = R"({"displayTimeUnit":"ns","traceEvents":)";
@@ -215,7 +170,7 @@ std::string render_timeline_trace(const Lanes& lanes) {
     for (const Lanes::Lane& lane : lanes.lanes) {
       name_thread(++thread, lane.title);
       for (const Lanes::Item& item : lane.items) {
-        add_slice(thread, names[item.subject], name_of(item.event->kind), item.start, item.event->end);
+        add_slice(thread, names[item.subject], kind_name(item.event->kind), item.start, item.event->end);
         if (item.event->bytes > 0) list.more(R"(,"args":{{"bytes":{}}})", item.event->bytes);
         text += '}';
       }
@@ -238,35 +193,6 @@ std::string render_timeline_trace(const Lanes& lanes) {
   }
   text += "}\n";
   return text;
-}
-
-std::string render_timeline_html(const Report& report, const Lanes& lanes) {
-  const ProgramReport& program = lanes.program;
-  Json data = run_json(report);
-  for (const auto& note : notes_of(lanes)) data["notes"].push_back(note);
-  data.update({{"headlines", headlines_of(lanes)},
-               {"span_ns", lanes.end - lanes.start},
-               {"findings", program_findings_json(program)},
-               {"losses", Json::array()},
-               {"subjects", Json::array()},
-               {"lanes", Json::array()},
-               {"series", Json::array()}});
-  for (const Lanes::Subject& subject : lanes.subjects) {
-    Json details = Json::array();
-    for (const auto& [label, text] : details_of(lanes, subject)) details.push_back(Json::array({label, text}));
-    data["subjects"].push_back({{"kind", name_of(subject.kind)},
-                                {"name", subject.name},
-                                {"details", std::move(details)},
-                                {"command", subject.job != nullptr ? program.dive_command(subject.job->first()) : ""}});
-  }
-  for (const Lanes::Lane& lane : lanes.lanes) data["lanes"].push_back(lane_data(lanes, lane));
-  for (const Lanes::Loss& loss : lanes.losses) data["losses"].push_back(loss_data(lanes, loss));
-  for (const Lanes::Track& track : lanes.tracks) {
-    if (track.metric->unit == "share") data["series"].push_back(track_data(lanes, track));
-  }
-  Json page = Json::object();
-  page["timeline"] = std::move(data);
-  return html_page(page, "web/timeline/");
 }
 
 }  // namespace warpgauge

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/metrics/units.hpp"
-#include "view/text/text.hpp"
+#include "view/text/parts.hpp"
 
 namespace warpgauge {
 namespace {

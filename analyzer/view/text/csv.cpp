@@ -1,12 +1,17 @@
 #include "view/text/csv.hpp"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <set>
+
+#include "view/launches.hpp"
+#include "view/numbers.hpp"
+#include "view/ranking.hpp"
 
 namespace warpgauge {
 namespace {
 
-// A spreadsheet would run a text that starts like a formula.
+// A spreadsheet would run a text that starts like a formula, so such a text gets an apostrophe in front.
 std::string csv_cell(std::string_view text) {
   const std::string_view start = trim(text);
   const bool formula = !start.empty() && contains(std::string_view("=+-@"), start[0]) && !parse_number(text);
@@ -84,6 +89,34 @@ std::string render_csv(const Report& report, bool raw) {
       text += concat(start, ',', metric, ",\"", value_text(launch.metrics->value(id)), "\"\n");
   }
   return text;
+}
+
+std::string render_launches_csv(const TimelineSummary& timeline) {
+  std::vector<Strings> rows{
+      {"Kind", "Name", "Calls", "Total (ns)", "Share", "Average (ns)", "Minimum (ns)", "Maximum (ns)"}};
+  for (const auto* list : {&timeline.kernels, &timeline.copies}) {
+    for (const auto& row : *list) {
+      rows.push_back({list == &timeline.kernels ? "kernel" : "copy", KernelName(row.name).demangled, concat(row.calls),
+                      concat(row.total), concat(row.share), concat(average_ns(row)), concat(row.shortest),
+                      concat(row.longest)});
+    }
+  }
+  return render_rows_csv(rows);
+}
+
+std::string render_ranking_csv(const Ranking& ranking) {
+  const auto digits = [](const nlohmann::json& number) { return number.is_null() ? "" : number.dump(); };
+  std::vector<Strings> rows{{"Kind", "Name", "Calls", "Total (ns)", "Share", "Headroom", "Recoverable (ns)", "Cause",
+                             "Operator", "Function", "File", "Line", "Launch"}};
+  for (const RankedRow& row : ranking.rows) {
+    const RankedRecord record(ranking, row);
+    rows.push_back({record.kind, row.name, concat(row.calls), digits(optional_json(record.total)),
+                    record.share ? digits(*record.share) : "", digits(optional_json(row.headroom)),
+                    digits(optional_json(record.recoverable)), row.cause, record.operation, record.origin.function,
+                    record.origin.file, record.origin.line > 0 ? concat(record.origin.line) : "",
+                    row.launch != nullptr ? concat(row.launch->id) : ""});
+  }
+  return render_rows_csv(rows);
 }
 
 std::string render_rows_csv(const std::vector<Strings>& rows) {

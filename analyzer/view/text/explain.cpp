@@ -56,7 +56,7 @@ std::string rules_reference(const Catalog& catalog) {
   return text;
 }
 
-// Under the name of the file that defines them.
+// The metrics are grouped by the file that defines them.
 std::string metrics_reference(const Catalog& catalog) {
   std::map<std::string, std::string> tables;
   for (const Metric& metric : catalog.metrics) {

@@ -1,9 +1,9 @@
 #include "view/text/markdown.hpp"
 
-#include "analysis/kernel/identity.hpp"
-#include "analysis/metrics/units.hpp"
 #include "view/diff.hpp"
+#include "view/launch.hpp"
 #include "view/text/markdown_parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
@@ -22,14 +22,11 @@ std::string render_markdown(const Report& report) {
     const std::string& name = launch.name->brief;
     const bool skipped = launch.launch->status == Status::skipped;
     const auto text = [&](const char* role) { return skipped ? "n/a" : launch.metrics->text(report.role(role)); };
-    launches.push_back({concat(launch.id), name, format_shape(*launch.launch) + variant_label(launch), text("duration"),
+    launches.push_back({concat(launch.id), name, shape_text(launch), text("duration"),
                         skipped ? "skipped" : launch.verdict, text("compute"), text("memory"), text("headroom")});
     for (const Finding& finding : launch.findings) {
-      findings.push_back({name, severity_names[static_cast<std::size_t>(finding.severity)], finding.rule->id,
-                          finding.location
-                              ? place_text(finding.location->file.substr(finding.location->file.rfind('/') + 1),
-                                           finding.location->line)
-                              : "",
+      findings.push_back({name, severity_name(finding.severity), finding.rule->id,
+                          finding.location ? place_text(file_name(finding.location->file), finding.location->line) : "",
                           concat(finding.message, ' ', finding.excuse.empty() ? finding.advice : finding.excuse)});
     }
     for (const MetricId id : report.contents.metrics)
@@ -48,22 +45,19 @@ std::string render_diff_markdown(const RunComparison& comparison) {
   std::vector<Strings> rows;
   for (const KernelChange& change : comparison.changes) {
     Strings reasons;
-    for (const auto& part : change.account)
-      reasons.push_back(concat(part.cause, ' ', change_text(part.before, part.after, "ns")));
-    for (const auto& metric : change.metrics)
-      reasons.push_back(
-          concat(metric.metric->title, ' ', change_text(metric.before, metric.after, metric.metric->unit)));
+    for (const ChangedFigure& figure : changed_figures(change))
+      reasons.push_back(concat(figure.title, ' ', figure.before, " -> ", figure.after));
     Strings findings;
     for (const Finding* finding : change.fixed) findings.push_back("fixed " + finding->rule->id);
     for (const Finding* finding : change.introduced) findings.push_back("introduced " + finding->rule->id);
-    rows.push_back({pair_name(change), change_text(change.before_ns, change.after_ns, "ns"), change.summary,
-                    join(reasons, "; "), join(findings, "; ")});
+    rows.push_back({pair_name(change), concat(time_text(change.before_ns), " -> ", time_text(change.after_ns)),
+                    change.summary, join(reasons, "; "), join(findings, "; ")});
   }
   return concat("### warpgauge diff\n",
                 bullets({"Before: " + comparison.before_name, "After: " + comparison.after_name}),
                 table({"Kernel", "Duration", "Change", "Because", "Findings"}, rows),
-                bullets(names_of(comparison.only_before), "Only before: "),
-                bullets(names_of(comparison.only_after), "Only after: "));
+                bullets(launch_names(comparison.only_before), "Only before: "),
+                bullets(launch_names(comparison.only_after), "Only after: "));
 }
 
 }  // namespace warpgauge

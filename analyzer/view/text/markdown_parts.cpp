@@ -2,7 +2,8 @@
 
 namespace warpgauge::markdown {
 
-// Entities stay text everywhere, also in a table's cell, and make no link, mention or markup.
+// Special characters become HTML entities: unlike backslashes, those also work in a table's cell, and prevent links and
+// mentions.
 std::string escaped(std::string_view text) {
   std::string result;
   const std::string clean = printable(text);
@@ -35,7 +36,7 @@ std::string bullets(const Strings& items, const std::string& label) {
   return text;
 }
 
-// Indented code stays text whatever it holds.
+// Indented, because a line could close a fenced block.
 std::string code_block(const std::string& title, const Strings& lines) {
   std::string text = lines.empty() ? "" : concat('\n', title, "\n\n");
   for (const auto& line : lines) text += concat("    ", printable(line), '\n');

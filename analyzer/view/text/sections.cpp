@@ -1,8 +1,10 @@
+#include "view/sections.hpp"
+
 #include <cmath>
 
 #include "analysis/metrics/units.hpp"
+#include "view/text/parts.hpp"
 #include "view/text/plot.hpp"
-#include "view/text/text.hpp"
 
 namespace warpgauge {
 namespace {
@@ -26,13 +28,8 @@ void print_roofline(Terminal& terminal, const Report& report, const LaunchReport
     const std::string symbol(1, static_cast<char>('A' + (rows.size() - 1) % 26));
     plot.curve([&](double intensity) { return std::min(point.roof, intensity * launch.dram_roof); });
     plot.mark(point.dram_intensity.value_or(x.high), point.rate, symbol);
-    rows.push_back({{symbol, Tone::warning},
-                    point.title,
-                    format_quantity(point.rate, "FLOP/s"),
-                    format_quantity(point.roof, "FLOP/s"),
-                    point.dram_intensity ? format_quantity(*point.dram_intensity, "") : "no DRAM",
-                    format_quantity(point.ridge, ""),
-                    format_quantity(point.share_of_limit, "share")});
+    Terminal::Row& row = rows.emplace_back(Terminal::Row{{symbol, Tone::warning}, point.title});
+    for (const std::string& figure : roofline_figures(point)) row.emplace_back(figure);
   }
   plot.print(terminal, 2);
   terminal.table(4, "lLrrrrr", rows);
@@ -41,23 +38,8 @@ void print_roofline(Terminal& terminal, const Report& report, const LaunchReport
                          Tone::dim});
 }
 
-// What does not exist here is left out. What should have been measured and was not is shown as missing.
-MetricIds shown_metrics(const Section::Group& group, const LaunchReport& launch) {
-  Evaluator& metrics = *launch.metrics;
-  MetricIds ids = group.metrics;
-  std::erase_if(ids, [&](MetricId id) {
-    const Value& value = metrics.value(id);
-    return value.absence == Absence::not_on_chip || (group.hide_zero && (value.is_false() || value.does_not_apply())) ||
-           (!value.present() && launch.launch->counters.numbers.empty());
-  });
-  if (group.sorted)
-    std::stable_sort(ids.begin(), ids.end(),
-                     [&](MetricId a, MetricId b) { return metrics.value(a).number > metrics.value(b).number; });
-  return ids;
-}
-
-std::vector<Terminal::Row> rows_of(const Report& report, const LaunchReport& launch, const Section::Group& group,
-                                   std::size_t width, bool base_units) {
+std::vector<Terminal::Row> metric_rows(const Report& report, const LaunchReport& launch, const Section::Group& group,
+                                       std::size_t width, bool base_units) {
   Evaluator& metrics = *launch.metrics;
   const MetricIds ids = shown_metrics(group, launch);
   double largest = 0;
@@ -66,7 +48,7 @@ std::vector<Terminal::Row> rows_of(const Report& report, const LaunchReport& lau
   for (const MetricId id : ids) {
     const Metric& metric = report.catalog.metrics[id];
     const Value& value = metrics.value(id);
-    const double full = metric.scale() == Scale::other ? largest : (metric.scale() == Scale::share ? 1 : 100);
+    const double full = full_scale(metric).value_or(largest);
     const bool unscaled = base_units && value.present() && metric.scale() == Scale::other;
     rows.push_back({metric.title,
                     unscaled ? std::string(trim(concat(value.number, ' ', metric.unit))) : metrics.text(id),
@@ -96,7 +78,7 @@ void print_sections(Terminal& terminal, const Report& report, const LaunchReport
         print_roofline(terminal, report, launch);
         continue;
       }
-      const auto rows = rows_of(report, launch, group, terminal.width(), base_units);
+      const auto rows = metric_rows(report, launch, group, terminal.width(), base_units);
       if (rows.empty()) continue;
       start();
       if (!group.title.empty()) terminal.paragraph(4, {group.title, Tone::dim});

@@ -2,22 +2,15 @@
 
 #include "analysis/metrics/units.hpp"
 #include "sass/instruction.hpp"
-#include "view/text/text.hpp"
+#include "view/activity.hpp"
+#include "view/text/parts.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
 
 constexpr std::size_t most_hot_spots = 5;
 constexpr const char* how_to_get_lines = "No source lines: compile with -lineinfo (nvcc, NVRTC) to get them.";
-
-std::string count_text(double count) { return count > 0 ? format_quantity(count, "") : ""; }
-
-std::string excess_text(const Activity& activity) {
-  Strings parts;
-  if (activity.excess_sectors > 0) parts.push_back(format_quantity(activity.excess_sectors, "sector"));
-  if (activity.excess_wavefronts > 0) parts.push_back(format_quantity(activity.excess_wavefronts, "wavefront"));
-  return join(parts, ", ");
-}
 
 // The measured columns, which every listing starts with. Those that stay empty take no room.
 class Columns {
@@ -37,8 +30,8 @@ class Columns {
     constexpr double hot = 0.1;
     const double share = source_.has_samples ? source_.heat(activity) : 0;
     Terminal::Row cells{{share > 0 ? format_quantity(share, "share") : "", share > hot ? Tone::warning : Tone::plain},
-                        replace_all(activity.main_stall(), "_", " "),
-                        count_text(activity.executed),
+                        stall_text(activity),
+                        activity.executed > 0 ? format_quantity(activity.executed, "") : "",
                         {excess_text(activity), Tone::warning}};
     append(cells, rest);
     return cells;
@@ -48,7 +41,7 @@ class Columns {
   const SourceProfile& source_;
 };
 
-std::string place_of(const Listing::Line& line) { return concat(file_name(std::string(line.file)), ':', line.line); }
+std::string place_of(const Listing::Line& line) { return line_name(std::string(line.file), line.line); }
 
 std::string quoted(const Listing::Line& line) { return concat(place_of(line), "  ", trim(line.text)); }
 

@@ -10,30 +10,11 @@ namespace {
 constexpr std::size_t gap = 2;
 constexpr std::size_t narrowest_clipped = 8;
 
-bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }
-
-std::size_t bytes_of_first(std::string_view text, std::size_t characters) {
-  std::size_t at = 0;
-  for (; at < text.size(); ++at) {
-    if (starts_character(text[at]) && characters-- == 0) break;
-  }
-  return at;
-}
-
 }  // namespace
 
 Tone tone_of(Severity severity) {
   if (severity == Severity::info) return Tone::accent;
   return severity == Severity::warning ? Tone::warning : Tone::error;
-}
-
-std::size_t display_width(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
-}
-
-std::string clipped(std::string_view text, std::size_t width) {
-  if (display_width(text) <= width) return std::string(text);
-  return concat(text.substr(0, bytes_of_first(text, std::max<std::size_t>(width, 1) - 1)), "…");
 }
 
 std::string bar(double share, std::size_t width) {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "definitions/catalog.hpp"
+#include "view/characters.hpp"
 
 namespace warpgauge {
 
@@ -17,11 +18,8 @@ struct Style {
 enum class Tone { plain, bold, dim, good, warning, error, accent };
 
 Tone tone_of(Severity severity);
-std::size_t display_width(std::string_view text);
-// Cut to the width, with an ellipsis.
-std::string clipped(std::string_view text, std::size_t width);
 std::string bar(double share, std::size_t width);
-// One column for each share; a missing one is a question mark.
+// A bar chart on one line: a character for each share, and a question mark for a missing one.
 std::string columns_of(const std::vector<std::optional<double>>& shares);
 
 // Text for a terminal. Everything written through it is made printable, so that names from a capture stay text.
@@ -44,7 +42,8 @@ class Terminal {
   void paragraph(std::size_t indent, const Cell& text, const Cell& label = "");
   void heading(const std::string& title);
   // One letter a column: l or r for its alignment; L for one that is clipped when the table is too wide.
-  // A row's text in `below` gets a line of its own, which also has the first such cell in full if that is clipped.
+  // `below` is empty, or has a text for each row, which goes on a line below that row. If the row's first L cell is
+  // clipped, that line repeats it in full.
   void table(std::size_t indent, std::string_view columns, const std::vector<Row>& rows, const Strings& below = {});
   static Row header(const Strings& titles);
 

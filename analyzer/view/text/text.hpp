@@ -1,6 +1,11 @@
 #pragma once
 
-#include "analysis/kernel/report.hpp"
+// The reports for a terminal.
+
+#include "analysis/compare/comparison.hpp"
+#include "analysis/compare/ranking.hpp"
+#include "analysis/program/lanes.hpp"
+#include "analysis/program/timeline.hpp"
 #include "view/text/terminal.hpp"
 
 namespace warpgauge {
@@ -15,18 +20,13 @@ struct TextOptions {
 };
 
 std::string render_text(const Report& report, const TextOptions& options, Style style);
+std::string render_diff_text(const RunComparison& comparison, Style style);
+std::string render_launches_text(const TimelineSummary& timeline, const std::string& suggestion, Style style);
+// The lanes are those of the report's program.
+std::string render_timeline_text(const Report& report, const Lanes& lanes, Style style);
 
-// Parts that other outputs share.
-// "613 us, where about 90 us would do (6.8x): 310 us integer division (sum.cu:13), ..."; the launch must have an
-// account.
-std::string time_account_text(const Report& report, const LaunchReport& launch);
-// "warpgauge: WHAT on DEVICES", and the notes on the run.
-void print_run(Terminal& terminal, const Report& report, const std::string& what);
-void print_finding(Terminal& terminal, const Finding& finding);
-void print_sections(Terminal& terminal, const Report& report, const LaunchReport& launch, bool base_units);
-void print_hot_spots(Terminal& terminal, const SourceProfile& source, const Launch& launch);
-void print_listing(Terminal& terminal, const SourceProfile& source, const Strings& views);
-void print_kernel_spread(Terminal& terminal, const std::vector<KernelSummary>& kernels);
-std::string file_name(const std::string& path);
+inline constexpr std::size_t usual_ranked_rows = 15;
+// With no more than the usual rows, it fits 100 lines.
+std::string render_ranking_text(const Ranking& ranking, std::size_t most_rows, Style style);
 
 }  // namespace warpgauge

@@ -1,13 +1,12 @@
 #include "view/timeline.hpp"
 
 #include "analysis/metrics/units.hpp"
-#include "view/ranking.hpp"
+#include "view/text/parts.hpp"
 #include "view/text/text.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 namespace {
-
-constexpr const char* shared_figures = "Counters are the whole device's, so they include the work that ran beside it.";
 
 std::size_t chart_width(const Terminal& terminal) {
   constexpr std::size_t room_for_titles = 28;
@@ -22,7 +21,7 @@ Terminal::Row chart_row(const std::string& title, const Lanes::Shares& shares, c
 void add_tracks(std::vector<Terminal::Row>& rows, const Lanes& lanes, const SampledSeries* only, std::uint64_t from,
                 std::uint64_t to, std::size_t width) {
   for (const Lanes::Track& track : lanes.tracks) {
-    if (track.metric->unit != "share" || (only != nullptr && track.series != only)) continue;
+    if (!is_charted(track) || (only != nullptr && track.series != only)) continue;
     rows.push_back(
         chart_row(track.title, Lanes::means(track, from, to, width), Lanes::means(track, from, to, 1).front()));
   }
@@ -47,22 +46,16 @@ void print_charts(Terminal& terminal, const Lanes& lanes) {
 void print_kernels(Terminal& terminal, const Lanes& lanes) {
   constexpr std::size_t most_rows = 12;
   const ProgramReport& program = lanes.program;
-  MetricIds shown;
+  const MetricIds shown = charted_metrics(lanes);
   Strings titles{"total", "calls", "kernel"};
-  for (const Lanes::Track& track : lanes.tracks) {
-    const MetricId id = *program.catalog.find_metric(track.metric->name);
-    if (track.metric->unit != "share" || contains(shown, id)) continue;
-    shown.push_back(id);
-    titles.push_back(track.metric->title);
-  }
+  for (const MetricId id : shown) titles.push_back(program.catalog.metrics[id].title);
   titles.emplace_back(shown.empty() ? "" : "sampled verdict");
   std::vector<Terminal::Row> rows{Terminal::header(titles)};
   bool any_shared = false;
   for (const Lanes::Subject& subject : std::span(lanes.subjects).first(std::min(most_rows, program.jobs.size()))) {
     const SampledFigures& figures = subject.figures;
     Terminal::Row& row = rows.emplace_back(
-        Terminal::Row{format_time(subject.job->total),
-                      format_quantity(static_cast<double>(subject.job->launches.size()), ""), subject.name});
+        Terminal::Row{format_time(subject.job->total), count_text(subject.job->launches.size()), subject.name});
     for (const MetricId id : shown)
       row.emplace_back(figures.values.contains(id) ? format_quantity(figures.values.at(id), "share") : "");
     if (shown.empty()) continue;
@@ -73,10 +66,10 @@ void print_kernels(Terminal& terminal, const Lanes& lanes) {
   if (program.jobs.size() > most_rows) rows.push_back({"", "", concat('[', program.jobs.size() - most_rows, " more]")});
   terminal.line();
   terminal.table(0, concat("rrL", std::string(shown.size(), 'r'), 'L'), rows);
-  if (any_shared) terminal.paragraph(0, {shared_figures, Tone::dim}, {"* ", Tone::dim});
+  if (any_shared) terminal.paragraph(0, {shared_counters_caveat, Tone::dim}, {"* ", Tone::dim});
 }
 
-// Its phases are lost in the chart of the whole run.
+// One launch of the longest kernel gets a chart of its own, since the whole run's is too coarse to show its phases.
 void print_longest(Terminal& terminal, const Lanes& lanes) {
   const Lanes::Subject& subject = lanes.subjects.front();
   terminal.line();
@@ -92,54 +85,6 @@ void print_longest(Terminal& terminal, const Lanes& lanes) {
 }
 
 }  // namespace
-
-Strings headlines_of(const Lanes& lanes) {
-  return {busy_and_idle_text(lanes.program.time("program_busy").value_or(0), lanes.program.time("program_idle"))};
-}
-
-Strings notes_of(const Lanes& lanes) {
-  constexpr double least_share_noted = 0.02;
-  const ProgramReport& program = lanes.program;
-  Strings notes;
-  if (const double set_up = program.time("program_set_up").value_or(0);
-      set_up > least_share_noted * static_cast<double>(lanes.end - lanes.start))
-    notes.push_back(set_up_note(set_up));
-  if (lanes.tracks.empty()) notes.emplace_back("No counters were sampled.");
-  std::uint64_t lost = 0;
-  std::size_t places = 0;
-  for (const Lanes::Loss& loss : lanes.losses) {
-    for (const auto& [start, end] : loss.spans) lost += end - start;
-    places += loss.spans.size();
-  }
-  if (lost > 0)
-    notes.push_back(concat("Samples are lost for ", format_time(static_cast<double>(lost)), ", in ",
-                           counted(places, "place"),
-                           lanes.losses.size() > 1 ? concat(", summed over ", lanes.losses.size(), " GPUs") : "",
-                           ". Changing the interval loses some, while --interval 250us lasts for 25 s."));
-  return notes;
-}
-
-std::vector<std::pair<std::string, std::string>> details_of(const Lanes& lanes, const Lanes::Subject& subject) {
-  if (subject.job == nullptr) return {};
-  const Job& job = *subject.job;
-  const KernelShape& shape = job.first().shape();
-  const SampledFigures& figures = subject.figures;
-  std::vector<std::pair<std::string, std::string>> details{
-      {"Kernel", KernelName(shape.mangled).demangled},
-      {"Shape", format_shape(shape)},
-      {"Launches like it", concat(job.launches.size(), ", of ", format_time(job.shortest), " to ",
-                                  format_time(job.longest), "; ", format_time(job.total), " in all")}};
-  if (const std::string origin = origin_text({.origin = job.first().origin()}); !origin.empty())
-    details.emplace_back("From", origin);
-  if (!figures.missing.empty()) details.emplace_back("Sampled figures", "none: " + figures.missing);
-  if (!figures.values.empty()) details.emplace_back("Sampled verdict", concat(figures.verdict, ". ", figures.summary));
-  for (const auto& [id, value] : figures.values) {
-    const Metric& metric = lanes.program.catalog.metrics[id];
-    details.emplace_back(metric.title + " (sampled)", format_quantity(value, metric.unit));
-  }
-  if (figures.shared) details.emplace_back("Beware", shared_figures);
-  return details;
-}
 
 std::string render_timeline_text(const Report& report, const Lanes& lanes, Style style) {
   const ProgramReport& program = lanes.program;

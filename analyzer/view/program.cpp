@@ -1,0 +1,36 @@
+#include "view/program.hpp"
+
+#include "analysis/metrics/units.hpp"
+
+namespace warpgauge {
+
+std::string busy_and_idle_text(double busy, std::optional<double> idle) {
+  if (!idle) return concat("The GPU worked for ", format_time(busy), "; its idle time was not recorded.");
+  return concat("From its first work to its last, the GPU worked for ", format_time(busy), " and was idle for ",
+                format_time(*idle), " (", format_quantity(busy + *idle > 0 ? *idle / (busy + *idle) : 0, "share"),
+                ").");
+}
+
+std::string set_up_note(double set_up) {
+  return concat(format_time(set_up),
+                " of gaps before kernels first ran are taken for set-up, and left out. To see only steady "
+                "work, mark it with an NVTX range and give --nvtx-include.");
+}
+
+std::string stake_text(const ProgramFinding& finding) {
+  return concat("about ", format_time(finding.at_stake), " at stake");
+}
+
+std::string origin_text(const RankedRow& row) {
+  Strings parts;
+  if (const Origin* origin = row.origin) {
+    parts = {line_of(*origin), operation_of(*origin), origin->input_shapes};
+    std::erase_if(parts, [&row](const std::string& part) { return part.empty() || part == row.name; });
+  }
+  if (!row.ranges.empty() && (row.origin == nullptr || row.origin->operation.empty()))
+    parts.push_back((parts.empty() ? "the range " : "in ") + join(row.ranges, "/"));
+  if (row.other_origins > 0 && !parts.empty()) parts.emplace_back("and elsewhere");
+  return join(parts, " ");
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,118 @@
+#include "view/ranking.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analysis/metrics/units.hpp"
+#include "view/program.hpp"
+#include "view/wording.hpp"
+
+namespace warpgauge {
+namespace {
+
+std::string floor_headline(const Ranking& ranking) {
+  const double to_win =
+      std::min(ranking.to_win_in_kernels + ranking.to_win_outside, ranking.busy + ranking.idle.value_or(0));
+  const bool any_floor =
+      std::any_of(ranking.rows.begin(), ranking.rows.end(), [](const auto& row) { return row.headroom; });
+  const std::string outside =
+      concat(format_time(ranking.to_win_outside), " can be won in gaps, copies and tiny launches");
+  if (!any_floor)
+    return concat("The kernels' floor is not known", ranking.to_win_outside > 0 ? "; " + outside : "", '.');
+  const double elapsed = ranking.busy + ranking.idle.value_or(0);
+  if (to_win == 0) return "The kernels that were measured are near their floor.";
+  const std::string inside = format_time(ranking.to_win_in_kernels);
+  std::string gains = ranking.to_win_outside > 0 ? outside : inside + " can be won in kernels";
+  if (ranking.to_win_outside > 0 && ranking.to_win_in_kernels > 0) gains += concat(", and ", inside, " in kernels");
+  return concat("About ", format_time(elapsed - to_win), " would do for these ", format_time(elapsed), ": ", gains,
+                '.');
+}
+
+std::string fix_first_headline(const Ranking& ranking) {
+  const RankedRow& top = ranking.rows.front();
+  if (top.recoverable.value_or(0) <= 0) {
+    return concat(top.recoverable ? "Nothing was found to fix. " : "", "The most time, ", format_time(top.total),
+                  ", goes to ", top.name, '.');
+  }
+  const std::string line = top.origin != nullptr && top.finding == nullptr ? line_of(*top.origin) : "";
+  return concat("Fix first: ", top.name, line.empty() ? "" : concat(" (", line, ')'), ", for about ",
+                format_time(top.recoverable.value_or(0)), top.cause.empty() ? "" : ": " + top.cause, '.');
+}
+
+std::string kind_of(const Ranking& ranking, const RankedRow& row) {
+  if (row.kind == RankedRow::Kind::kernels) return rank_by_names[static_cast<std::size_t>(ranking.by)];
+  return row.kind == RankedRow::Kind::copies ? "copy" : "program";
+}
+
+}  // namespace
+
+Strings headlines_of(const Ranking& ranking) {
+  if (ranking.rows.empty()) return {};
+  return {ranking.report.program
+              ? busy_and_idle_text(ranking.busy, ranking.idle)
+              : concat("The measured launches take ", format_time(ranking.busy), "; idle time was not recorded."),
+          floor_headline(ranking), fix_first_headline(ranking)};
+}
+
+Strings notes_of(const Ranking& ranking) {
+  Strings notes;
+  const Report& report = ranking.report;
+  if (ranking.set_up > least_share_noted * ranking.whole) notes.push_back(set_up_note(ranking.set_up.value_or(0)));
+  if (ranking.untimed_launches > 0) {
+    notes.push_back(concat("The totals lack ", counted(ranking.untimed_launches, "launch"),
+                           " that this capture did not time. 'warpgauge triage -- PROGRAM' times all."));
+  }
+  if (report.program && !ranking.idle)
+    notes.emplace_back("Kernels were timed between replays, so gaps and copies are unknown.");
+  for (const LaunchReport& launch : report.launches) {
+    const Problems& problems = launch.launch->problems;
+    const auto denial = std::find_if(problems.begin(), problems.end(), [](const Problem& problem) {
+      return problem.code == ProblemCode::counters_forbidden || problem.code == ProblemCode::counters_busy;
+    });
+    if (denial == problems.end()) continue;
+    notes.push_back(
+        "Without counters, a cause that starts with 'perhaps' is a guess from the launch's shape and its code. " +
+        denial->text());
+    return notes;
+  }
+  if (ranking.unmeasured > least_share_noted * ranking.whole)
+    notes.push_back(
+        concat(format_time(ranking.unmeasured), " of the kernels' time has no floor, and is counted as needed."));
+  return notes;
+}
+
+RankedRow sum_of_rows(std::span<const RankedRow> rows) {
+  RankedRow sum{RankedRow::Kind::program, counted(rows.size(), "more row")};
+  double near_floor = 0;
+  for (const RankedRow& row : rows) {
+    sum.calls += row.calls;
+    sum.timed_calls += row.timed_calls;
+    sum.total += row.total;
+    if (row.recoverable) sum.recoverable = sum.recoverable.value_or(0) + *row.recoverable;
+    if (row.headroom && row.recoverable == 0) near_floor += row.total - row.unmeasured;
+  }
+  if (near_floor > 0) sum.cause = format_time(near_floor) + " near its floor";
+  return sum;
+}
+
+Strings figures_of(const Ranking& ranking, const RankedRow& row) {
+  const bool timed = row.timed_calls > 0;
+  return {row.recoverable ? (*row.recoverable > 0 ? format_time(*row.recoverable) : "0") : "n/a",
+          timed ? format_time(row.total) : "n/a", timed ? format_quantity(ranking.share(row), "share") : "n/a",
+          count_text(row.calls),
+          row.headroom ? fmt::format("{:.1f}x", *row.headroom) : (row.kind == RankedRow::Kind::kernels ? "n/a" : "")};
+}
+
+RankedRecord::RankedRecord(const Ranking& ranking, const RankedRow& row)
+    : kind(kind_of(ranking, row)),
+      origin(row.origin != nullptr ? *row.origin : Origin()),
+      operation(origin.operation.empty() ? origin.backward : origin.operation) {
+  if (row.timed_calls > 0) {
+    total = std::round(row.total);
+    share = ranking.share(row);
+  }
+  if (row.recoverable) recoverable = std::round(*row.recoverable);
+}
+
+}  // namespace warpgauge

@@ -1,13 +1,26 @@
-"""The HTML report of launches, in headless Chromium. test_html_firefox.py repeats it in Firefox."""
+"""The HTML report of launches, in headless Chromium."""
 
+import itertools
 import sys
 import unittest
 
-from browser import COLLISIONS, CUT_OFF, MARKUP, PAINTED, PageTest, data_of, with_data
+from browser import (
+    COLLISIONS,
+    CUT_OFF,
+    MARKUP,
+    PAINTED,
+    PageTest,
+    also_in_firefox,
+    data_of,
+    json_report,
+    rendered,
+    with_data,
+)
 from cli_case import BASELINE, RECORDINGS, ZOO, edited_copy
 from harness import NOT_MEASURED, VIOLATION, warpgauge
 
 LAUNCH_ROWS = ".launches tbody tr"
+LAYOUT_FLAWS = f"[...{CUT_OFF}, ...{COLLISIONS}]"
 BRIGHTNESS = r"Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0])"
 
 
@@ -23,20 +36,24 @@ class LaunchesPage(PageTest):
 
 
 class ReportTest(LaunchesPage):
-    def test_every_launch_agrees_with_the_json_report(self):
-        self.open_zoo()
-        for launch in warpgauge("report", ZOO, "--format", "json").launches:
+    @also_in_firefox
+    def test_every_launch_agrees_with_the_json_report_and_fits_a_phone(self):
+        self.open_zoo(width=360)
+        for launch in json_report("report", ZOO)["launches"]:
             with self.subTest(launch["name"]):
                 self.page.on(f"{LAUNCH_ROWS}:nth-child({launch['id'] + 1})", "click()")
-                self.assertEqual(self.page.texts(".answer .kernel"), [launch["name"]])
-                self.assertEqual(self.page.texts(".badge.verdict"), [launch["verdict"]])
+                self.assertEqual(
+                    self.page.texts(".answer .kernel, .badge.verdict"), [launch["name"], launch["verdict"]]
+                )
                 self.assertEqual(self.page.texts(".finding h3 + p"), [found["message"] for found in launch["findings"]])
-                self.assertNotRegex(self.page.on("main", "innerHTML"), r"NaN|undefined|Infinity|\[object")
+                self.assertIsNone(self.page.on("main", r"innerHTML.match(/.{0,40}(NaN|undefined|Infinity|\[object)/)"))
+                self.assertEqual(self.page.evaluate(LAYOUT_FLAWS), [])
 
+    @also_in_firefox
     def test_the_account_is_one_bar_whose_parts_are_as_long_as_their_times(self):
         command = ("report", ZOO.with_name("advice.wgcap"), "-k", "sum_slow")
         self.open(*command)
-        (launch,) = warpgauge(*command, "--format", "json").launches
+        (launch,) = json_report(*command)["launches"]
         parts = [part for part in launch["time_account"] if part["ns"] > 0.005 * launch["metrics"]["duration"]]
         widths = self.page.evaluate(
             "[...document.querySelectorAll('.account .stack span')].map(part => part.getBoundingClientRect().width)"
@@ -45,6 +62,7 @@ class ReportTest(LaunchesPage):
             self.assertAlmostEqual(width / sum(widths), part["ns"] / launch["metrics"]["duration"], delta=0.01)
         self.assertRegex(self.page.texts(".account li")[1], r"\d+ us integer division advice.cu:13")
 
+    @also_in_firefox
     def test_figures_read_as_in_the_text_report(self):
         self.open_kernel("saxpy")
         text = " ".join(warpgauge("report", ZOO, "-k", "saxpy").stdout.split())
@@ -52,6 +70,7 @@ class ReportTest(LaunchesPage):
         self.assertGreater(len(rows), 50)
         self.assertEqual([row for row in rows if " ".join(row) not in text], [])
 
+    @also_in_firefox
     def test_the_charts_show_saxpy(self):
         self.open_kernel("saxpy")
         marks = self.page.evaluate(
@@ -70,9 +89,10 @@ class ReportTest(LaunchesPage):
         self.assertEqual(len(widths), 4)
         self.assertEqual(widths, sorted(set(widths), reverse=True))
 
+    @also_in_firefox
     def test_sorting_and_filtering(self):
         self.open_zoo()
-        launches = warpgauge("report", ZOO, "--format", "json").launches
+        launches = json_report("report", ZOO)["launches"]
         by_time = [str(launch["id"]) for launch in sorted(launches, key=lambda launch: launch["metrics"]["duration"])]
         for expected in (by_time[::-1], by_time):
             self.page.on(".launches th:nth-child(3) button", "click()")
@@ -82,6 +102,7 @@ class ReportTest(LaunchesPage):
         self.page.type_into("input", " bank-conflicts")
         self.assertEqual(self.column(2), ["transpose<0>"])
 
+    @also_in_firefox
     def test_the_keyboard_chooses_a_launch_and_reaches_a_formula(self):
         self.open("report", ZOO, fragment="#launch-1")
         self.page.on(".launches th:last-child button", "focus()")
@@ -105,6 +126,7 @@ class ReportTest(LaunchesPage):
         self.page.on(".status button", "click()")
         self.assertIn("LDG", self.page.evaluate("document.activeElement.textContent"))
 
+    @also_in_firefox
     def test_a_finding_leads_to_its_instruction(self):
         self.open_kernel("transpose")
         self.page.on(".finding .place button", "focus()")
@@ -117,8 +139,10 @@ class ReportTest(LaunchesPage):
     def test_one_key_leads_from_a_source_line_to_its_finding(self):
         self.open_kernel("transpose")
         line = self.page.on(".finding.warning .place button", "textContent").split(":")[1]
-        rows = self.page.texts(".source tbody tr")
-        row = next(i for i in range(len(rows)) if self.page.texts(f".source tr:nth-child({i + 1}) td.dim") == [line])
+        numbers = (
+            "[...document.querySelectorAll('.source tbody tr')].map(row => row.querySelector('.dim')?.textContent)"
+        )
+        row = self.page.evaluate(numbers).index(line)
         self.page.on(f".source tbody tr:nth-child({row + 1})", "focus()")
         self.page.press("Enter")
         self.assertIn("this line's finding", self.page.on(".back", "textContent"))
@@ -139,6 +163,7 @@ class ReportTest(LaunchesPage):
         self.assertEqual(self.page.texts(".launches [aria-current] td:first-child"), ["1"])
         self.assertEqual(self.page.texts(".answer h2 .dim"), ["#1"])
 
+    @also_in_firefox
     def test_back_returns_from_the_code_to_the_finding(self):
         path = self.open_kernel("transpose")
         self.page.on(".finding .place button", "focus()")
@@ -158,21 +183,23 @@ class ReportTest(LaunchesPage):
             self.assertTrue(self.page.shows(shown))
 
     def test_the_filter_finds_rules_of_every_severity(self):
-        launches = warpgauge("report", ZOO, "--format", "json").launches
+        launches = json_report("report", ZOO)["launches"]
         rule = next(found["rule"] for launch in launches for found in launch["findings"] if found["severity"] == "info")
         self.open_zoo()
         self.page.type_into("input", rule)
         expected = [str(launch["id"]) for launch in launches if rule in [found["rule"] for found in launch["findings"]]]
         self.assertEqual(self.column(1), expected)
 
-    def test_nothing_is_cut_off_and_no_labels_collide(self):
-        for width, step in ((360, 1), (820, 5), (1280, 2)):
+    @also_in_firefox
+    def test_nothing_is_cut_off_and_no_labels_collide_on_wider_screens(self):
+        for width, step in ((820, 5), (1280, 2)):
             self.open_zoo(width=width)
             for row in range(0, len(self.column(1)), step):
                 with self.subTest(width=width, launch=row):
                     self.page.on(f"{LAUNCH_ROWS}:nth-child({row + 1})", "click()")
-                    self.assertEqual(self.page.evaluate(f"[...{CUT_OFF}, ...{COLLISIONS}]"), [])
+                    self.assertEqual(self.page.evaluate(LAYOUT_FLAWS), [])
 
+    @also_in_firefox
     def test_the_button_turns_the_page_dark(self):
         self.open_kernel("saxpy")
         self.assertGreater(self.page.evaluate(BRIGHTNESS), 200)
@@ -200,6 +227,7 @@ class ReportTest(LaunchesPage):
         self.assertEqual(self.page.texts(".answer .notice"), ["skipped It uses the heap."])
         self.assertEqual(set(self.column(4)), {"skipped"})
 
+    @also_in_firefox
     def test_names_and_source_stay_text(self):
         def add_markup(kind, record):
             if kind == "run":
@@ -217,23 +245,25 @@ class ReportTest(LaunchesPage):
             self.assertIn(MARKUP, self.page.on(selector, "textContent"))
         self.assert_no_markup_ran()
 
+    @also_in_firefox
     def test_a_thousand_launches_open_within_two_seconds(self):
-        copies = -(-1000 // len(warpgauge("report", ZOO, "--format", "json").launches))
-        path = self.open("report", *[ZOO] * copies, "-c", "1000")
-        # In a real run every launch has samples of its own, where these copies share theirs.
-        data = data_of(path.read_text())
+        html = rendered("report", ZOO, "--format", "html").stdout
+        data = data_of(html)
         report = data["report"]
-        report["profiles"] = [report["profiles"][launch["profile"]] for launch in report["launches"]]
-        for launch in report["launches"]:
-            launch["profile"] = launch["id"]
-        path.write_text(with_data(path.read_text(), data))
+        # As in a real run, every launch has samples of its own.
+        launches = list(itertools.islice(itertools.cycle(report["launches"]), 1000))
+        report["profiles"] = [report["profiles"][launch["profile"]] for launch in launches]
+        report["launches"] = [launch | {"id": i, "profile": i} for i, launch in enumerate(launches)]
+        path = self.temporary_folder() / "page.html"
+        path.write_text(with_data(html, data))
 
-        times = []
+        # A busy machine gets two more tries.
         for _ in range(3):
             self.page.open(path, "#launches")
-            times.append(self.page.evaluate(PAINTED))
-        print(f"1,000 launches, {path.stat().st_size / 1e6:.1f} MB: opened in {min(times):.0f} ms", file=sys.stderr)
-        self.assertLess(min(times), 2000)
+            if (time := self.page.evaluate(PAINTED)) < 2000:
+                break
+        print(f"1,000 launches, {path.stat().st_size / 1e6:.1f} MB: opened in {time:.0f} ms", file=sys.stderr)
+        self.assertLess(time, 2000)
         self.page.open(path, "#launch-999")
         self.assertEqual(self.page.texts(".launches [aria-current] td:first-child"), ["999"])
 
@@ -242,9 +272,8 @@ class ChromiumOnlyTest(LaunchesPage):
     """Firefox's driver neither lists requests nor sets the preferred colours."""
 
     def test_the_page_loads_nothing(self):
-        path = self.open_kernel("saxpy")
-        requests = [event["request"]["url"] for event in self.page.seen("Network.requestWillBeSent")]
-        self.assertEqual(requests, [path.as_uri()])
+        self.open_kernel("saxpy")
+        self.assertEqual(self.page.requests(), [self.page.address])
 
     def test_it_follows_the_preferred_colours(self):
         self.open_kernel("saxpy")
@@ -255,9 +284,10 @@ class ChromiumOnlyTest(LaunchesPage):
 
 
 class CheckAndDiffTest(LaunchesPage):
+    @also_in_firefox
     def test_check_lists_the_failures_and_leads_to_their_launches(self):
         self.open("check", ZOO, code=VIOLATION, width=360)
-        result = warpgauge("check", ZOO, "--format", "json").report
+        result = json_report("check", ZOO)
         failed = [kernel["name"] for kernel in result["kernels"] if kernel["gate"] == "fail"]
         self.assertIn(result["gate"]["summary"], self.page.on(".check .notice", "textContent"))
         self.assertEqual(self.page.texts(".check .entry .kernel"), failed)
@@ -300,6 +330,7 @@ class CheckAndDiffTest(LaunchesPage):
         self.assertIn("Measure again", self.page.evaluate(f"{reason}.textContent"))
         self.assertLess(self.page.evaluate(f"{reason}.getBoundingClientRect().bottom"), 500)
 
+    @also_in_firefox
     def test_diff_shows_the_change_and_the_fixed_finding(self):
         self.open("diff", ZOO, "--pair", "transpose<0>=transpose<1>", width=360)
         self.assertRegex(self.page.on(".diff h3", "textContent"), r"transpose<0> -> transpose<1>2\.\d+x faster")
@@ -308,6 +339,7 @@ class CheckAndDiffTest(LaunchesPage):
         self.assertRegex(self.page.on(".diff", "textContent"), "Before: .*zoo.wgcap.*After: .*Time: bank conflicts")
         self.assertEqual(self.page.evaluate(CUT_OFF), [])
 
+    @also_in_firefox
     def test_a_capture_does_not_differ_from_itself(self):
         self.open("diff", ZOO, ZOO)
         self.assertEqual(self.page.texts(".diff .entry"), [])

@@ -1,8 +1,8 @@
-"""The ranking that the HTML report opens on, in headless Chromium and Firefox."""
+"""The ranking that the HTML report opens on, in headless Chromium."""
 
 import unittest
 
-from browser import CUT_OFF, MARKUP, PAINTED, Firefox, PageTest, data_of, with_data
+from browser import CUT_OFF, MARKUP, PAINTED, PageTest, also_in_firefox, data_of, json_report, rendered, with_data
 from cli_case import RECORDINGS, ZOO
 from harness import warpgauge
 
@@ -16,7 +16,7 @@ def group(index):
 
 
 def rows_of(*arguments):
-    return warpgauge("triage", *arguments, "--format", "json").report["ranking"]
+    return json_report("triage", *arguments)["ranking"]
 
 
 class RankingTest(PageTest):
@@ -61,6 +61,7 @@ class RankingTest(PageTest):
         self.page.on(f"{group(index)} .opener", "click()")
         self.assertEqual(self.page.texts(".job"), [])
 
+    @also_in_firefox
     def test_back_returns_to_the_row_that_was_left(self):
         rows = rows_of(TRAINING)
         self.open("triage", TRAINING)
@@ -81,7 +82,7 @@ class RankingTest(PageTest):
         self.assertEqual((self.page.shows("#ranking"), self.page.shows(".launches")), (True, False))
 
     def test_without_launches_it_shows_the_finding_and_what_is_missing(self):
-        report = warpgauge("triage", STARVED, "--format", "json").report
+        report = json_report("triage", STARVED)
         self.open("triage", STARVED)
         self.assertEqual(self.page.texts("nav, .ranking .link"), [])
         self.assertEqual(self.figures(1), ["n/a", "8.01 ms", "63.3%", "10", "n/a"])
@@ -90,6 +91,7 @@ class RankingTest(PageTest):
         self.assertEqual(self.page.texts(".finding h3 + p"), [report["program_findings"][0]["message"]])
         self.assertEqual(self.page.texts(".command code"), [report["ranking"][0]["command"]])
 
+    @also_in_firefox
     def test_a_click_selects_the_whole_command(self):
         self.open("triage", STARVED)
         self.page.on(".opener", "click()")
@@ -105,6 +107,7 @@ class RankingTest(PageTest):
         for shown, job in zip(self.page.texts(".job code"), row["jobs"], strict=True):
             self.assertIn(job["name"], shown)
 
+    @also_in_firefox
     def test_open_rows_fit_every_width(self):
         path = self.open("triage", TRAINING)
         for width in (360, 920):
@@ -115,7 +118,7 @@ class RankingTest(PageTest):
             self.assertNotRegex(self.page.on("#ranking", "innerHTML"), r"NaN|undefined|null|\[object")
 
     def test_names_stay_text(self):
-        html = warpgauge("triage", STARVED, "--format", "html").stdout
+        html = rendered("triage", STARVED, "--format", "html").stdout
         data = data_of(html)
         data["ranking"]["rows"][0].update(name=MARKUP, cause=MARKUP, origin_text=MARKUP, command=MARKUP)
         self.open_html(with_data(html, data))
@@ -123,10 +126,6 @@ class RankingTest(PageTest):
         for part in (".opener", ".cause", ".origin", ".command code"):
             self.assertEqual(self.page.on(part, "textContent"), MARKUP)
         self.assert_no_markup_ran()
-
-
-class RankingInFirefoxTest(RankingTest):
-    browser = Firefox
 
 
 if __name__ == "__main__":

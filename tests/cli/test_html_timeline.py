@@ -1,11 +1,11 @@
-"""The timeline's page, in headless Chromium and Firefox."""
+"""The timeline's page, in headless Chromium."""
 
 import itertools
 import json
 import sys
 import unittest
 
-from browser import CUT_OFF, MARKUP, PAINTED, Firefox, PageTest, data_of, with_data
+from browser import CUT_OFF, MARKUP, PAINTED, PageTest, also_in_firefox, data_of, json_report, rendered, with_data
 from cli_case import RECORDINGS, edited_copy
 from harness import NOT_MEASURED, warpgauge
 
@@ -16,7 +16,7 @@ NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
 def timeline_of(capture):
-    return warpgauge("timeline", capture, "--format", "json").report
+    return json_report("timeline", capture)
 
 
 def nanoseconds(text):
@@ -30,8 +30,10 @@ def canvas_of(title):
 
 
 def edited_page(**changes):
-    html = warpgauge("timeline", STARVED, "--format", "html").stdout
-    return with_data(html, {"timeline": data_of(html)["timeline"] | changes})
+    html = rendered("timeline", STARVED, "--format", "html").stdout
+    data = data_of(html)
+    data["timeline"] |= changes
+    return with_data(html, data)
 
 
 def subject(name, kind="kernel"):
@@ -44,12 +46,11 @@ def even_spans(count, period, duration):
 
 class TimelineTest(PageTest):
     def text(self, selector):
-        self.page.evaluate(PAINTED)
-        return self.page.on(selector, "textContent")
+        return self.page.evaluate(f"{PAINTED}.then(() => document.querySelector({json.dumps(selector)}).textContent)")
 
     def details(self):
-        self.page.evaluate(PAINTED)
-        return dict(zip(self.page.texts(".details dt"), self.page.texts(".details dd"), strict=True))
+        pairs = "[...document.querySelectorAll('.details dt')].map(dt => [dt.textContent, dt.nextSibling.textContent])"
+        return dict(self.page.evaluate(f"{PAINTED}.then(() => {pairs})"))
 
     def selected_times(self):
         details = self.details()
@@ -86,6 +87,7 @@ class TimelineTest(PageTest):
         self.assertEqual(self.page.texts(".notice"), ["note No counters were sampled."])
         self.assertIn("about 4.65 ms at stake", self.text(".finding h3"))
 
+    @also_in_firefox
     def test_events_are_drawn_at_their_times_and_a_click_selects_one(self):
         timeline = timeline_of(STARVED)
         self.open("timeline", STARVED)
@@ -113,6 +115,7 @@ class TimelineTest(PageTest):
         self.page.press("Escape")
         self.assertEqual(self.details(), {})
 
+    @also_in_firefox
     def test_the_wheel_zooms_at_the_pointer_and_a_drag_pans(self):
         span = timeline_of(PIPELINE)["span_ns"]
         self.open("timeline", PIPELINE)
@@ -139,6 +142,7 @@ class TimelineTest(PageTest):
         self.page.press("0")
         self.assertEqual(self.text(".window"), "all 33.7 ms")
 
+    @also_in_firefox
     def test_a_search_visits_matches_of_all_rows_in_order_and_starts_over(self):
         starts = [event["start_ns"] for event in timeline_of(STARVED)["events"] if "o" in event["name"].lower()]
         self.open("timeline", STARVED)
@@ -173,6 +177,7 @@ class TimelineTest(PageTest):
         self.click("DRAM", samples[10][0] / timeline["span_ns"])
         self.assertAlmostEqual(float(self.text(".details .kernel").strip("DRAM %")), 100 * samples[10][1], delta=0.06)
 
+    @also_in_firefox
     def test_lost_samples_are_marked_as_lost(self):
         timeline = timeline_of(LOST)
         self.open("timeline", LOST, code=NOT_MEASURED)
@@ -208,18 +213,21 @@ class TimelineTest(PageTest):
         threads = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
         self.assertEqual([threads[event["tid"]] for event in events if event.get("cat") == "lost"], titles)
 
+    @also_in_firefox
     def test_the_canvas_follows_the_theme(self):
         self.open("timeline", STARVED)
         light = self.column("thread 737 ranges", 0.5)[5]
         self.page.on(".theme", "click()")
         self.assertGreater(sum(self.column("thread 737 ranges", 0.5)[5]), sum(light) + 100)
 
+    @also_in_firefox
     def test_it_fits_a_phone(self):
         self.open("timeline", LOST, code=NOT_MEASURED, width=360)
         self.page.press(*"/masked", "Enter")
         self.assertIn("masked_fill", self.details()["Kernel"])
         self.assertEqual(self.page.evaluate(CUT_OFF), [])
 
+    @also_in_firefox
     def test_the_keyboard_reaches_rows_that_are_out_of_sight(self):
         lanes = [{"title": f"lane {i}", "subject": [i // 499], **even_spans(1, 0, 1000)} for i in range(500)]
         self.open_html(edited_page(subjects=[subject("other"), subject("last")], lanes=lanes, span_ns=1000))
@@ -240,6 +248,7 @@ class TimelineTest(PageTest):
         self.open_html(edited_page(subjects=[], lanes=[], span_ns=0))
         self.assertIn("No events were recorded", self.text("main"))
 
+    @also_in_firefox
     def test_two_million_events_open_and_respond(self):
         count, period = 500_000, 10_000
         subjects = [subject(f"kernel {i}") for i in range(1000)] + [subject("needle")]
@@ -268,10 +277,6 @@ class TimelineTest(PageTest):
         )
         self.assertLess(times.pop("open"), 10_000)
         self.assertLess(max(times.values()), 1000)
-
-
-class TimelineInFirefoxTest(TimelineTest):
-    browser = Firefox
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import harness
-from browser import Browser
+from browser import Browser, rendered, shared_browser
 from cli_case import CliTest
 
 LAB = ("lesson", "first-lab", "--recorded")
@@ -58,8 +58,9 @@ class LabTest(CliTest):
 
     def key(self, seed):
         """The derived value of each question."""
-        text = self.output(*LAB, "--key", "--seed", seed)
-        return dict(re.findall(r"(?m)^\| ([a-z-]+\.\d+) \| .*? \| (.*?) \|", text))
+        ran = rendered(*LAB, "--key", "--seed", seed)
+        self.assert_exit(ran, harness.DONE)
+        return dict(re.findall(r"(?m)^\| ([a-z-]+\.\d+) \| .*? \| (.*?) \|", ran.stdout))
 
     def marks(self, code=harness.DONE):
         return list(csv.DictReader(self.output("lesson", "--mark", self.folder, code=code).splitlines()))
@@ -169,16 +170,16 @@ class OnPaper(LabTest):
         self.assertRegex(text, "(?s)Active warps.*Eligible warps.*The gain")
 
     def test_a_seed_gives_each_student_other_values(self):
-        keys = [tuple(self.key(str(seed)).values()) for seed in (1, 2, 3, 4, 5, 1)]
-        self.assertEqual((len(set(keys)), keys[0]), (5, keys[-1]))
+        keys = [tuple(self.key(seed).values()) for seed in "12347"]
+        self.assertEqual(len(set(keys)), 5)
+        self.assertEqual(self.output(*LAB, "--key", "--seed", "1"), rendered(*LAB, "--key", "--seed", "1").stdout)
 
 
 class InABrowser(LabTest):
     def setUp(self):
         super().setUp()
-        self.page = Browser()
-        self.addCleanup(self.page.close)
-        self.page.call("Page.setDownloadBehavior", behavior="allow", downloadPath=str(self.folder))
+        self.page = shared_browser(Browser)
+        self.page.download_into(self.folder)
 
     def open(self, *arguments):
         self.path = self.temporary_folder() / "handout.html"
@@ -186,11 +187,11 @@ class InABrowser(LabTest):
         self.page.open(self.path, width=360)
 
     def answer(self, typed):
-        self.page.evaluate(f"""for (const [name, text] of Object.entries({json.dumps(typed)})) {{
+        self.page.evaluate(f"""Object.entries({json.dumps(typed)}).forEach(([name, text]) => {{
             const input = document.querySelector(`input[name="${{name}}"]`);
             input.value = text;
             input.dispatchEvent(new Event("input"));
-        }}""")
+        }})""")
 
     def hand_in(self, student):
         self.answer({"student": student})
@@ -204,7 +205,7 @@ class InABrowser(LabTest):
     def test_a_student_predicts_sees_the_measurement_and_hands_in(self):
         key = self.key("7")
         self.open(*LAB, "--handout", "--seed", "7")
-        self.assertEqual(len(self.page.seen("Network.requestWillBeSent")), 1)
+        self.assertEqual(self.page.requests(), [self.page.address])
         self.assertNotIn("Measured:", self.page.on("main", "textContent"))
         self.answer(key | {"occupancy.1": "lots"})
         self.page.on("form", "requestSubmit()")

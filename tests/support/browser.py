@@ -1,23 +1,18 @@
-"""Drives headless Chromium over its DevTools pipe, and Firefox over WebDriver BiDi. Neither needs a driver."""
+"""Opens the HTML pages in headless Chromium and Firefox, through Selenium."""
 
-import base64
-import contextlib
+import functools
 import json
 import os
 import re
-import select
 import shutil
-import signal
-import socket
-import struct
-import subprocess
+import sys
 import tempfile
-import time
 import unittest
-from pathlib import Path
 
 import harness
 
+# Where scripts/setup --test installs Selenium and geckodriver. Selenium is plain Python, so any interpreter can use it.
+INSTALLED = harness.ROOT / "build" / "browser"
 TIMEOUT = 60
 CHROMIUM_FLAGS = [
     "--headless",
@@ -27,20 +22,13 @@ CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--remote-debugging-pipe",
+    "--disable-extensions",
+    # Without these, every page that is opened starts a process, and stays in memory afterwards.
+    "--disable-site-isolation-trials",
+    "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance",
 ]
-# Chromium's code for each key, and WebDriver's.
-NAMED_KEYS = {
-    "Tab": (9, "\ue004"),
-    "Enter": (13, "\ue006"),
-    "Escape": (27, "\ue00c"),
-    "End": (35, "\ue010"),
-    "Home": (36, "\ue011"),
-    "ArrowLeft": (37, "\ue012"),
-    "ArrowUp": (38, "\ue013"),
-    "ArrowRight": (39, "\ue014"),
-    "ArrowDown": (40, "\ue015"),
-}
+# Without these, every page that is opened starts a process or two.
+FIREFOX_PREFERENCES = {"fission.autostart": False, "dom.ipc.processPrelaunch.enabled": False}
 MARKUP = '</script><img src=x onerror="window.ran=1"><!--<script>&amp;'
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 # The page, and whatever on it scrolls sideways.
@@ -66,11 +54,29 @@ COLLISIONS = """[...document.querySelectorAll('.chart')].flatMap(chart => {
 DATA_ELEMENT = re.compile(r'(?<=id="data">)(.*?)(?=</script>)', re.DOTALL)
 
 
+def unavailable(what):
+    """Skips the tests, but not in CI."""
+    failure = AssertionError if os.environ.get("CI") == "true" else unittest.SkipTest
+    return failure(f"no {what}; scripts/setup --test installs it")
+
+
 def find_program(*names):
-    """Skips the tests where there is none, but not in CI."""
-    if path := next(filter(None, map(shutil.which, names)), None):
-        return path
-    raise (AssertionError if os.environ.get("CI") == "true" else unittest.SkipTest)(f"no {names[0]} on PATH")
+    search = os.pathsep.join([os.environ.get("PATH", ""), str(INSTALLED / "bin")])
+    for name in names:
+        if path := shutil.which(name, path=search):
+            return path
+    raise unavailable(names[0])
+
+
+@functools.cache
+def load_webdriver():
+    """Imported only when a browser starts, so that a module's other tests run without Selenium."""
+    sys.path += map(str, INSTALLED.glob("lib/python3.*/site-packages"))
+    try:
+        from selenium import webdriver
+    except ImportError as error:
+        raise unavailable(f"Selenium ({error})") from None
+    return webdriver
 
 
 def data_of(html):
@@ -82,38 +88,56 @@ def with_data(html, data):
     return DATA_ELEMENT.sub(lambda _: text, html, count=1)
 
 
+@functools.cache
+def rendered(*arguments):
+    """Runs warpgauge once for each command line. The tests share the result, and must not change it."""
+    return harness.warpgauge(*arguments, timeout=200)
+
+
+def json_report(*arguments):
+    return rendered(*arguments, "--format", "json").report
+
+
 class Tab:
     """What is the same in both browsers."""
 
-    def __init__(self):
-        self._profile = tempfile.TemporaryDirectory(prefix="warpgauge-test-", ignore_cleanup_errors=True)
-        self._last_id = 0
-        self._address = {}
-        self.events = []  # since the page was opened
+    def __init__(self, driver):
+        self.driver = driver
+        self._visits = 0
+        driver.set_script_timeout(TIMEOUT)
 
     def close(self):
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._child.pid, signal.SIGKILL)
-        self._child.communicate()
-        self._profile.cleanup()
+        self.driver.quit()
 
-    def _receive(self):
-        message = json.loads(self._read())
-        if "method" in message:
-            self.events.append(message)
-        return message
+    def open(self, path, fragment="", width=1280, height=900):
+        # A new query makes the browser load the page again, also if only the fragment differs from the last address.
+        self._visits += 1
+        self.address = f"{path.as_uri()}?{self._visits}"
+        self._load(self.address + fragment, width, height)
 
-    def call(self, method, **params):
-        self._last_id += 1
-        self._write(json.dumps({"id": self._last_id, "method": method, "params": params, **self._address}).encode())
-        while (message := self._receive()).get("id") != self._last_id:
-            pass
-        if "error" in message:
-            raise AssertionError(f"{method}: {message}")
-        return message["result"]
+    def evaluate(self, expression):
+        """The expression's value, or that of its promise, as JSON gives it."""
+        script = f"return Promise.resolve({expression}).then(value => JSON.stringify(value ?? null))"
+        return json.loads(self.driver.execute_script(script))
 
-    def seen(self, method):
-        return [event["params"] for event in self.events if event["method"] == method]
+    def _actions(self):
+        return load_webdriver().ActionChains(self.driver, duration=0)
+
+    def press(self, *keys):
+        """Each is a character, or a name such as "ArrowDown"."""
+        named = {name.replace("_", ""): code for name, code in vars(load_webdriver().Keys).items()}
+        named["ENTER"] = named["RETURN"]  # Selenium's ENTER is on the number pad.
+        self._actions().send_keys(*(named[key.upper()] if len(key) > 1 else key for key in keys)).perform()
+
+    def drag(self, start, end):
+        actions = self._actions()
+        actions.w3c_actions.pointer_action.move_to_location(*start).pointer_down().move_to_location(*end).pointer_up()
+        actions.perform()
+
+    def wheel(self, at, pixels):
+        actions = self._actions()
+        actions.w3c_actions.wheel_action.scroll(x=at[0], y=at[1], delta_y=pixels)
+        actions.perform()
 
     def texts(self, selector):
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => node.textContent)")
@@ -141,191 +165,115 @@ class Browser(Tab):
 
     def __init__(self):
         program = find_program(os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-        super().__init__()
-        command = [program, *CHROMIUM_FLAGS, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-        # Chromium reads descriptor 3 and writes 4.
-        self._child = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", *command, f"--user-data-dir={self._profile.name}"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
+        driver_program = find_program("chromedriver")
+        webdriver = load_webdriver()
+        options = webdriver.ChromeOptions()
+        options.binary_location = program
+        for flag in CHROMIUM_FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE", "performance": "INFO"})
+        options.add_experimental_option("perfLoggingPrefs", {"enablePage": False})
+        super().__init__(webdriver.Chrome(options=options, service=webdriver.ChromeService(driver_program)))
+        self._command("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def _command(self, name, **parameters):
+        self.driver.execute_cdp_cmd(name, parameters)
+
+    def _load(self, address, width, height):
+        self._command(
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False
         )
-        self._unread = b""
-        target = self.call("Target.createTarget", url="about:blank")
-        self._address = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
-        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
-
-    def _read(self):
-        while b"\0" not in self._unread:
-            ready = select.select([self._child.stdout], [], [], TIMEOUT)[0]
-            if not (data := os.read(ready[0].fileno(), 1 << 20) if ready else b""):
-                raise AssertionError("Chromium does not answer")
-            self._unread += data
-        text, self._unread = self._unread.split(b"\0", 1)
-        return text
-
-    def _write(self, text):
-        self._child.stdin.write(text + b"\0")
-        self._child.stdin.flush()
-
-    def _navigate(self, url):
-        self.events.clear()
-        self.call("Page.navigate", url=url)
-        while not self.seen("Page.loadEventFired"):
-            self._receive()
-
-    def open(self, path, fragment="", width=1280, height=900):
-        self._navigate("about:blank")
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.prefer("light")
-        self._navigate(path.as_uri() + fragment)
+        self.requests()
+        self.driver.get(address)
 
     def prefer(self, scheme):
-        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self._command("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
 
-    def evaluate(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
-        if "exceptionDetails" in answer:
-            raise AssertionError(f"{expression}: {answer['result'].get('description')}")
-        return answer["result"].get("value")
+    def download_into(self, folder):
+        self._command("Page.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
 
-    def press(self, *keys):
-        for key in keys:
-            code = NAMED_KEYS[key][0] if key in NAMED_KEYS else 0
-            text = "\r" if key == "Enter" else "" if code else key
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text, windowsVirtualKeyCode=code)
-            self.call("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
-
-    def drag(self, start, end):
-        for kind, (x, y) in (("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
-
-    def wheel(self, at, pixels):
-        self.call("Input.dispatchMouseEvent", type="mouseWheel", x=at[0], y=at[1], deltaX=0, deltaY=pixels)
+    def requests(self):
+        """The addresses that were requested since the page was opened, or since the last call."""
+        events = [json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")]
+        return [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"]
 
     def errors(self):
-        """Exceptions, and what the browser complains of, such as a breach of the page's policy."""
-        thrown = [event["exceptionDetails"] for event in self.seen("Runtime.exceptionThrown")]
-        logged = [event["entry"] for event in self.seen("Log.entryAdded")]
-        return thrown + [entry["text"] for entry in logged if entry["level"] == "error"]
-
-    def screenshot(self):
-        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+        """Since the last call: exceptions, and what the browser complains of, such as a breach of the page's policy."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]
 
 
 class Firefox(Tab):
-    """One tab of Firefox, over a WebSocket on the port that it picks."""
+    """One tab of Firefox."""
+
+    # Firefox's driver has no log to read, so each page collects its own errors.
+    COLLECT_ERRORS = """() => {
+        const errors = window.collectedErrors = [];
+        addEventListener('error', event => errors.push(event.message));
+        addEventListener('unhandledrejection', event => errors.push(String(event.reason)));
+        addEventListener('securitypolicyviolation', event => errors.push(`blocked: ${event.blockedURI}`));
+        console.error = (...parts) => errors.push(parts.join(' '));
+    }"""
 
     def __init__(self):
         program = find_program(os.environ.get("FIREFOX", "firefox-esr"), "firefox")
-        super().__init__()
-        profile = Path(self._profile.name)
-        # Without these, every page that is opened starts a process or two.
-        (profile / "user.js").write_text(
-            'user_pref("fission.autostart", false);\nuser_pref("dom.ipc.processPrelaunch.enabled", false);\n'
-        )
-        self._child = subprocess.Popen(
-            [program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0", "about:blank"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "HOME": str(profile)},
-            start_new_session=True,
-        )
-        try:
-            self._connect(profile / "WebDriverBiDiServer.json")
-            self.call("session.new", capabilities={})
-        except BaseException:
-            super().close()
-            raise
-        self._tab = {"context": self.call("browsingContext.create", type="tab")["context"]}
-        self.call("session.subscribe", events=["log.entryAdded"])
-        report_breaches = "() => addEventListener('securitypolicyviolation', event => console.error(event.blockedURI))"
-        self.call("script.addPreloadScript", functionDeclaration=report_breaches)
-
-    def _connect(self, announcement):
-        deadline = time.monotonic() + TIMEOUT
-        while not (announcement.exists() and announcement.read_text().rstrip().endswith("}")):
-            if self._child.poll() is not None or time.monotonic() > deadline:
-                raise AssertionError("Firefox does not start")
-            time.sleep(0.05)
-        port = json.loads(announcement.read_text())["ws_port"]
-        self._socket = socket.create_connection(("127.0.0.1", port), TIMEOUT)
-        self._socket.sendall(
-            f"GET /session HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-            f"Sec-WebSocket-Key: {base64.b64encode(bytes(16)).decode()}\r\nSec-WebSocket-Version: 13\r\n\r\n".encode()
-        )
-        self._stream = self._socket.makefile("rb")
-        reply = list(iter(lambda: self._stream.readline().strip(), b""))
-        if not reply or b" 101 " not in reply[0]:
-            raise AssertionError(f"Firefox refuses the connection: {reply}")
+        driver_program = find_program("geckodriver")
+        webdriver = load_webdriver()
+        options = webdriver.FirefoxOptions()
+        options.binary_location = os.path.realpath(program)
+        options.add_argument("--headless")
+        options.enable_bidi = True
+        for name, value in FIREFOX_PREFERENCES.items():
+            options.set_preference(name, value)
+        self._home = tempfile.TemporaryDirectory(prefix="warpgauge-test-", ignore_cleanup_errors=True)
+        service = webdriver.FirefoxService(driver_program, env={**os.environ, "HOME": self._home.name})
+        super().__init__(webdriver.Firefox(options=options, service=service))
+        self.driver.command_executor.client_config.websocket_interval = 0.005  # how often it looks for an answer
+        self.driver.script.pin(self.COLLECT_ERRORS)
+        self._context = self.driver.current_window_handle
+        self._size = None
+        self._errors = []
 
     def close(self):
-        self._stream.close()
-        self._socket.close()
         super().close()
+        self._home.cleanup()
 
-    def _read(self):
-        _, size = self._stream.read(2)
-        if size >= 126:
-            size = int.from_bytes(self._stream.read(2 if size == 126 else 8), "big")
-        return self._stream.read(size)
-
-    def _write(self, text):
-        size = struct.pack("!B", 0x80 | len(text)) if len(text) < 126 else struct.pack("!BH", 0xFE, len(text))
-        # A client must mask its frames, and Firefox takes a mask of zeros for none.
-        self._socket.sendall(b"\x81" + size + b"\xff" * 4 + bytes(byte ^ 0xFF for byte in text))
-
-    def open(self, path, fragment="", width=1280, height=900):
-        self.call("browsingContext.navigate", url="about:blank", wait="complete", **self._tab)
-        self.call("browsingContext.setViewport", viewport={"width": width, "height": height}, **self._tab)
-        self.events.clear()
-        self.call("browsingContext.navigate", url=path.as_uri() + fragment, wait="complete", **self._tab)
-
-    def evaluate(self, expression):
-        as_json = f"Promise.resolve({expression}).then(value => JSON.stringify(value ?? null))"
-        answer = self.call("script.evaluate", expression=as_json, target=self._tab, awaitPromise=True)
-        if "exceptionDetails" in answer:
-            raise AssertionError(f"{expression}: {answer['exceptionDetails']['text']}")
-        return json.loads(answer["result"]["value"])
-
-    def _perform(self, device, *actions):
-        self.call("input.performActions", actions=[{"type": device, "id": device, "actions": actions}], **self._tab)
-
-    def press(self, *keys):
-        values = [NAMED_KEYS[key][1] if key in NAMED_KEYS else key for key in keys]
-        self._perform("key", *({"type": kind, "value": value} for value in values for kind in ("keyDown", "keyUp")))
-
-    def drag(self, start, end):
-        there, onwards = ({"type": "pointerMove", "x": x, "y": y} for x, y in (start, end))
-        down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
-        self._perform("pointer", there, down, onwards, up)
-
-    def wheel(self, at, pixels):
-        self._perform("wheel", {"type": "scroll", "x": at[0], "y": at[1], "deltaX": 0, "deltaY": pixels})
+    def _load(self, address, width, height):
+        if self._size is not None:
+            self._errors = self.errors()
+        if self._size != (size := {"width": width, "height": height}):
+            self.driver.browsing_context.set_viewport(context=self._context, viewport=size)
+            self._size = size
+        # driver.get can return while the page before is still shown.
+        self.driver.browsing_context.navigate(context=self._context, url=address, wait="complete")
 
     def errors(self):
-        return [entry["text"] for entry in self.seen("log.entryAdded") if entry["level"] == "error"]
+        """Since the last call."""
+        earlier, self._errors = self._errors, []
+        return earlier + self.evaluate("collectedErrors.splice(0)")
 
-    def screenshot(self):
-        return base64.b64decode(self.call("browsingContext.captureScreenshot", **self._tab)["data"])
+
+@functools.cache
+def shared_browser(kind):
+    """One browser of that class, which lasts until the module's tests end."""
+    tab = kind()
+    unittest.addModuleCleanup(tab.close)
+    unittest.addModuleCleanup(shared_browser.cache_clear)
+    return tab
+
+
+def also_in_firefox(test):
+    """Marks a test of what differs between browsers: layout, drawing, input, focus, history, parsing or speed."""
+    test.also_in_firefox = True
+    return test
 
 
 class PageTest(harness.TestCase):
-    """A subclass that sets `browser` runs the same tests there. The classes of a module share each browser."""
-
     browser = Browser
-    _running = {}
 
     @classmethod
     def setUpClass(cls):
-        if cls.browser not in cls._running:
-            cls._running[cls.browser] = cls.browser()
-            unittest.addModuleCleanup(lambda: cls._running.pop(cls.browser).close())
-        cls.page = cls._running[cls.browser]
+        cls.page = shared_browser(cls.browser)
 
     def tearDown(self):
         self.assertEqual(self.page.errors(), [])
@@ -338,10 +286,9 @@ class PageTest(harness.TestCase):
 
     def open(self, *arguments, code=harness.DONE, **view):
         """Opens the page that warpgauge writes for these arguments."""
-        path = self.temporary_folder() / "page.html"
-        self.assert_exit(harness.warpgauge(*arguments, "--format", "html", "--log-file", path, timeout=200), code)
-        self.page.open(path, **view)
-        return path
+        ran = rendered(*arguments, "--format", "html")
+        self.assert_exit(ran, code)
+        return self.open_html(ran.stdout, **view)
 
     def assert_no_markup_ran(self):
         found = self.page.evaluate("[document.images.length, document.scripts.length, 'ran' in window]")

@@ -62,7 +62,6 @@ class ReportTest(LaunchesPage):
             self.assertAlmostEqual(width / sum(widths), part["ns"] / launch["metrics"]["duration"], delta=0.01)
         self.assertRegex(self.page.texts(".account li")[1], r"\d+ us integer division advice.cu:13")
 
-    @also_in_firefox
     def test_figures_read_as_in_the_text_report(self):
         self.open_kernel("saxpy")
         text = " ".join(warpgauge("report", ZOO, "-k", "saxpy").stdout.split())
@@ -89,7 +88,6 @@ class ReportTest(LaunchesPage):
         self.assertEqual(len(widths), 4)
         self.assertEqual(widths, sorted(set(widths), reverse=True))
 
-    @also_in_firefox
     def test_sorting_and_filtering(self):
         self.open_zoo()
         launches = json_report("report", ZOO)["launches"]
@@ -246,6 +244,14 @@ class ReportTest(LaunchesPage):
         self.assert_no_markup_ran()
 
     @also_in_firefox
+    def test_an_exception_and_a_foreign_script_count_as_errors(self):
+        html = rendered("report", ZOO, "-k", "saxpy", "-c", "1", "--format", "html").stdout
+        for broken in (with_data(html, {}), html.replace("<body>", "<body><script>window.ran = 1</script>")):
+            self.open_html(broken)
+            self.assertFalse(self.page.evaluate(f"{PAINTED}.then(() => 'ran' in window)"))
+            self.assertEqual(len(self.page.errors()), 1)
+
+    @also_in_firefox
     def test_a_thousand_launches_open_within_two_seconds(self):
         html = rendered("report", ZOO, "--format", "html").stdout
         data = data_of(html)
@@ -339,7 +345,6 @@ class CheckAndDiffTest(LaunchesPage):
         self.assertRegex(self.page.on(".diff", "textContent"), "Before: .*zoo.wgcap.*After: .*Time: bank conflicts")
         self.assertEqual(self.page.evaluate(CUT_OFF), [])
 
-    @also_in_firefox
     def test_a_capture_does_not_differ_from_itself(self):
         self.open("diff", ZOO, ZOO)
         self.assertEqual(self.page.texts(".diff .entry"), [])

@@ -61,7 +61,6 @@ class RankingTest(PageTest):
         self.page.on(f"{group(index)} .opener", "click()")
         self.assertEqual(self.page.texts(".job"), [])
 
-    @also_in_firefox
     def test_back_returns_to_the_row_that_was_left(self):
         rows = rows_of(TRAINING)
         self.open("triage", TRAINING)

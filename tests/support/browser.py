@@ -14,6 +14,16 @@ import harness
 # Where scripts/setup --test installs Selenium and geckodriver. Selenium is plain Python, so any interpreter can use it.
 INSTALLED = harness.ROOT / "build" / "browser"
 TIMEOUT = 60
+# With these, Chromium starts a process for every page, keeps old pages in memory, and draws its own address bar.
+COSTLY_FEATURES = [
+    "BackForwardCache",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "ProactivelySwapBrowsingInstance",
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "InitialWebUI",
+]
 CHROMIUM_FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -23,12 +33,19 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-extensions",
-    # Without these, every page that is opened starts a process, and stays in memory afterwards.
     "--disable-site-isolation-trials",
-    "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance",
+    f"--disable-features={','.join(COSTLY_FEATURES)}",
 ]
-# Without these, every page that is opened starts a process or two.
-FIREFOX_PREFERENCES = {"fission.autostart": False, "dom.ipc.processPrelaunch.enabled": False}
+FIREFOX_PREFERENCES = {
+    # Without these, every page that is opened starts a process or two, and stays in memory afterwards.
+    "fission.autostart": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "browser.sessionhistory.max_total_viewers": 0,
+    # Frames are drawn on the CPU.
+    "layout.frame_rate": 20,
+    "ui.prefersReducedMotion": 1,
+    "places.history.enabled": False,
+}
 MARKUP = '</script><img src=x onerror="window.ran=1"><!--<script>&amp;'
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 # The page, and whatever on it scrolls sideways.

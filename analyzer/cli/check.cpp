@@ -23,7 +23,7 @@ ExitCode run_gate(const Strings& arguments, OutcomeReport& outcome) {
   // A saved capture or an HTML page is used for more than pass or fail, so collect every counter for them.
   const bool collects_all = !options.measuring.output.empty() || output.format == Format::html;
   const Capture& capture =
-      check.collect(options.measuring.settings(listener), collects_all, spawn_beside(output).output);
+      check.collect(options.measuring.settings(listener), collects_all, spawn_options_for(output).output);
   const ExitCode saved = save(capture, options.measuring);
   const MergeGate& gate = check.judge(options.accept_command(check), listener);
   const ExitCode written = attempt([&] { show(check_formats, gate, output); });

@@ -78,7 +78,7 @@ void write_output(const OutputOptions& output, const std::string& text) {
   }
 }
 
-SpawnOptions spawn_beside(const OutputOptions& output) {
+SpawnOptions spawn_options_for(const OutputOptions& output) {
   return {.output = output.format != Format::text && output.log_file.empty() ? STDERR_FILENO : -1};
 }
 

@@ -23,7 +23,7 @@ void show(const Formats<Result>& formats, const Result& result, const OutputOpti
   write_output(output, formats.render(result, output.presentation(style_of(output))));
 }
 // Options that redirect the profiled program's stdout to stderr if a machine-readable report is going to stdout.
-SpawnOptions spawn_beside(const OutputOptions& output);
+SpawnOptions spawn_options_for(const OutputOptions& output);
 
 // Runs `write`. If that throws InputError, prints the message and returns the error's exit code.
 ExitCode attempt(const std::function<void()>& write);

@@ -16,7 +16,7 @@ ExitCode run_launches(const Strings& arguments) {
   add_debug_log_option(parser);
   const Strings command = parser.parse(arguments, true).program;
   output.check(parser, files_of({command.empty() ? "" : command[0]}));
-  const Capture capture = list_launches({command, spawn_beside(output)},
+  const Capture capture = list_launches({command, spawn_options_for(output)},
                                         {.selection = selection.selection(), .listener = terminal_listener()});
   show(launches_formats, capture, output);
   for (const auto& problem : capture.problems) say(problem.text());

@@ -43,8 +43,8 @@ struct LessonOptions {
     if ((handout || key) != (output.format == Format::markdown || output.format == Format::html))
       throw InputError("--format markdown and html go with --handout or --key, and the other formats without");
     if (!answers.empty() && student.empty()) throw InputError("--answers needs --student NAME");
-    if (!predict) parser.warn_of({"--answers"}, "without --predict");
-    if (!predict && !handout) parser.warn_of({"--student"}, "without --predict or --handout");
+    if (!predict) parser.warn_no_effect({"--answers"}, "without --predict");
+    if (!predict && !handout) parser.warn_no_effect({"--student"}, "without --predict or --handout");
     if (!predict) answers.clear();
     if (predict && answers.empty() && !student.empty())
       answers = replace_all(replace_all(concat(student, '-', names.front(), ".json"), "/", "-"), " ", "-");

@@ -57,7 +57,7 @@ ExitCode run_profile(const Strings& arguments) {
     return run_list(words);
   }
   if (!familiar.captures.empty() && !command.empty()) throw InputError("give either -i or a program, not both");
-  parser.warn_of({"--chips"}, "without --query-metrics");
+  parser.warn_no_effect({"--chips"}, "without --query-metrics");
   std::vector<Path> files = files_of(command.empty() ? familiar.captures : Strings{command[0]}, content.rule_folders);
   options.check(parser, familiar.captures.empty(), files);
   files.emplace_back(options.output);
@@ -67,7 +67,7 @@ ExitCode run_profile(const Strings& arguments) {
   if (familiar.captures.empty() && content.is_default() && shows_source) content.set = "detailed";
   const Settings settings = options.settings(terminal_listener());
   const Measurement measured = familiar.captures.empty()
-                                   ? profile({command, spawn_beside(output)}, content, settings)
+                                   ? profile({command, spawn_options_for(output)}, content, settings)
                                    : load_report(familiar.captures, settings.selection, content, settings.listener);
   // Save the capture before writing the report. If either fails, as on a full disk, the other is still attempted.
   const ExitCode saved = save(measured.capture, options);

@@ -42,12 +42,13 @@ ExitCode run_timeline(const Strings& arguments) {
   options.check(parser, !command.empty(), files);
   files.emplace_back(options.output);
   output.check(parser, files);
-  if (command.empty()) parser.warn_of({"--interval", "--counters"}, "on a capture");
-  if (!command.empty() && !sampling.samples_counters) parser.warn_of({"--interval"}, "with --counters no");
+  if (command.empty()) parser.warn_no_effect({"--interval", "--counters"}, "on a capture");
+  if (!command.empty() && !sampling.samples_counters) parser.warn_no_effect({"--interval"}, "with --counters no");
 
   const Settings settings = options.settings(terminal_listener());
-  Measurement measured = command.empty() ? load_timeline(captures, settings.selection, rule_folders)
-                                         : timeline({command, spawn_beside(output)}, rule_folders, sampling, settings);
+  Measurement measured = command.empty()
+                             ? load_timeline(captures, settings.selection, rule_folders)
+                             : timeline({command, spawn_options_for(output)}, rule_folders, sampling, settings);
   const ExitCode saved = save(measured.capture, options);
   // A triage capture also has measured launches, whose problems must not be reported for the timeline.
   measured.capture.launches.clear();

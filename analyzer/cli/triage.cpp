@@ -28,7 +28,7 @@ ExitCode run_triage(const Strings& arguments) {
   const Settings settings = options.settings(terminal_listener());
   const Measurement measured =
       command.empty() ? load_triage(captures, settings.selection, {.rule_folders = rule_folders}, settings.listener)
-                      : triage({command, spawn_beside(output)}, rule_folders, settings);
+                      : triage({command, spawn_options_for(output)}, rule_folders, settings);
   const ExitCode saved = save(measured.capture, options);
   return std::max(saved, show_run(ranking_formats, measured, output));
 }

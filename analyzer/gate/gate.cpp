@@ -254,8 +254,8 @@ class Judge {
       }
       add(kernel, launch,
           {finding.rule->id, state, severity,
-           concat(finding.message, finding.excuse.empty() ? "" : " ", finding.excuse), finding.advice, "", "", 0,
-           finding.estimated_speedup},
+           concat(finding.message, finding.info_reason.empty() ? "" : " ", finding.info_reason), finding.advice, "", "",
+           0, finding.estimated_speedup},
           finding.location);
     }
     for (const auto& [rule, reason, lacks] : launch.undecided) {

@@ -39,7 +39,7 @@ CheckRequest CheckOptions::parse(const Strings& arguments) {
 
 void CheckOptions::validate(const Check& check) {
   const CheckRequest& request = check.request();
-  if (!request.updates_baseline) parser_.warn_of({"--only"}, "without --update-baseline");
+  if (!request.updates_baseline) parser_.warn_no_effect({"--only"}, "without --update-baseline");
   check.validate();
   std::vector<Path> files =
       files_of(request.program.empty() ? request.captures : Strings{request.program[0]}, request.rule_folders);
@@ -57,7 +57,7 @@ GateOptions::AcceptCommand CheckOptions::accept_command(const Check& check) cons
   return [this, &check](const KernelName& kernel, const std::string& exact_name) {
     const bool narrow = !parser_.given("-s") && !parser_.given("-c") && !parser_.given("--kernel-name-base");
     Strings words{"warpgauge", "check"};
-    append(words, parser_.words_but(
+    append(words, parser_.arguments_except(
                       {"--format", "--log-file", "-o", "-f", "--update-baseline", "--only", narrow ? "-k" : ""}));
     if (check.baseline_file().empty()) append(words, {"--baseline", "warpgauge-baseline.yaml"});
     append(words, {"--update-baseline", "--only", exact_name});

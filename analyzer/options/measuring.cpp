@@ -64,11 +64,12 @@ void MeasureOptions::add(OptionParser& parser) {
 
 void MeasureOptions::check(const OptionParser& parser, bool runs_program, const std::vector<Path>& others) {
   if (!runs_program)
-    parser.warn_of({"--replay-mode", "--cache-control", "--timeout", "--time-budget", "--kill", "--defer", "--no-rerun",
-                    "--nvtx", "--import-source"},
-                   "on a capture");
-  if (runs_program && replay_mode == "application") parser.warn_of({"--defer"}, "with --replay-mode application");
-  if (output.empty()) parser.warn_of({"-f"}, "without -o");
+    parser.warn_no_effect({"--replay-mode", "--cache-control", "--timeout", "--time-budget", "--kill", "--defer",
+                           "--no-rerun", "--nvtx", "--import-source"},
+                          "on a capture");
+  if (runs_program && replay_mode == "application")
+    parser.warn_no_effect({"--defer"}, "with --replay-mode application");
+  if (output.empty()) parser.warn_no_effect({"-f"}, "without -o");
   const Selection checked = selection.selection();
   if (chosen.kill && checked.count == 0) throw InputError("--kill yes needs -c, to know when to end the program");
   if (chosen.no_rerun && (checked.only_final || replay_mode == "application")) {

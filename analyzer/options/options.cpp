@@ -109,12 +109,12 @@ void OutputOptions::check(const OptionParser& parser, const std::vector<Path>& o
   if (csv && parser.given("--format") && format != Format::csv) throw InputError("give either --csv or " + named());
   if (csv) format = Format::csv;
   if (format != Format::text) {
-    parser.warn_of({"--print-source", "--print-units", "--print-summary", "--top"}, "with " + named());
+    parser.warn_no_effect({"--print-source", "--print-units", "--print-summary", "--top"}, "with " + named());
     if (format != Format::csv || (page != Page::raw && page != Page::details))
-      parser.warn_of({"--page"}, "with " + named());
+      parser.warn_no_effect({"--page"}, "with " + named());
   }
   if (!parser.given("-k") && !parser.given("--exclude"))
-    parser.warn_of({"--kernel-name-base"}, "without -k or --exclude");
+    parser.warn_no_effect({"--kernel-name-base"}, "without -k or --exclude");
   for (auto& view : source_views) {
     view = lower(view);
     if (!contains(Strings{"cuda", "ptx", "sass"}, view))

@@ -142,13 +142,13 @@ bool OptionParser::given(const std::string& name) const {
   return option != nullptr && option->count() > 0;
 }
 
-void OptionParser::warn_of(const Strings& names, const std::string& why) const {
+void OptionParser::warn_no_effect(const Strings& names, const std::string& why) const {
   for (const auto& name : names) {
     if (given(name)) state_->warn(concat(name, " has no effect ", why));
   }
 }
 
-Strings OptionParser::words_but(const Strings& names) const {
+Strings OptionParser::arguments_except(const Strings& names) const {
   Strings words;
   for (const CLI::Option* option : state_->app.get_options()) {
     const std::string name = names_of(*option).front();

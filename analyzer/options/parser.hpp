@@ -48,9 +48,9 @@ class OptionParser {
   Words parse(const Strings& arguments, bool program_follows = false);
   [[nodiscard]] bool given(const std::string& name) const;
   // For each of these options that was given, warns "OPTION has no effect " followed by `why`.
-  void warn_of(const Strings& names, const std::string& why) const;
+  void warn_no_effect(const Strings& names, const std::string& why) const;
   // Rebuilds the arguments for all options that were given, except those in `names`.
-  [[nodiscard]] Strings words_but(const Strings& names) const;
+  [[nodiscard]] Strings arguments_except(const Strings& names) const;
 
  private:
   void one_of(const std::string& names, const Strings& choices, const std::function<void(const std::string&)>& action,

@@ -79,7 +79,7 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
                      const SpawnOptions& spawn) {
   if (command.empty()) throw InputError("name the program to run; see --help");
   Profile profile = make_profile(catalog, contents, settings);
-  require_runnable(command, spawn.folder, settings.listener.other_words);
+  require_runnable(command, spawn.folder, settings.listener.suggestions);
   profile.command = command;
   profile.spawn = for_collector(spawn);
   profile.collector = private_file(collector_file);

@@ -13,7 +13,7 @@ struct Listener {
   std::function<void(const std::string&)> progress = [](const std::string&) {};  // an empty text clears it
   std::function<void(const std::string&)> notice = [](const std::string&) {};
   std::function<void(const std::string&)> warning = [](const std::string&) {};
-  Strings other_words;  // names to suggest if the program to run is not found
+  Strings suggestions;  // names to suggest if the program to run is not found
 };
 
 struct Settings {

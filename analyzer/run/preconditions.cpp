@@ -15,7 +15,7 @@ Path private_file(const std::string& name) {
   return path;
 }
 
-void require_runnable(const Strings& command, const Path& folder, const Strings& other_words) {
+void require_runnable(const Strings& command, const Path& folder, const Strings& suggestions) {
   if (command.empty()) throw InputError("name the program to run; see --help");
   const std::string program = has_text(command[0], "/") ? (folder / command[0]).string() : command[0];
   if (!find_on_path(program)) {
@@ -25,7 +25,7 @@ void require_runnable(const Strings& command, const Path& folder, const Strings&
       cause = has_text(program, "/") ? "it is not executable" : concat("it is not on the PATH; write ./", program);
     if (is_capture_file(program)) cause = concat("it is a capture; use 'warpgauge report ", program, "'");
     throw InputError(concat("cannot run '", command[0], "': ", cause,
-                            has_text(program, "/") ? "" : did_you_mean(program, other_words)));
+                            has_text(program, "/") ? "" : did_you_mean(program, suggestions)));
   }
   if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
 }

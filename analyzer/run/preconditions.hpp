@@ -10,8 +10,8 @@ namespace warpgauge {
 Path private_file(const std::string& name);
 
 // Throws if the program is missing (InputError) or there is no GPU (MeasureError). If the program's name resembles one
-// of `other_words`, the message suggests that word.
-void require_runnable(const Strings& command, const Path& folder, const Strings& other_words);
+// of `suggestions`, the message suggests that word.
+void require_runnable(const Strings& command, const Path& folder, const Strings& suggestions);
 
 // Throws InputError for a counter that no chip has. The actual chip is not known until the program starts.
 void require_known_counters(const Catalog& catalog, Strings counters);

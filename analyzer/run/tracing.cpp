@@ -10,7 +10,7 @@ namespace warpgauge {
 
 Traced trace(const Selection& selection, const Sampling& sampling, const Strings& command, const SpawnOptions& spawn,
              const Listener& listener) {
-  require_runnable(command, spawn.folder, listener.other_words);
+  require_runnable(command, spawn.folder, listener.suggestions);
   if (selection.uses_ranges()) require_nvtx();
   const auto counters = [&sampling](const Strings* absent) {
     const Catalog* catalog = sampling.catalog;

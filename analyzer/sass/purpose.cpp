@@ -101,7 +101,7 @@ class Finder {
   }
 
   void trace_arguments(std::uint32_t first) {
-    std::vector<ArgumentSet> origins(flow_.sources.size());
+    std::vector<ArgumentMask> origins(flow_.sources.size());
     std::vector<Node> open;
     for (Node node = 0; node < code_.size(); ++node) {
       const Decoded& instruction = code_[node];
@@ -112,7 +112,7 @@ class Finder {
       open.push_back(node);
     }
     for (std::size_t next = 0; next < open.size(); ++next) {
-      const ArgumentSet origin = origins[open[next]];
+      const ArgumentMask origin = origins[open[next]];
       for (const auto& [reader, use, operand] : flow_.readers[open[next]]) {
         if (use == Use::address) purposes[reader].address_from |= origin;
         if (use != Use::value || (origin & ~origins[reader]).none()) continue;
@@ -215,7 +215,7 @@ bool is_library_routine(const FunctionCode& function, const ControlFlow::Subrout
 }
 
 std::size_t argument_bit(std::uint32_t offset) {
-  return std::min<std::size_t>(offset / sizeof(std::uint64_t), ArgumentSet().size() - 1);
+  return std::min<std::size_t>(offset / sizeof(std::uint64_t), ArgumentMask().size() - 1);
 }
 
 std::vector<Purpose> purposes_of(const FunctionCode& function, std::span<const Decoded> code) {

@@ -11,7 +11,7 @@
 namespace warpgauge {
 
 // A bit for each eight bytes of a kernel's arguments. The last one stands for all further bytes.
-using ArgumentSet = std::bitset<128>;
+using ArgumentMask = std::bitset<128>;
 std::size_t argument_bit(std::uint32_t offset);
 
 // The role of an instruction, as far as the data flow through registers shows it.
@@ -28,7 +28,7 @@ struct Purpose {
   bool combines_lanes = false;  // a warp reduction step: the sum or maximum of a value and its shuffled copy
   bool in_routine = false;      // it is part of a subroutine of the math library, which has no source lines
   unsigned loaded_factors = 0;  // for an FMA, how many of its factors are loaded values, apart from conversions
-  ArgumentSet address_from;     // for a memory access, the kernel arguments that flow into its address
+  ArgumentMask address_from;    // for a memory access, the kernel arguments that flow into its address
 };
 
 // Whether the subroutine belongs to the math library, such as double-precision pow or the slow path of a division.

@@ -1,36 +1,19 @@
 #include "service/formats.hpp"
 
-#include "base/pattern.hpp"
 #include "base/version.hpp"
 #include "gate/formats/formats.hpp"
-#include "view/diff.hpp"
+#include "view/commands.hpp"
 #include "view/html/html.hpp"
 #include "view/json/digest.hpp"
 #include "view/json/json.hpp"
-#include "view/launches.hpp"
 #include "view/text/csv.hpp"
 #include "view/text/markdown.hpp"
-#include "view/timeline.hpp"
 
 namespace warpgauge {
 namespace {
 
 TimelineSummary summary_of(const Capture& capture) {
   return TimelineSummary(chosen_work(capture.traces, capture.traced));
-}
-
-// The command that measures the kernel with the most time.
-std::string suggestion_for(const TimelineSummary& timeline, const Capture& capture) {
-  if (timeline.kernels.empty()) return "";
-  const KernelName top(timeline.kernels.front().name);
-  const bool ambiguous = std::any_of(timeline.kernels.begin() + 1, timeline.kernels.end(),
-                                     [&top](const auto& row) { return KernelName(row.name).function == top.function; });
-  Strings words{"warpgauge", "-k", Pattern::literal(ambiguous ? top.mangled : top.function)};
-  if (ambiguous) words.insert(words.end(), {"--kernel-name-base", "mangled"});
-  append(words, place_options(capture.traced));
-  words.emplace_back("--");
-  append(words, capture.command);
-  return shell_line(words);
 }
 
 }  // namespace
@@ -77,12 +60,12 @@ const Formats<Capture> launches_formats{{
     {Format::text,
      [](const Capture& capture, const Presentation& how) {
        const TimelineSummary summary = summary_of(capture);
-       return summary.span > 0 ? render_launches_text(summary, suggestion_for(summary, capture), how.style) : "";
+       return summary.span > 0 ? render_launches_text(summary, command_for_longest(summary, capture), how.style) : "";
      }},
     {Format::json,
      [](const Capture& capture, const Presentation&) {
        const TimelineSummary summary = summary_of(capture);
-       return render_launches_json(summary, suggestion_for(summary, capture));
+       return render_launches_json(summary, command_for_longest(summary, capture));
      }},
     {Format::csv, [](const Capture& capture, const Presentation&) { return render_launches_csv(summary_of(capture)); }},
 }};

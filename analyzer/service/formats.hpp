@@ -2,7 +2,6 @@
 
 #include "analysis/compare/comparison.hpp"
 #include "gate/gate.hpp"
-#include "view/ranking.hpp"
 #include "view/text/text.hpp"
 
 namespace warpgauge {

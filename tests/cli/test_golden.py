@@ -44,12 +44,16 @@ class Golden(CliTest):
     maxDiff = None
 
     def test_reports_are_unchanged(self):
+        # Outside any repository, since `check` gives paths relative to that.
+        folder = self.temporary_folder().resolve()
+        for recording in RECORDINGS.iterdir():
+            (folder / recording.name).symlink_to(recording)
         for name, command in REPORTS.items():
             with self.subTest(name):
-                ran = harness.warpgauge(*shlex.split(command), cwd=RECORDINGS, env={"COLUMNS": "120"})
+                ran = harness.warpgauge(*shlex.split(command), cwd=folder, env={"COLUMNS": "120"})
                 self.assertLess(ran.code, harness.BAD_USAGE, ran.stderr)
                 # SARIF names the folder that it was made in, and the release that made it.
-                text = ran.stdout.replace(str(harness.ROOT), "/ROOT")
+                text = ran.stdout.replace(str(folder), "/FOLDER")
                 text = re.sub(r'"version": "0\.[0-9.]+"', '"version": "RELEASE"', text)
                 if os.environ.get("WARPGAUGE_UPDATE_GOLDEN"):
                     (GOLDEN / name).write_text(text)

@@ -85,7 +85,7 @@ TEST_CASE("Indexing is told from arithmetic on the data, also around a loop") {
   CHECK(marks(purposes, &Purpose::per_thread) == "x.x.xx...x");
   CHECK(marks(purposes, &Purpose::reaches_result) == "...xxx....");
   CHECK(marks(purposes, &Purpose::reaches_address) == "xxx.......");
-  CHECK(purposes[5].address_from == ArgumentSet(0b10));
+  CHECK(purposes[5].address_from == ArgumentMask(0b10));
 }
 
 TEST_CASE("A pointer that is loaded comes from no argument") {
@@ -95,7 +95,7 @@ TEST_CASE("A pointer that is loaded comes from no argument") {
       "LDG.E R4, desc[UR4][R2.64]",
   });
   CHECK(marks(purposes, &Purpose::indirect) == "..x");
-  CHECK(purposes[1].address_from == ArgumentSet(1));
+  CHECK(purposes[1].address_from == ArgumentMask(1));
   CHECK(purposes[2].address_from.none());
 }
 

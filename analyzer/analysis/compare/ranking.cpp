@@ -129,7 +129,6 @@ class Ranker {
     part.shape = raw.shape();
     part.ranges = raw.nvtx_ranges;
     part.launch = &launch;
-    part.command = command_for_kernel(raw.mangled, {}, report_.capture);
     judge(part);
     parts_[group_of(raw.mangled, nullptr, raw.nvtx_ranges)].push_back(std::move(part));
   }
@@ -162,7 +161,7 @@ class Ranker {
       if (part.recoverable) *part.recoverable *= share;
       part.origin = source.first->origin();
       part.ranges = ranges_of(*source.first);
-      part.command = report_.program->dive_command(*source.first);
+      part.first_launch = source.first;
       groups[group_of(job.first().name(), part.origin, part.ranges)].push_back(std::move(part));
     }
     for (auto& [group, parts] : groups) {
@@ -235,7 +234,6 @@ class Ranker {
     row.total = finding.time();
     row.recoverable = finding.at_stake;
     row.finding = &finding;
-    row.command = timeline_command({"--format", "html", "--log-file", "timeline.html"}, report_.capture);
     ranking_.to_win_outside += finding.at_stake;
     bool of_copies = false;
     for (const TimeUse* use : finding.about) {
@@ -248,7 +246,6 @@ class Ranker {
         copied.recoverable = copied.recoverable.value_or(0) + finding.at_stake * culprit.ns / row.total;
         copied.cause = finding.rule->cause;
         copied.finding = &finding;
-        copied.command = row.command;
         // The GPU is idle while the driver stages a pageable copy, so count that time as part of the copy.
         if (use == &report_.program->uses.at("staging_gap")) copied.total += culprit.ns;
       }

@@ -26,7 +26,7 @@ struct RankedRow {
   Strings ranges;
   const LaunchReport* launch = nullptr;
   const ProgramFinding* finding = nullptr;
-  std::string command;
+  const Work* first_launch = nullptr;  // in the trace, if there is one
   std::size_t other_origins = 0;
 
   std::vector<RankedRow> jobs;

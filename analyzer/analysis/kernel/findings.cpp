@@ -15,7 +15,7 @@ constexpr double explained_enough = 0.5;
 
 void demote(Finding& finding, std::string reason) {
   finding.severity = Severity::info;
-  finding.excuse = std::move(reason);
+  finding.info_reason = std::move(reason);
   finding.estimated_speedup.reset();
 }
 
@@ -157,7 +157,7 @@ class Findings {
     Finding finding{&rule, judgement.severity, metrics_.fill(rule.message), join(sentences, " "), judgement.reason};
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
-    if (!finding.excuse.empty()) return finding;
+    if (!finding.info_reason.empty()) return finding;
     if (only_the_library_can_fix(rule)) {
       demote(finding, "The kernel is a library's, and its caller cannot change this.");
       return finding;

@@ -39,9 +39,9 @@ Author author_of(const Catalog& catalog, const Launch& launch, const KernelName&
 
 // An upper bound on the bytes that the accesses can reach, assuming that each stays inside the allocation of the
 // pointer argument from which its address was computed. Returns nullopt if an address cannot be traced to a pointer.
-std::optional<double> reachable_bytes(const std::vector<ArgumentSet>& accesses, const Launch& launch) {
+std::optional<double> reachable_bytes(const std::vector<ArgumentMask>& accesses, const Launch& launch) {
   std::map<std::uint32_t, std::uint64_t> by_allocation;
-  for (const ArgumentSet& arguments : accesses) {
+  for (const ArgumentMask& arguments : accesses) {
     bool traced = false;
     for (const ArgumentPointer& pointer : launch.pointers) {
       if (!arguments.test(argument_bit(pointer.offset))) continue;

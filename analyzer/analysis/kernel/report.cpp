@@ -6,7 +6,6 @@
 #include "analysis/kernel/identity.hpp"
 #include "analysis/metrics/outlook.hpp"
 #include "base/parallel.hpp"
-#include "base/pattern.hpp"
 
 namespace warpgauge {
 namespace {
@@ -67,16 +66,8 @@ void add_roofline(const Catalog& catalog, const Section::Group& group, LaunchRep
 
 const Strings tested_chips{"GH100"};
 
-void point_to_timeline(const Capture& capture, LaunchReport& report) {
-  const Problems& problems = report.launch->problems;
-  if (!has_code(problems, ProblemCode::cannot_replay) && !has_code(problems, ProblemCode::timeout)) return;
-  report.notes.push_back("Sampled throughputs and a verdict need no replay: " +
-                         timeline_command({"-k", Pattern::literal(report.name->function)}, capture));
-}
-
 void add_notes(const Report& whole, LaunchReport& report) {
   report.notes = texts_of(report.launch->notes);
-  point_to_timeline(whole.capture, report);
   if (!report.source && report.launch->is_closed()) {
     report.notes.emplace_back(
         "A kernel of a closed library of NVIDIA's: its code is neither read nor patched, so there is no listing, and "
@@ -133,7 +124,6 @@ void analyse(const Report& whole, LaunchReport& report) {
   report.metrics = std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); });
   if (report.launch->status == Status::skipped) {
     report.notes = texts_of(report.launch->notes);
-    point_to_timeline(whole.capture, report);
     return;
   }
   if (whole.contents.wants_verdict()) add_verdict(catalog, report);

@@ -18,7 +18,7 @@ struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::info;
   std::string message, advice;
-  std::string excuse;  // why the finding is only `info`; empty if it was not lowered
+  std::string info_reason;  // why the finding is only `info`; empty if it was not lowered
   std::optional<Location> location;
   std::optional<double> estimated_speedup;
   double claim = 0;  // the nanoseconds attributed to this finding, before the time account scales them

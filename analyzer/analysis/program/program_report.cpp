@@ -1,19 +1,6 @@
 #include "analysis/program/program_report.hpp"
 
-#include "base/pattern.hpp"
-#include "base/process.hpp"
-
 namespace warpgauge {
-namespace {
-
-std::string command_line(Strings words, const Strings& options, const Capture& capture) {
-  append(words, options);
-  words.emplace_back("--");
-  append(words, capture.command);
-  return shell_line(words);
-}
-
-}  // namespace
 
 double ProgramFinding::time() const {
   double sum = 0;
@@ -70,33 +57,6 @@ void ProgramReport::judge_rules() {
 std::optional<double> ProgramReport::time(const char* role) const {
   const Value& value = metrics_->value(catalog.roles.at(role));
   return value.present() ? std::optional(value.number) : std::nullopt;
-}
-
-std::string ProgramReport::dive_command(const Work& work) const {
-  Strings options = place_options(capture.traced);
-  if (work.named_before > 0) append(options, {"-s", concat(work.named_before)});
-  append(options, {"-c", "1"});
-  return command_for_kernel(work.name(), options, capture);
-}
-
-Strings place_options(const Selection& traced) {
-  Strings options;
-  for (const auto& range : traced.nvtx_include) append(options, {"--nvtx-include", range});
-  for (const auto& range : traced.nvtx_exclude) append(options, {"--nvtx-exclude", range});
-  for (const int device : traced.devices) append(options, {"--devices", concat(device)});
-  if (!traced.from_start) append(options, {"--profile-from-start", "no"});
-  return options;
-}
-
-std::string timeline_command(const Strings& options, const Capture& capture) {
-  Strings words{"warpgauge", "timeline"};
-  append(words, place_options(capture.traced));
-  return command_line(words, options, capture);
-}
-
-std::string command_for_kernel(const std::string& mangled, const Strings& options, const Capture& capture) {
-  return command_line({"warpgauge", "--set", "full", "-k", Pattern::literal(KernelName(mangled).function)}, options,
-                      capture);
 }
 
 }  // namespace warpgauge

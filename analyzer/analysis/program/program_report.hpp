@@ -23,8 +23,6 @@ struct ProgramReport {
 
   // The value of the metric that has this role, in nanoseconds. Returns nullopt if the traces do not determine it.
   [[nodiscard]] std::optional<double> time(const char* role) const;
-  // The command that measures this launch alone.
-  [[nodiscard]] std::string dive_command(const Work& work) const;
 
   const Catalog& catalog;
   const Capture& capture;
@@ -40,12 +38,5 @@ struct ProgramReport {
 
   std::unique_ptr<Evaluator> metrics_;
 };
-
-// The command-line options that reproduce the selection's ranges and devices.
-Strings place_options(const Selection& traced);
-// `warpgauge timeline OPTIONS -- PROGRAM`, for the ranges that the capture was traced in.
-std::string timeline_command(const Strings& options, const Capture& capture);
-// `warpgauge -k NAME OPTIONS -- PROGRAM`
-std::string command_for_kernel(const std::string& mangled, const Strings& options, const Capture& capture);
 
 }  // namespace warpgauge

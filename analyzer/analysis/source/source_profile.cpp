@@ -145,12 +145,12 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
 }
 
 void SourceProfile::add_accesses() {
-  std::unordered_set<ArgumentSet> loads;
-  std::unordered_set<ArgumentSet> stores;
+  std::unordered_set<ArgumentMask> loads;
+  std::unordered_set<ArgumentMask> stores;
   for (const auto& [index, activity] : active_rows) {
     if (activity.threads == 0) continue;
     const Decoded& access = code->rows[index].decoded;
-    const ArgumentSet& arguments = code->purpose_of(index).address_from;
+    const ArgumentMask& arguments = code->purpose_of(index).address_from;
     if (access.is("LDG LD LDGSTS ATOM ATOMG RED REDG")) loads.insert(arguments);
     if (access.is("STG ST ATOM ATOMG RED REDG")) stores.insert(arguments);
     // Texture, surface and TMA instructions address memory through a descriptor, so their target is unknown.

@@ -54,7 +54,7 @@ class SourceProfile {
   Facts facts;  // the SASS metrics' sums, and source__*
   // The distinct sets of kernel arguments from which the executed global loads and stores compute their addresses. An
   // empty set means that the address could be anywhere.
-  std::vector<ArgumentSet> loads_from, stores_to;
+  std::vector<ArgumentMask> loads_from, stores_to;
   bool has_counts = false, has_samples = false;
 
  private:

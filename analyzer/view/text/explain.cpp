@@ -56,11 +56,11 @@ std::string rules_reference(const Catalog& catalog) {
   return text;
 }
 
-// Under the name of the file that defines them.
+// The metrics are grouped by the file that defines them.
 std::string metrics_reference(const Catalog& catalog) {
   std::map<std::string, std::string> tables;
   for (const Metric& metric : catalog.metrics) {
-    if (metric.where.empty()) continue;
+    if (metric.where.empty() || metric.is_internal) continue;
     Strings formulas;
     for (const auto& formula : formula_texts(catalog, metric)) formulas.push_back(code(formula));
     tables[Path(metric.where).stem().string()] += table_row(
@@ -92,7 +92,8 @@ std::string render_explanations(const std::vector<Explanation>& explanations, co
 std::string render_reference(const Catalog& catalog) {
   std::string text =
       "# Reference\n\nThe output of `warpgauge explain --all`. `warpgauge explain NAME CAPTURE` works one entry out "
-      "with a kernel's numbers.\n\n[Rules](#rules), [sections](#sections), [metrics](#metrics), "
+      "with a kernel's numbers. A name in a formula that has no entry here is an [internal](formats.md) step of a "
+      "model.\n\n[Rules](#rules), [sections](#sections), [metrics](#metrics), "
       "[nvprof names](#nvprof-names), [opcode families](#opcode-families), [terms](#terms)\n";
   text += rules_reference(catalog) + "\n## Sections\n" + table_head({"Section", "Sets", "Shows"});
   for (const Section& section : catalog.sections)

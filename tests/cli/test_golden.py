@@ -54,6 +54,7 @@ class Golden(CliTest):
                 self.assertLess(ran.code, harness.BAD_USAGE, ran.stderr)
                 # SARIF names the folder that it was made in, and the release that made it.
                 text = ran.stdout.replace(str(folder), "/FOLDER")
+                text = re.sub(r'"/[^"]*/kernels/', '"kernels/', text)  # where the recording was made
                 text = re.sub(r'"version": "0\.[0-9.]+"', '"version": "RELEASE"', text)
                 if os.environ.get("WARPGAUGE_UPDATE_GOLDEN"):
                     (GOLDEN / name).write_text(text)

@@ -67,6 +67,9 @@ def overlap_waits(_loader, classes, _pattern):
 
 @needs_toolkit
 class StandInTest(CliTest):
+    # nvdisasm takes 0.5 s to start, which is most of a run, so it is hidden from the tests that read no SASS.
+    reads_sass = False
+
     def command(self, name, *arguments, injected=True, **settings):
         variables = INSIDE | (INJECTED if injected else {}) | {"STAND_IN_DEVICE": self.device} | settings
         return ["env", *(f"{key}={value}" for key, value in variables.items()), PROGRAMS / name, *arguments]
@@ -87,8 +90,9 @@ class StandInTest(CliTest):
                 lock.unlink()
 
     def run_on(self, scenario, *arguments, **settings):
+        env = OUTSIDE if self.reads_sass else OUTSIDE | {"WARPGAUGE_TOOL_DIR": str(self.folder)}
         return harness.warpgauge_json(
-            *arguments, "--", *self.command("scenarios", *scenario.split(), **settings), env=OUTSIDE
+            *arguments, "--", *self.command("scenarios", *scenario.split(), **settings), env=env
         )
 
     def profile(self, scenario, *arguments, code=harness.DONE, **settings):

@@ -76,6 +76,8 @@ def holds_code(capture):
 
 
 class Libraries(StandInTest):
+    reads_sass = True
+
     def calling(self, name):
         return f"calls-library {shutil.copy(PROGRAMS / 'liblibrary.so', self.folder / name)}"
 

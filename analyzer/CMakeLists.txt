@@ -49,7 +49,8 @@ if(WARPGAUGE_HAS_CUDA)
   endforeach()
 
   # It carries its own C++ library and exports two symbols, so it cannot clash with the program's libraries.
-  add_library(warpgauge_inject MODULE collect/inject/entry.cpp collect/inject/signal_delay.cpp)
+  add_library(warpgauge_inject MODULE collect/inject/entry.cpp collect/inject/signal_delay.cpp
+                                      collect/inject/no_static_destructors.cpp)
   target_link_libraries(warpgauge_inject PRIVATE cupti)
   target_link_options(warpgauge_inject PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,nodelete
                       "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/collect/inject/exports.map")
@@ -71,7 +72,7 @@ if(WARPGAUGE_PYTHON)
 endif()
 
 # Like the injected library, it carries its own C++ library, and exports only its C functions.
-add_library(warpgauge_library SHARED api/library.cpp api/static_yaml.cpp)
+add_library(warpgauge_library SHARED api/library.cpp api/static_yaml.cpp collect/inject/no_static_destructors.cpp)
 target_include_directories(warpgauge_library PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(warpgauge_library PRIVATE options)
 target_link_options(warpgauge_library PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,nodelete

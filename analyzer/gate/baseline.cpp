@@ -42,6 +42,22 @@ std::optional<double> amount_at(const Yaml* node) {
   return node != nullptr ? std::optional(node->number()) : std::nullopt;
 }
 
+// A finding is a warning only from some gain on, and a duration varies a little from run to run. So that an unchanged
+// kernel at that edge does not fail by chance, a baseline also knows the findings that a slightly longer run would
+// give.
+Capture with_longer_durations(const Report& report) {
+  constexpr double run_to_run_noise = 0.04;
+  Capture longer = report.capture;
+  longer.traces.clear();
+  const Strings timers = Plan(report.catalog, {report.role("duration")}).counters;
+  for (Launch& launch : longer.launches) {
+    for (std::size_t i = 0; i < launch.counters.numbers.size(); ++i) {
+      if (contains(timers, (*launch.counters.names)[i])) launch.counters.numbers[i] *= 1 + run_to_run_noise;
+    }
+  }
+  return longer;
+}
+
 }  // namespace
 
 Baseline Baseline::of(const Report& report, Severity fail_on) {
@@ -53,6 +69,8 @@ Baseline Baseline::of(const Report& report, Severity fail_on) {
   for (const auto& function : report.capture.functions) compilers.insert(function.compiler);
   compilers.erase("");
   baseline.compiler = compilers.empty() ? "unknown" : join({compilers.begin(), compilers.end()}, "; ");
+  const Capture longer = with_longer_durations(report);
+  const Report if_longer(report.catalog, longer, report.contents);
   for (const KernelSummary& summary : report.gated_kernels()) {
     for (const LaunchReport* launch : summary.launches) {
       if (launch->launch->status == Status::skipped) continue;
@@ -62,8 +80,10 @@ Baseline Baseline::of(const Report& report, Severity fail_on) {
       kernel.chip = launch->device->chip;
       if (kernel.arguments.empty()) kernel.arguments = launch->launch->scalars;
       if (!kernel.timing) kernel.timing = Timing::of(report, summary);
-      for (const Finding& finding : launch->findings) {
-        if (finding.severity >= std::min(fail_on, Severity::warning)) kernel.findings.insert(finding.rule->id);
+      for (const LaunchReport* judged : {launch, &if_longer.launches[launch->id]}) {
+        for (const Finding& finding : judged->findings) {
+          if (finding.severity >= std::min(fail_on, Severity::warning)) kernel.findings.insert(finding.rule->id);
+        }
       }
       if (!launch->metrics->value(report.role("repeatable")).is_true()) continue;
       for (const Count& count : report.catalog.gated_counts) {

@@ -78,6 +78,12 @@ class Scenarios(StandInTest):
         self.assertIn("plugin 21", checked.stdout)
         self.assertEqual([launch["status"] for launch in checked.launches], ["measured"] * 2)
 
+    @unittest.skipUnless((harness.BUILD / "tests" / "gpu" / "workloads").exists(), "built without NVTX")
+    def test_a_launch_with_a_note_is_replayed_at_exit(self):
+        launches = self.profile("borrows-a-range", *EVERY_LAUNCH, "--nvtx-include", "step").launches
+        self.assertEqual([loaded(launch) for launch in launches], [10, 10])
+        self.assertIn("pushed on another thread", " ".join(launches[1]["notes"]))
+
     def test_another_process_on_the_gpu_earns_a_note(self):
         for mode in ("kernel", "application"):
             arguments = (*EVERY_LAUNCH, "--replay-mode", mode, "--", *self.command("scenarios", "launches", "3"))

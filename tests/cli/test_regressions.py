@@ -77,6 +77,23 @@ class Times(CliTest):
         self.check(self.baseline(1), code=DONE, capture=capture)
         self.assertIn("Duration rose", self.check(self.baseline(0.8), code=VIOLATION, capture=capture))
 
+    def test_a_kernel_on_the_edge_of_a_warning_does_not_fail_by_chance(self):
+        kernel = "transposeILi0"
+
+        def check(factor, *options):
+            capture = self.edited_zoo(with_scaled_counters(kernel, {"gpu__time_duration.sum": factor}))
+            return harness.warpgauge("check", capture, "-k", kernel, "--kernel-name-base", "mangled", *options).code
+
+        passes, fails = 0.4, 1
+        while fails / passes > 1.02:
+            middle = (passes + fails) / 2
+            passes, fails = (passes, middle) if check(middle) == VIOLATION else (middle, fails)
+        self.assertEqual((check(passes), check(fails)), (DONE, VIOLATION))
+        for written_at, expected in ((passes, DONE), (passes / 1.1, VIOLATION)):
+            baseline = ("--baseline", self.temporary_folder() / "baseline.yaml")
+            self.assertEqual(check(written_at, *baseline, "--update-baseline"), DONE)
+            self.assertEqual(check(fails, *baseline), expected)
+
     def test_one_outlier_hides_nothing(self):
         capture = self.edited_zoo(with_saxpy_timings(1, 1, 1.001, 1, 9))
         self.check(self.baseline(0.8), code=VIOLATION, capture=capture)

@@ -55,9 +55,9 @@ class Gate(GpuTest):
         command = ("check", "--baseline", baseline, "--format", "html", "--log-file", page, "--")
         self.assert_exit(harness.warpgauge(*command, *program("planted", "conflict")), harness.VIOLATION)
         data = json.loads(re.search(r'(?s)id="data">(.*?)</script>', page.read_text())[1])
-        (failed,) = [kernel for kernel in data["check"]["kernels"] if kernel["status"] == "fail"]
+        (failed,) = [kernel for kernel in data["check"]["kernels"] if kernel["gate"] == "fail"]
         (item,) = [item for item in failed["items"] if item["rule"] == "shared-bank-conflicts"]
-        self.assertTrue(item["place"].endswith(":" + str(line_of("the conflict's line"))))
+        self.assertEqual(item["location"]["line"], line_of("the conflict's line"))
         self.assert_exit(harness.warpgauge(*shlex.split(item["accept"])[1:]), harness.DONE)
         self.assert_exit(harness.warpgauge(*command, *program("planted", "conflict")), harness.DONE)
 

@@ -26,12 +26,14 @@ NvtxRanges& nvtx_ranges() {
 }
 
 void finish_at_exit() {
-  std::atexit([] {
-    if (getpid() != owner) return;  // a forked child has none of the parent's GPU state
-    collector->finish();
-    launcher->send(message::Goodbye{});
-    stop_delaying_signals();
-  });
+  on_exit(
+      [](int /*status*/, void* /*unused*/) {
+        if (getpid() != owner) return;  // a forked child has none of the parent's GPU state
+        collector->finish();
+        launcher->send(message::Goodbye{});
+        stop_delaying_signals();
+      },
+      nullptr);
 }
 
 void start_periodic_work() {

@@ -91,7 +91,7 @@ void attach() {
                 "Spawn it instead."});
   if (collector != nullptr) return;
   require_gpu(GpuProbe::without_starting_cuda);
-  const auto finish_at_exit = [] { std::atexit([] { collector->finish(); }); };
+  const auto finish_at_exit = [] { on_exit([](int /*status*/, void* /*unused*/) { collector->finish(); }, nullptr); };
   collector = make_launch_collector(nvtx_ranges(), {.finish_at_exit = finish_at_exit, .may_be_late = true}).release();
 }
 

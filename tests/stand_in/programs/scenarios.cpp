@@ -18,6 +18,13 @@
 #include "gpu.hpp"
 #include "load_plugin.hpp"
 
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+void nvtxRangePushA(const char* /*name*/) {}
+void nvtxRangePop() {}
+#endif
+
 namespace {
 
 void show(CUdeviceptr cell) {
@@ -31,6 +38,17 @@ CUdeviceptr count_up(const Gpu& gpu, int launches) {
   for (int i = 0; i < launches; ++i) launch(gpu.increment, cell);
   show(cell);
   return cell;
+}
+
+// The second launch gets a note, which is the first that the collector sends, and is replayed at exit.
+void borrows_a_range(const Gpu& gpu) {
+  nvtxRangePushA("step");
+  count_up(gpu, 1);
+  std::thread([&gpu] {
+    MUST(cuCtxPushCurrent(gpu.context));
+    count_up(gpu, 1);
+  }).join();
+  nvtxRangePop();
 }
 
 void allocations(const Gpu& gpu) {
@@ -209,6 +227,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void(const Gpu&)>> scenarios{
       {"launches", [&](const Gpu& gpu) { count_up(gpu, std::stoi(argument)); }},
       {"allocations", allocations},
+      {"borrows-a-range", borrows_a_range},
       {"graph", graph},
       {"contexts", contexts},
       {"threads", threads},

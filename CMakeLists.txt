@@ -7,6 +7,7 @@ option(WARPGAUGE_PYTHON "Build the Python module; pyproject.toml sets it" OFF)
 option(WARPGAUGE_WERROR "Treat warnings as errors" OFF)
 option(WARPGAUGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(WARPGAUGE_THREAD_SANITIZE "Build with ThreadSanitizer" OFF)
+set(WARPGAUGE_UNSANITIZED_LAYERS "" CACHE STRING "Layers to leave out of the sanitizers, which double their compile time")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -64,6 +64,12 @@ TemporaryFolder::TemporaryFolder() {
   fail("create a temporary folder in", "/tmp");
 }
 
+TemporaryFolder::TemporaryFolder(const Path& file) {
+  std::string pattern = absolute(file).string() + ".partial-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) fail("write", file);
+  path_ = pattern;
+}
+
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);

@@ -32,6 +32,8 @@ class Descriptor {
 class TemporaryFolder {
  public:
   TemporaryFolder();
+  // On the file system of `file`, so that a file from the folder can be renamed to it.
+  explicit TemporaryFolder(const Path& file);
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

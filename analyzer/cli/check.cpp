@@ -7,7 +7,7 @@ namespace {
 
 ExitCode run_gate(const Strings& arguments, OutcomeReport& outcome) {
   OptionParser parser =
-      command_parser("check [OPTIONS] [CAPTURE... | -- PROGRAM [ARGS]]",
+      command_parser("check [OPTIONS] [CAPTURE... | CAPSULE... | -- PROGRAM [ARGS]]",
                      "The merge gate: judges every distinct kernel by the rules, and by the budgets, waivers and "
                      "baseline of warpgauge.yaml. With "
                      "neither captures nor a program, it runs the programs of that file.");

@@ -12,6 +12,8 @@ const std::vector<Command>& commands() {
       {"launches", run_launches, "which kernels run, and for how long"},
       {"report", run_report, "report saved captures again, on any machine"},
       {"check", run_check, "the merge gate: judge every kernel by rules, budgets and a baseline"},
+      {"lift", run_lift, "save one launch of a program as a capsule, which runs without the program"},
+      {"try", run_try, "is an edited kernel right on a capsule's inputs, is it faster, and why"},
       {"diff", run_diff, "what got faster or slower between two captures, and why"},
       {"sass", run_sass, "the machine code of a capture, cubin or program"},
       {"explain", run_explain, "what a metric, counter, stall reason, rule or opcode means"},

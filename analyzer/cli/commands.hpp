@@ -11,6 +11,8 @@ ExitCode run_launches(const Strings& arguments);
 ExitCode run_triage(const Strings& arguments);
 ExitCode run_timeline(const Strings& arguments);
 ExitCode run_check(const Strings& arguments);
+ExitCode run_lift(const Strings& arguments);
+ExitCode run_try(const Strings& arguments);
 ExitCode run_diff(const Strings& arguments);
 ExitCode run_sass(const Strings& arguments);
 ExitCode run_lesson(const Strings& arguments);

@@ -38,7 +38,7 @@ struct FamiliarFlags {
 
 ExitCode run_profile(const Strings& arguments) {
   OptionParser parser =
-      command_parser("[profile] [OPTIONS] [--] PROGRAM [ARGS]\nCOMMAND --help\n--version", overview());
+      command_parser("[profile] [OPTIONS] [--] (PROGRAM [ARGS] | CAPSULE)\nCOMMAND --help\n--version", overview());
   MeasureOptions options;
   ContentChoice content;
   OutputOptions output;

@@ -95,6 +95,8 @@ struct OpaqueArray {
 // A packed structure can hold a pointer at every fourth byte.
 inline constexpr std::size_t pointer_step = 4;
 
+struct Capsule;
+
 // A launch with its arguments copied, so that it can run again.
 struct Kernel {
   virtual ~Kernel() = default;
@@ -102,6 +104,8 @@ struct Kernel {
   // Called after the program's own launch. True if the kernel's module was unknown until that launch; `roots` and
   // `hazard` may then have changed.
   virtual bool learn_from_launch() { return false; }
+  // Called after the program's own launch. Fills in the arguments, the attributes and the globals, and gives the cubin.
+  virtual std::string describe(Capsule& /*capsule*/) const { throw DeviceError("its code is not known"); }
 
   Launch record;
   std::vector<Address> roots;      // every word of its arguments, then the addresses of its module's globals

@@ -1,6 +1,7 @@
 #include "options/checking.hpp"
 
 #include "base/secrets.hpp"
+#include "capsule/capsule_file.hpp"
 #include "capture/capture_file.hpp"
 
 namespace warpgauge {
@@ -27,7 +28,9 @@ CheckRequest CheckOptions::parse(const Strings& arguments) {
       !has_text(captures[0], ".wgcap")) {
     throw InputError(concat("'", captures[0], "' is not a capture; to run a program, put '--' before it"));
   }
-  request_.captures = captures;
+  for (const auto& file : captures) (is_capsule(file) ? request_.capsules : request_.captures).push_back(file);
+  if (!request_.capsules.empty() && !request_.captures.empty())
+    throw InputError("give either captures or capsules, not both");
   request_.program = command;
   request_.baseline = baseline_;
   if (!fail_on_.empty()) {
@@ -43,6 +46,7 @@ void CheckOptions::validate(const Check& check) {
   check.validate();
   std::vector<Path> files =
       files_of(request.program.empty() ? request.captures : Strings{request.program[0]}, request.rule_folders);
+  append(files, files_of(request.capsules));
   files.push_back(check.config_file());
   if (request.updates_baseline) require_distinct("--update-baseline", check.baseline_file(), files);
   files.push_back(check.baseline_file());
@@ -63,6 +67,7 @@ GateOptions::AcceptCommand CheckOptions::accept_command(const Check& check) cons
     append(words, {"--update-baseline", "--only", exact_name});
     if (narrow) append(words, {"-k", Pattern::literal(kernel.function)});
     append(words, request_.captures);
+    append(words, request_.capsules);
     if (!request_.program.empty()) words.emplace_back("--");
     append(words, mask_secrets(request_.program));
     return shell_line(words);

@@ -12,19 +12,21 @@ void add_debug_log_option(OptionParser& parser) {
   parser.custom("--debug-log", "FILE", open, "For a bug report: append every failed driver or CUPTI call to this file");
 }
 
-void MeasureOptions::add_limits(OptionParser& parser) {
-  const auto seconds = [&parser](const std::string& flag, double& into, const char* help) {
-    const auto set = [flag, &into](const std::string& value) {
-      constexpr double longest = 1e6;
-      into = parse_number(value).value_or(0);
-      if (into <= 0 || into > longest)
-        throw InputError(concat(flag, " takes a positive number of seconds, not '", value, "'"));
-    };
-    parser.custom(flag, "SECONDS", set, help);
+void add_seconds_option(OptionParser& parser, const std::string& flag, double& into, const char* help) {
+  const auto set = [flag, &into](const std::string& value) {
+    constexpr double longest = 1e6;
+    into = parse_number(value).value_or(0);
+    if (into <= 0 || into > longest)
+      throw InputError(concat(flag, " takes a positive number of seconds, not '", value, "'"));
   };
-  seconds("--timeout", chosen.timeout_seconds, "Skip a launch that takes longer than this (default: 10)");
-  seconds("--time-budget", chosen.budget_seconds,
-          "Add about this much time at most: the most telling counters come first, and the rest is missing");
+  parser.custom(flag, "SECONDS", set, help);
+}
+
+void MeasureOptions::add_limits(OptionParser& parser) {
+  add_seconds_option(parser, "--timeout", chosen.timeout_seconds,
+                     "Skip a launch that takes longer than this (default: 10)");
+  add_seconds_option(parser, "--time-budget", chosen.budget_seconds,
+                     "Add about this much time at most: the most telling counters come first, and the rest is missing");
   parser.flag("--no-rerun", chosen.no_rerun, "Never run the program a second time");
 }
 

@@ -21,6 +21,7 @@ struct MeasureOptions {
   bool force = false;
 };
 
+void add_seconds_option(OptionParser& parser, const std::string& flag, double& into, const char* help);
 void add_debug_log_option(OptionParser& parser);
 
 }  // namespace warpgauge

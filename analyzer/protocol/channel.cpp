@@ -16,7 +16,7 @@ WARPGAUGE_JSON_FIELDS(Pick, shape, launches)
 WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, candidate_counters,
                       instruction_counters, pass, evict_l2, defer, defer_first, kill, timeout_seconds, first_sequence,
                       last_sequence, in_rounds, timed_repeats, budget_seconds, picks, find_origins, trace,
-                      sampling_interval_ns, protocol)
+                      sampling_interval_ns, capsule_folder, lifts_all_memory, protocol)
 WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, subsets, is_taken)
 
 namespace message {

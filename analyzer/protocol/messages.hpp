@@ -17,6 +17,9 @@ inline constexpr const char* socket_variable = "WARPGAUGE_SOCKET";
 // copies and memsets that the process has started and whose records are not sent yet, so it outlasts any ending.
 inline std::string unsent_count_file(std::int64_t process) { return concat("unsent-", process); }
 
+// In `Request::capsule_folder`: the capsule of one launch.
+inline std::string capsule_name(std::int64_t process, std::uint64_t sequence) { return concat(process, '-', sequence); }
+
 namespace message {
 
 // Answered by a Request.

@@ -44,7 +44,10 @@ struct Request {
   bool trace = false;  // with kernel replay: time the program's own launches too
   // Of a timeline. Counters are sampled if there are candidates; with no interval, it grows as the run goes on.
   std::uint64_t sampling_interval_ns = 0;
-  std::string protocol;  // see handshake.hpp
+  // With kernel replay: write each selected launch to a capsule in this folder, and measure nothing.
+  std::string capsule_folder;
+  bool lifts_all_memory = false;  // and not only what the launch's pointers lead to
+  std::string protocol;           // see handshake.hpp
 
   [[nodiscard]] bool only_samples() const { return sample && !collect_counters && !count_instructions; }
 };

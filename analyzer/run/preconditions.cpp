@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
+#include "capsule/capsule_file.hpp"
 #include "capture/capture_file.hpp"
 #include "collect/cupti/host/host.hpp"
 
@@ -24,6 +25,8 @@ void require_runnable(const Strings& command, const Path& folder, const Strings&
     if (std::filesystem::exists(program, ignored))
       cause = has_text(program, "/") ? "it is not executable" : concat("it is not on the PATH; write ./", program);
     if (is_capture_file(program)) cause = concat("it is a capture; use 'warpgauge report ", program, "'");
+    if (exists(Path(program), ignored) && is_capsule(program))
+      cause = "it is a capsule, which only profile, check and try take";
     throw InputError(concat("cannot run '", command[0], "': ", cause,
                             has_text(program, "/") ? "" : did_you_mean(program, suggestions)));
   }

@@ -1,6 +1,7 @@
 #include "service/check.hpp"
 
 #include "gate/baseline_update.hpp"
+#include "run/capsules/capsules.hpp"
 #include "service/saved.hpp"
 
 namespace warpgauge {
@@ -33,15 +34,18 @@ Path find_config(const Path& root) {
 
 Capture run_programs(const Catalog& catalog, const Contents& contents, const Settings& settings,
                      const std::vector<GateConfig::Program>& programs, int output) {
-  for (const auto& program : programs) require_runnable(program.command, program.folder, {});
+  for (const auto& program : programs) {
+    if (!names_a_capsule(program.command, program.folder)) require_runnable(program.command, program.folder, {});
+  }
   Capture all;
   for (const auto& program : programs) {
     Settings own = settings;
     Selection& selection = own.selection;
     if (selection.include.empty()) selection.include = program.include;
     append(selection.exclude, program.exclude);
+    const auto run = names_a_capsule(program.command, program.folder) ? measure_capsule : measure;
     Capture capture =
-        measure(catalog, contents, own, program.command, {program.environment, -1, output, -1, program.folder});
+        run(catalog, contents, own, program.command, {program.environment, -1, output, -1, program.folder});
     for (auto& problem : capture.problems)
       problem.detail.insert(0, programs.size() > 1 ? program.command[0] + ": " : "");
     const bool failed = !capture.program_failure.empty();
@@ -79,6 +83,8 @@ Check::Check(CheckRequest request)
   if (request_.fail_on) config_.fail_on = *request_.fail_on;
   if (!request_.baseline.empty()) config_.baseline = request_.baseline;
   if (!request_.program.empty()) config_.programs = {{request_.program}};
+  if (!request_.capsules.empty()) config_.programs.clear();
+  for (const auto& capsule : request_.capsules) config_.programs.push_back({{capsule}});
   measured_.contents = {.all_rules = true, .also_measure = gate_needs(measured_.catalog, config_)};
 }
 

@@ -6,8 +6,8 @@
 namespace warpgauge {
 
 struct CheckRequest {
-  Strings captures, program;  // if both are empty, the configuration's programs are run
-  std::string config_file;    // by default, the nearest warpgauge.yaml from the working folder up
+  Strings captures, capsules, program;  // with none of these, the configuration's programs run
+  std::string config_file;              // by default, the nearest warpgauge.yaml from the working folder up
   Strings rule_folders;
   std::optional<std::optional<Severity>> fail_on;  // if set, `fail_on` and `baseline` override the configuration
   Path baseline;

@@ -78,6 +78,12 @@ const Formats<RunComparison> diff_formats{{
     {Format::html, [](const RunComparison& diff, const Presentation&) { return render_diff_html(diff); }},
 }};
 
+const Formats<Trial> trial_formats{{
+    {Format::text, [](const Trial& trial, const Presentation& how) { return render_trial_text(trial, how.style); }},
+    {Format::json, [](const Trial& trial, const Presentation&) { return render_trial_json(trial, false); }},
+    {Format::digest, [](const Trial& trial, const Presentation&) { return render_trial_json(trial, true); }},
+}};
+
 const Formats<MergeGate> check_formats{{
     {Format::text, [](const MergeGate& gate, const Presentation& how) { return render_check_text(gate, how.style); }},
     {Format::json, [](const MergeGate& gate, const Presentation&) { return render_check_json(gate); }},

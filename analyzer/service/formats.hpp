@@ -40,6 +40,7 @@ extern const Formats<Report> report_formats, ranking_formats;
 extern const Formats<Report> timeline_formats;  // requires a report whose `program` is set
 extern const Formats<Capture> launches_formats;
 extern const Formats<RunComparison> diff_formats;
+extern const Formats<Trial> trial_formats;
 extern const Formats<MergeGate> check_formats;
 
 }  // namespace warpgauge

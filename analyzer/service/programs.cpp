@@ -1,5 +1,6 @@
 #include "service/programs.hpp"
 
+#include "run/capsules/capsules.hpp"
 #include "run/tracing.hpp"
 #include "run/triage.hpp"
 
@@ -8,7 +9,8 @@ namespace warpgauge {
 Measurement profile(const Invocation& program, const ContentChoice& choice, const Settings& settings) {
   Measurement made(load_catalog(choice.rule_folders));
   made.contents = choose_contents(made.catalog, choice, settings.listener);
-  made.capture = measure(made.catalog, made.contents, settings, program.command, program.spawn);
+  made.capture = (names_a_capsule(program.command, program.spawn.folder) ? measure_capsule : measure)(
+      made.catalog, made.contents, settings, program.command, program.spawn);
   made.capture.requested_metrics = choice.metrics;
   return made;
 }

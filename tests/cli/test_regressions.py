@@ -78,13 +78,13 @@ class Times(CliTest):
         self.assertIn("Duration rose", self.check(self.baseline(0.8), code=VIOLATION, capture=capture))
 
     def test_a_kernel_on_the_edge_of_a_warning_does_not_fail_by_chance(self):
-        kernel = "transposeILi0"
+        kernel = "copy_strided"
 
         def check(factor, *options):
             capture = self.edited_zoo(with_scaled_counters(kernel, {"gpu__time_duration.sum": factor}))
-            return harness.warpgauge("check", capture, "-k", kernel, "--kernel-name-base", "mangled", *options).code
+            return harness.warpgauge("check", capture, "-k", kernel, *options).code
 
-        passes, fails = 0.4, 1
+        passes, fails = 0.05, 1
         while fails / passes > 1.02:
             middle = (passes + fails) / 2
             passes, fails = (passes, middle) if check(middle) == VIOLATION else (middle, fails)

@@ -17,6 +17,10 @@ nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/advice" SOURCES "${PROJECT_SOURCE
            FLAGS -lineinfo -arch=sm_90a)
 list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/advice")
 
+nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/liftable" SOURCES programs/liftable.cu
+           FLAGS -lineinfo -arch=sm_90 "-L${WARPGAUGE_DRIVER_STUB_DIR}" -lcuda)
+list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/liftable")
+
 foreach(name replay coverage)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/${name}.cu"
              FLAGS -lineinfo -arch=sm_90a -w -Wno-deprecated-declarations "-I${WARPGAUGE_NVTX_INCLUDE}"

@@ -13,11 +13,27 @@ namespace stand_in {
 namespace {
 
 // A callback's id is its place here, plus one: the collector must find calls by name.
-constexpr auto calls = std::to_array<std::string_view>(
-    {"cuCtxPushCurrent_v2", "cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxReset_v2", "cuMemAlloc_v2",
-     "cuMemAllocManaged", "cuMemFree_v2", "cuMemcpyHtoD_v2", "cuMemcpyDtoH_v2", "cuLaunchKernel", "cuLaunchKernelEx",
-     "cuModuleUnload", "cuStreamBeginCapture_v2", "cuStreamEndCapture", "cuGraphInstantiateWithFlags", "cuGraphLaunch",
-     "cuMemAllocHost_v2", "cuMemFreeHost", "cuMemAllocAsync", "cuMemFreeAsync"});
+constexpr auto calls = std::to_array<std::string_view>({"cuCtxPushCurrent_v2",
+                                                        "cuDevicePrimaryCtxRetain",
+                                                        "cuDevicePrimaryCtxReset_v2",
+                                                        "cuMemAlloc_v2",
+                                                        "cuMemAllocManaged",
+                                                        "cuMemFree_v2",
+                                                        "cuMemcpyHtoD_v2",
+                                                        "cuMemcpyDtoH_v2",
+                                                        "cuLaunchKernel",
+                                                        "cuLaunchKernelEx",
+                                                        "cuModuleUnload",
+                                                        "cuStreamBeginCapture_v2",
+                                                        "cuStreamEndCapture",
+                                                        "cuGraphInstantiateWithFlags",
+                                                        "cuGraphLaunch",
+                                                        "cuMemAllocHost_v2",
+                                                        "cuMemFreeHost",
+                                                        "cuMemAllocAsync",
+                                                        "cuMemFreeAsync",
+                                                        "cuMemAddressReserve",
+                                                        "cuMemMap"});
 
 struct Subscriber {
   CUpti_CallbackFunc function = nullptr;

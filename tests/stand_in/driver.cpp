@@ -155,15 +155,16 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
   DRIVER_ENTRY;
-  const std::map<CUdevice_attribute, int> facts{{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
-                                                {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1},
-                                                {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
-                                                {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
-                                                {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
-                                                {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 32},
-                                                {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536},
-                                                {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 65536},
-                                                {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1000000}};
+  const std::map<CUdevice_attribute, int> facts{
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, setting("STAND_IN_AMPERE").empty() ? 9 : 8},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1},
+      {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 32},
+      {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 65536},
+      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1000000}};
   *value = facts.contains(attribute) ? facts.at(attribute) : 0;
   return CUDA_SUCCESS;
 }
@@ -256,6 +257,44 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* host, unsigned /*
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
   const cuMemAllocAsync_params params{address, size, stream};
   WITH_CALLBACKS(params, nullptr, { return allocate(address, size, true); });
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr wanted,
+                             unsigned long long flags) {
+  const cuMemAddressReserve_params params{address, size, alignment, wanted, flags};
+  WITH_CALLBACKS(params, nullptr, {
+    *address = reinterpret_cast<CUdeviceptr>(mmap(reinterpret_cast<void*>(wanted), size, PROT_READ | PROT_WRITE,
+                                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t /*size*/, const CUmemAllocationProp* /*properties*/,
+                     unsigned long long /*flags*/) {
+  // Only for the runner: the collector would map one page many times, which is not acted out.
+  if (Dl_info caller{};
+      dladdr(__builtin_return_address(0), &caller) == 0 || !std::string_view(caller.dli_fname).ends_with("runner"))
+    return CUDA_ERROR_NOT_SUPPORTED;
+  *handle = 1;
+  return setting("STAND_IN_FULL").empty() ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
+                  unsigned long long flags) {
+  const cuMemMap_params params{address, size, offset, handle, flags};
+  WITH_CALLBACKS(params, nullptr, {
+    locked([&] { the<Driver>().memory[address] = {{reinterpret_cast<char*>(address), size}, nullptr}; });
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemSetAccess(CUdeviceptr /*address*/, size_t /*size*/, const CUmemAccessDesc* /*access*/, size_t /*count*/) {
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAccess(unsigned long long* access, const CUmemLocation* /*location*/, CUdeviceptr /*address*/) {
+  *access = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemFree(CUdeviceptr address) {

@@ -1,6 +1,7 @@
 // The driver's modules, with the programs' kernels and the collector's own acted out on the host.
 
 #include <elf.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -108,10 +109,26 @@ CUmodule make_module() {
     word_at(a[0]) += a[1];
     return a[1];
   });
+  add("set_cell", {8, 8}, [](const Arguments& a, unsigned) { return word_at(a[0]) = a[1]; });
+  add("set_biased", {8, 8}, [](const Arguments& a, unsigned) { return word_at(a[0] - (Word{1} << 50U)) = a[1]; });
   add("through_table", {8}, [](const Arguments& a, unsigned) { return word_at(word_at(a[0]))++; });
   add("count_call", {8},
       [module](const Arguments& a, unsigned) { return (word_at(a[0]) = ++word_at(module->calls)) - 1; });
   return module;
+}
+
+// A cubin cannot be run here, so an edited `set_cell` says by the name of a global how it differs: see
+// programs/edited.cu.
+void act_out_edit(CUmodule module, std::string_view cubin) {
+  const auto says = [cubin](const char* word) {
+    return cubin.find(std::string("stand_in_") + word) != std::string_view::npos;
+  };
+  CUfunc_st& kernel = module->functions.at("set_cell");
+  if (says("idle")) kernel.body = [](const Arguments&, unsigned) { return Word{1}; };
+  if (says("off_by_one")) kernel.body = [](const Arguments& a, unsigned) { return word_at(a[0]) = a[1] + 1; };
+  if (says("fault")) kernel.body = [](const Arguments&, unsigned) { return word_at(0); };
+  if (says("slow")) kernel.body = [](const Arguments&, unsigned) { return Word{sleep(3)}; };
+  if (says("narrow")) kernel.parameter_sizes = {8, 4};
 }
 
 // The last few stay, so that a launch from one is caught. Older ones go, so that tests can see the collector's growth.
@@ -145,6 +162,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const std::size_t size = std::max(elf.e_shoff + std::size_t{elf.e_shnum} * elf.e_shentsize,
                                     elf.e_phoff + std::size_t{elf.e_phnum} * elf.e_phentsize);
   (*module)->cubin = {static_cast<std::uint32_t>((*module)->calls), size, static_cast<const char*>(image)};
+  act_out_edit(*module, {static_cast<const char*>(image), size});
   announce_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, current_context(), &(*module)->cubin);
   return CUDA_SUCCESS;
 }
@@ -194,6 +212,10 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, s
   if (index >= function->parameter_sizes.size()) return CUDA_ERROR_INVALID_VALUE;
   *offset = index * sizeof(Word);
   *size = function->parameter_sizes[index];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*attribute*/, int /*value*/) {
   return CUDA_SUCCESS;
 }
 

@@ -15,7 +15,7 @@ enum class State { armed, holding, over };
 
 std::atomic<State> state{State::over};
 std::atomic<int> to_resend{0};
-std::atomic<pid_t> owner{0};
+std::atomic<pid_t> delaying_process{0};
 std::atomic<bool (*)()> thread_blocks_replay{nullptr};
 struct sigaction on_interrupt, on_terminate;
 
@@ -42,7 +42,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   const bool from_terminal = info->si_code == SI_KERNEL;
   // Only a terminal's second signal is surely the user's: `timeout` and others can deliver one request twice.
   const bool held = state == State::armed || (state == State::holding && !from_terminal);
-  if (held && owner == getpid() && (from_terminal || info->si_pid != getpid())) {
+  if (held && delaying_process == getpid() && (from_terminal || info->si_pid != getpid())) {
     const bool must_go_on = thread_blocks_replay.load()();
     if (must_go_on) to_resend = signal;
     State armed = State::armed;
@@ -57,7 +57,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void delay_signals(bool (*blocks_replay)()) {
-  if (owner.exchange(getpid()) != 0) return;
+  if (delaying_process.exchange(getpid()) != 0) return;
   thread_blocks_replay = blocks_replay;
   state = State::armed;
   for (const int signal : {SIGINT, SIGTERM}) {

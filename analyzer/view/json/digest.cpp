@@ -20,6 +20,8 @@ void add_place(Json& json, const std::optional<Location>& place) {
     json["line"] = concat(clipped(file_name(place->file), longest_name), ':', place->line);
 }
 
+}  // namespace
+
 Json launch_digest(const Report& report, const LaunchReport& launch) {
   const Launch& raw = *launch.launch;
   Json json{{"id", launch.id},
@@ -58,8 +60,6 @@ Json launch_digest(const Report& report, const LaunchReport& launch) {
   }
   return json;
 }
-
-}  // namespace
 
 std::string render_digest(const Report& report) {
   const auto& devices = report.capture.devices;

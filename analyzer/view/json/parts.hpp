@@ -18,6 +18,8 @@ nlohmann::json timeline_head_json(const Report& report, const Lanes& lanes);
 nlohmann::json launch_summary_json(const Report& report, const LaunchReport& launch);
 // The summary, and everything that is known about the launch.
 nlohmann::json launch_json(const Report& report, const LaunchReport& launch);
+// Under 2 KB: the answer, without the evidence.
+nlohmann::json launch_digest(const Report& report, const LaunchReport& launch);
 nlohmann::json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog);
 nlohmann::json program_findings_json(const ProgramReport& program);
 // With its kind and its jobs.

@@ -2,6 +2,7 @@
 
 // The parts that several text reports print.
 
+#include "analysis/compare/comparison.hpp"
 #include "analysis/compare/ranking.hpp"
 #include "view/text/terminal.hpp"
 
@@ -10,6 +11,9 @@ namespace warpgauge {
 // "warpgauge: WHAT on DEVICES", and the notes on the run.
 void print_run(Terminal& terminal, const Report& report, const std::string& what);
 void print_finding(Terminal& terminal, const Finding& finding);
+Tone tone_of(const KernelChange& change);
+// The figures and the findings that changed.
+void print_reasons(Terminal& terminal, const KernelChange& change);
 void print_program_finding(Terminal& terminal, const ProgramFinding& finding);
 void print_ranking(Terminal& terminal, const Ranking& ranking, std::size_t most_rows);
 void print_sections(Terminal& terminal, const Report& report, const LaunchReport& launch, bool base_units);

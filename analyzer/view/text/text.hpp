@@ -4,6 +4,7 @@
 
 #include "analysis/compare/comparison.hpp"
 #include "analysis/compare/ranking.hpp"
+#include "analysis/compare/trial.hpp"
 #include "analysis/program/lanes.hpp"
 #include "analysis/program/timeline.hpp"
 #include "view/text/terminal.hpp"
@@ -20,6 +21,7 @@ struct TextOptions {
 };
 
 std::string render_text(const Report& report, const TextOptions& options, Style style);
+std::string render_trial_text(const Trial& trial, Style style);
 std::string render_diff_text(const RunComparison& comparison, Style style);
 std::string render_launches_text(const TimelineSummary& timeline, const std::string& suggestion, Style style);
 // The lanes are those of the report's program.

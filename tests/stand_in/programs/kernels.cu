@@ -17,3 +17,9 @@ extern "C" __global__ void count_call(Word* cell) { *cell = ++calls; }
 extern "C" __global__ void through_table(Word** table) { ++**table; }
 
 extern "C" __global__ void add(Word* cell, Word amount) { *cell += amount; }
+
+extern "C" __global__ void set_cell(Word* cell, Word value) { *cell = value; }
+
+extern "C" __global__ void set_biased(Word biased, Word value) {
+  *reinterpret_cast<Word*>(biased - (1ULL << 50)) = value;
+}

@@ -51,6 +51,23 @@ void borrows_a_range(const Gpu& gpu) {
   nvtxRangePop();
 }
 
+// Launches whose memory lies behind a table, in a global, and beyond every pointer; and one that repeats its result.
+void to_lift(const Gpu& gpu) {
+  const auto run = [&gpu](const char* name, Word first, Word second) {
+    CUfunction kernel = nullptr;
+    std::array<void*, 2> arguments{&first, &second};
+    MUST(cuModuleGetFunction(&kernel, gpu.module, name));
+    MUST(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.data(), nullptr));
+  };
+  const CUdeviceptr cell = make_cell(40);
+  const CUdeviceptr secret = make_cell(0x5EC2E75EC2E7);
+  run("through_table", make_cell(cell), 0);
+  for (int i = 0; i < 3; ++i) run("count_call", cell, 0);
+  for (int i = 0; i < 2; ++i) run("set_cell", cell, 7);
+  run("set_biased", secret + (Word{1} << 50U), 9);
+  show(cell);
+}
+
 void allocations(const Gpu& gpu) {
   MUST(cuMemFree(count_up(gpu, 2)));
   CUdeviceptr managed = 0;
@@ -227,6 +244,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void(const Gpu&)>> scenarios{
       {"launches", [&](const Gpu& gpu) { count_up(gpu, std::stoi(argument)); }},
       {"allocations", allocations},
+      {"to-lift", to_lift},
       {"borrows-a-range", borrows_a_range},
       {"graph", graph},
       {"contexts", contexts},

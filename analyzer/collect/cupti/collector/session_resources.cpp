@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/cupti/device/kernel_call.hpp"
+#include "collect/replay/lifter.hpp"
 #include "collect/replay/single_pass.hpp"
 
 namespace warpgauge {
@@ -83,7 +84,9 @@ ContextResources& SessionResources::activate(CUcontext context) {
     resources->instruction_counter = make_sass_counter(resources->device, process_.modules, info, request_);
     const Hardware hardware{resources->device, *resources->counters, *resources->sampler,
                             *resources->instruction_counter};
-    if (request_.task == Task::single_pass) {
+    if (!request_.capsule_folder.empty()) {
+      resources->measurer = std::make_unique<Lifter>(resources->device, request_, reporter_);
+    } else if (request_.task == Task::single_pass) {
       resources->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
     } else {
       resources->counters->expect_window(KernelReplay::likely_window(request_));

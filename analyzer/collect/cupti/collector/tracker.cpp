@@ -55,6 +55,9 @@ void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) 
   process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
   session_ = std::move(fresh);
+  // Only this callback tells which of several cubins with a kernel's name was launched.
+  if (!request.capsule_folder.empty())
+    CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_PROFILED);
   if (request.task != Task::listing) load_libraries_in_background();
 }
 

@@ -55,6 +55,7 @@ class CudaKernel final : public Kernel {
   enum class IfUnseen { refuse, learn_from_launch };
   void find_roots(IfUnseen choice = IfUnseen::refuse);
   bool learn_from_launch() override;
+  std::string describe(Capsule& capsule) const override;
 
   KernelCall call;
 

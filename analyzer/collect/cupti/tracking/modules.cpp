@@ -23,6 +23,17 @@ void Modules::loaded(CUcontext context, std::uint32_t id, std::string_view cubin
 void Modules::in_use(CUcontext context, std::uint32_t id, std::string_view cubin) {
   const std::lock_guard lock(mutex_);
   if (!images_.contains({context, id})) loaded(context, id, cubin);
+  images_[{context, id}]->last_use = ++uses_;
+}
+
+std::string Modules::cubin_last_used_for(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Image> latest;
+  for (const auto& image : images_with(name)) {
+    if (!latest || image->last_use > latest->last_use) latest = image;
+  }
+  if (!latest) throw Skip(cannot_replay("Its module was not seen."));
+  return latest->bytes;
 }
 
 bool Modules::has_seen(const std::string& name) {

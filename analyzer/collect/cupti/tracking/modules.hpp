@@ -25,6 +25,8 @@ class Modules {
   void loaded(CUcontext context, std::uint32_t id, std::string_view cubin);
   // A kernel of it is being launched. For a module that was loaded before we attached, CUPTI reports only this.
   void in_use(CUcontext context, std::uint32_t id, std::string_view cubin);
+  // Of the cubins with a kernel of this name, the one that `in_use` was last told of. Throws Skip if there is none.
+  std::string cubin_last_used_for(const std::string& name);
   bool has_seen(const std::string& name);
   void unloaded(CUcontext context, std::uint32_t id);
   void launched(CUcontext context, CUfunction handle, const std::string& name);
@@ -51,6 +53,7 @@ class Modules {
     std::optional<std::uint64_t> crc;
     std::string identity;
     std::set<std::string> published;
+    std::uint64_t last_use = 0;
   };
   struct Launched {
     CUcontext context;
@@ -69,6 +72,7 @@ class Modules {
   std::vector<Launched> unresolved_;
   std::map<std::pair<CUcontext, CUmodule>, std::vector<Address>> globals_;
   std::set<CUcontext> heaps_;
+  std::uint64_t uses_ = 0;
 };
 
 }  // namespace warpgauge

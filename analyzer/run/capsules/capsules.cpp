@@ -1,0 +1,88 @@
+#include "run/capsules/capsules.hpp"
+
+#include "collect/cupti/host/host.hpp"
+
+namespace warpgauge {
+namespace {
+
+// The parameters of "void f<int, 3>(float const*, Pair<int, int>)".
+Strings parameter_types(const std::string& demangled) {
+  Strings types;
+  int depth = 0;
+  for (std::size_t at = demangled.size(), end = at - 1; demangled.ends_with(')') && at-- > 0;) {
+    const char sign = demangled[at];
+    depth += int{sign == ')' || sign == '>'} - int{sign == '(' || sign == '<'};
+    if (depth > 1 || (depth == 1 && sign != ',')) continue;
+    types.emplace(types.begin(), trim(std::string_view(demangled).substr(at + 1, end - at - 1)));
+    end = at;
+    if (depth == 0) break;
+  }
+  return types;
+}
+
+ElementType element_type_of(std::string pointer) {
+  using enum ElementType;
+  static const std::map<std::string, ElementType> types{
+      {"float", f32},           {"double", f64},         {"__half", f16},         {"c10::Half", f16},
+      {"cutlass::half_t", f16}, {"__nv_bfloat16", bf16}, {"c10::BFloat16", bf16}, {"cutlass::bfloat16_t", bf16},
+      {"bool", int8},           {"char", int8},          {"short", int16},        {"int", int32},
+      {"long", int64},          {"longlong", int64}};
+  if (!pointer.ends_with('*')) return unknown;
+  pointer.pop_back();
+  for (const char* qualifier : {" const", " volatile", "unsigned ", "signed ", " "})
+    pointer = replace_all(pointer, qualifier, "");
+  // A vector type, such as float4 or __half2, ends with its length.
+  if (!types.contains(pointer) && !pointer.empty() && has_text("234", pointer.substr(pointer.size() - 1)))
+    pointer.pop_back();
+  return types.contains(pointer) ? types.at(pointer) : unknown;
+}
+
+}  // namespace
+
+std::vector<ElementType> argument_types_of(const Capsule& capsule) {
+  std::vector<ElementType> types;
+  for (const auto& type : parameter_types(KernelName(capsule.shape.mangled).demangled))
+    types.push_back(element_type_of(type));
+  if (types.size() != capsule.parameters.size()) types.clear();
+  return types;
+}
+
+bool names_a_capsule(const Strings& command, const Path& folder) {
+  return !command.empty() && is_capsule(folder / command[0]);
+}
+
+Capture measure_variants(const Catalog& catalog, const Contents& contents, const Settings& settings, const Path& file,
+                         const Capsule& capsule, const std::vector<Variant>& variants, const SpawnOptions& spawn) {
+  if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
+  const TemporaryFolder folder;
+  write_file(folder.path() / runner_variants_file, json_fields::dump(variants));
+  Profile profile =
+      make_profile(catalog, contents, settings, {private_file(runner_file), "launch", file, folder.path()}, spawn);
+  profile.request.defer_first = variants.size() > 1;  // so that all share their passes
+  Capture capture = run_measurement(profile, contents);
+  if (const Path error = folder.path() / runner_error_file; capture.launches.empty() && exists(error))
+    throw MeasureError("cannot run the capsule: " + read_file(error, std::size_t{1} << 20U));
+
+  capture.command = {file};
+  for (Launch& launch : capture.launches) {
+    launch.pointers = capsule.pointers;  // the runner maps whole pages, so its allocations are larger
+    if (launch.sequence > 0) continue;
+    launch.settings = capsule.settings;
+    launch.library = capsule.library;
+  }
+  return capture;
+}
+
+Capture measure_capsule(const Catalog& catalog, const Contents& contents, const Settings& settings,
+                        const Strings& command, const SpawnOptions& spawn) {
+  if (command.size() > 1)
+    throw InputError(concat("a capsule takes no arguments; put '", command[1], "' before '", command[0], "'"));
+  const CapsuleFile file(spawn.folder / command[0]);
+  file.verify();
+  Capture capture =
+      measure_variants(catalog, contents, settings, command[0], file.capsule, {{"", file.capsule.shape}}, spawn);
+  capture.sources = file.capsule.sources;
+  return capture;
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,29 @@
+#pragma once
+
+// Comparing two results of a launch, element by element.
+
+#include "capsule/runner_protocol.hpp"
+#include "runner/image.hpp"
+
+namespace warpgauge {
+
+// A part of an image that a message can name, such as the memory from one pointer argument up to the next.
+struct Array {
+  ByteRange bytes;  // in the image
+  std::string name;
+  ElementType type = ElementType::unknown;
+  bool is_allocated = true;  // otherwise it is the unused rest of a page
+};
+
+// They cover the image, in order.
+std::vector<Array> arrays_of(const Capsule& capsule, const Layout& layout, const ComparisonSetup& setup);
+
+struct Difference {
+  VariantOutcome outcome;
+  std::uint64_t elements = 0;       // that are not identical
+  std::vector<std::size_t> arrays;  // that hold those
+};
+Difference compare(const std::vector<Array>& arrays, const Image& got, const Image& expected,
+                   const Tolerance& tolerance);
+
+}  // namespace warpgauge

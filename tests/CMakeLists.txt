@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" unit/*.cpp fakes/*.cpp)
 add_executable(unit_tests ${unit_sources})
-compile_by_folder(unit_tests)
+compile_together(unit_tests)
 target_include_directories(unit_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(unit_tests SYSTEM PRIVATE "${ZSTD_INCLUDE}")
 target_compile_definitions(unit_tests PRIVATE "WARPGAUGE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

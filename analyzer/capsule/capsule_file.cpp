@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/parallel.hpp"
+#include "capture/container.hpp"
 #include "capture/trace_json.hpp"
 
 namespace warpgauge {
@@ -32,16 +33,8 @@ std::string_view bytes_in(const Plain& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-std::string pack(std::string_view bytes) {
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);  // arrays of floats gain little from more
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
-  const std::size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
-  if (ZSTD_isError(size) != 0) throw InputError(concat("cannot compress the capsule: ", ZSTD_getErrorName(size)));
-  frame.resize(size);
-  return frame;
-}
+// Arrays of floats gain little from a higher level.
+std::string pack(std::string_view bytes) { return compress_frame(bytes, 1); }
 
 bool lies_within(ByteRange part, ByteRange whole) {
   return part.base >= whole.base && part.size <= whole.size && part.base - whole.base <= whole.size - part.size;

@@ -41,24 +41,25 @@ void for_each_line(std::string_view frame, const std::function<void(std::string_
   if (!pending.empty() || input.pos != input.size) throw InputError("is corrupt: it has data after its last record");
 }
 
-std::string compress(std::string_view lines) {
-  constexpr int level = 6;
+}  // namespace
+
+std::string compress_frame(std::string_view bytes, int level) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  std::string frame(ZSTD_compressBound(lines.size()), '\0');
-  const std::size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), lines.data(), lines.size());
-  if (ZSTD_isError(size) != 0) throw InputError(concat("cannot compress the capture: ", ZSTD_getErrorName(size)));
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const std::size_t size = ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) throw InputError(concat("cannot compress: ", ZSTD_getErrorName(size)));
   frame.resize(size);
   return frame;
 }
 
-}  // namespace
-
 bool has_container_magic(std::string_view bytes) { return bytes.starts_with(magic); }
 
 std::string pack_records(std::string_view lines, std::uint32_t version) {
-  return concat(magic, std::string_view(reinterpret_cast<const char*>(&version), sizeof version), compress(lines));
+  constexpr int level = 6;
+  return concat(magic, std::string_view(reinterpret_cast<const char*>(&version), sizeof version),
+                compress_frame(lines, level));
 }
 
 std::uint32_t container_version(std::string_view bytes, std::uint32_t newest_version) {

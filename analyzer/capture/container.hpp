@@ -11,6 +11,9 @@ namespace warpgauge {
 
 inline constexpr std::size_t container_header_size = 20;
 
+// One checksummed zstd frame. Throws InputError.
+std::string compress_frame(std::string_view bytes, int level);
+
 bool has_container_magic(std::string_view bytes);
 std::string pack_records(std::string_view lines, std::uint32_t version);
 

@@ -57,7 +57,7 @@ void measure_in_rounds(Profile& profile, const Catalog& catalog, const Contents&
 
 // Matches the measured run with the trace, giving traced kernels their origins and measured launches their traced
 // durations. Two launches match if the same number of launches of their kernel and shape preceded them.
-void join(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& measured) {
+void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& measured) {
   Trace& found = measured.origins;
   name_callers(found);
   std::map<Origin, std::uint32_t> numbers;
@@ -151,7 +151,7 @@ class SecondRun {
   void amend(ProcessRecord& process) {
     Trace* trace = traces_[process.hello.process];
     if (trace == nullptr) return;
-    join(*trace, devices_, process);
+    join_runs(*trace, devices_, process);
     for (auto& [sequence, launch] : process.launches) {
       const Job* job = job_of(trace, launch);
       met_ += job != nullptr ? 1 : 0;
@@ -180,7 +180,7 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
     Trace& trace = own.emplace_back(std::move(process.trace));
     trace.disturbed = true;
     drop_our_launches(trace);
-    join(trace, chosen_work(own, selection), process);
+    join_runs(trace, chosen_work(own, selection), process);
     traces.push_back(std::move(trace));
   };
 }

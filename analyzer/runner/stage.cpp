@@ -9,8 +9,6 @@ namespace {
 
 // The driver keeps to a wanted address on these boundaries.
 constexpr std::uint64_t reservation_grain = std::uint64_t{32} << 20U;
-// Below this, the driver places ranges of its own when it starts, and must find them free.
-constexpr Address lowest_held = Address{1} << 40U;
 
 void refuse_unless(CUresult result, const char* what) {
   if (result != CUDA_SUCCESS) throw VariantRefused(concat(what, " (", describe(result), ")."));
@@ -30,12 +28,13 @@ Stage::Stage(const CapsuleFile& file, const Layout& layout)
       cubin_(file.cubin()),
       reservations_(rounded_out(capsule_.allocations, reservation_grain)),
       is_constant_(layout.blocks.size()) {
-  // Holding the addresses keeps the driver's libraries and buffers out of them until they are reserved.
+  // Looking first spares a start of CUDA. The addresses must not be held meanwhile: the driver grants none that
+  // were in use when it started.
   for (const auto& [base, size] : reservations_) {
-    void* const wanted = reinterpret_cast<void*>(base);
-    if (base >= lowest_held &&
-        mmap(wanted, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != wanted)
-      throw AddressesTaken();
+    void* const found =
+        mmap(reinterpret_cast<void*>(base), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    munmap(found, size);
+    if (found != reinterpret_cast<void*>(base)) throw AddressesTaken();
   }
   open_gpu();
   map_memory();
@@ -66,9 +65,9 @@ void Stage::open_gpu() {
 
 void Stage::map_memory() {
   for (const auto& [base, size] : reservations_) {
-    if (base >= lowest_held) munmap(reinterpret_cast<void*>(base), size);
     CUdeviceptr reserved = 0;
     CU_CALL(cuMemAddressReserve, &reserved, size, 0, base, 0);
+    debug_log("asked for ", size, " bytes at 0x", hex_text(base), ", and got 0x", hex_text(reserved));
     if (reserved != base) throw AddressesTaken();
   }
   CUmemAllocationProp properties{};

@@ -1,5 +1,6 @@
 #include "service/lift.hpp"
 
+#include "base/parallel.hpp"
 #include "base/version.hpp"
 #include "run/capsules/capsules.hpp"
 #include "run/capsules/comparer.hpp"
@@ -34,10 +35,12 @@ Lifted lift(const Invocation& program, Settings settings, const Path& file, bool
   const Contents contents{.metrics = {catalog.roles.at("duration")}};
   if (!settings.selection.only_final) settings.selection.count = 1;
   Profile profile = make_profile(catalog, contents, settings, program.command, program.spawn);
+  std::optional<NoSignals> until_cleaned_up;
   const TemporaryFolder folder(file);
   profile.request.capsule_folder = folder.path();
   profile.request.lifts_all_memory = all_memory;
   const Capture capture = run_measurement(profile, contents);
+  until_cleaned_up.emplace();  // from here on, Ctrl-C would leave the folder behind
   const Launch& launch = lifted_launch(capture);
 
   const Path partial = folder.path() / capsule_name(launch.process, launch.sequence);

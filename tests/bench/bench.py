@@ -18,6 +18,7 @@ import threading
 import time
 from pathlib import Path
 
+import capsules
 import whole_programs
 
 HERE = Path(__file__).resolve().parent
@@ -101,6 +102,10 @@ class Bench:
         """Takes turns, so that a drift in the machine's speed falls on all alike."""
         rounds = [[self.run(command) for command in commands] for _ in range(self.options.repeats)]
         return [median(costs) for costs in zip(*rounds, strict=True)]
+
+    def capsule(self):
+        for cells in capsules.rows(self):
+            row(*cells)
 
     def program(self, workload):
         return [self.options.build / "tests/bench/clean"] if workload == ["clean"] else [self.workloads, *workload]
@@ -222,7 +227,20 @@ class Bench:
         row("`report`, 10,000 launches", "", large, result, "12 times", max(times, sizes) <= 12)
 
 
-SCENARIOS = ["one", "full", "many", "resident", "check", "clean", "idle", "report", "triage", "timeline", "blocks"]
+SCENARIOS = [
+    "one",
+    "full",
+    "many",
+    "resident",
+    "check",
+    "clean",
+    "idle",
+    "report",
+    "triage",
+    "timeline",
+    "blocks",
+    "capsule",
+]
 
 
 def parse_options():
@@ -250,7 +268,14 @@ def parse_options():
 
 def build(folder):
     configure = ["cmake", "-S", ROOT, "-B", folder, "-DWARPGAUGE_TESTS=ON"]
-    targets = ["warpgauge", "warpgauge_inject", "gpu_test_programs", "bench_baseline", "bench_programs"]
+    targets = [
+        "warpgauge",
+        "warpgauge_inject",
+        "warpgauge-runner",
+        "gpu_test_programs",
+        "bench_baseline",
+        "bench_programs",
+    ]
     for command in (configure, ["cmake", "--build", folder, "-j", str(os.cpu_count()), "--target", *targets]):
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
             sys.exit("The build failed. scripts/demo installs what it needs.")

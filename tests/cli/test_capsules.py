@@ -11,7 +11,7 @@ from harness import BAD_USAGE, DONE, NOT_MEASURED, VIOLATION
 from stand_in_case import EVERY_LAUNCH, OUTSIDE, StandInTest, loaded
 
 EDITED = harness.ROOT / "tests" / "stand_in" / "programs" / "edited.cu"
-RELEASED = harness.ROOT / "tests" / "released" / "scale-v1.wgkernel"
+RELEASED = harness.ROOT / "tests" / "released" / "globals-v1.wgkernel"
 SECRET = (0x5EC2E75EC2E7).to_bytes(6, "little")
 
 

@@ -35,8 +35,10 @@ class ReleasedFiles(CliTest):
         self.assertEqual((row["student"], row["lab"], row["answered"]), ("student-1", "coalescing", "2"))
 
     def test_a_capture_of_version_2(self):
-        (launch,) = harness.warpgauge_json("report", RELEASED / "saxpy-v2.wgcap").launches
-        self.assertEqual((launch["kernel"], launch["status"], launch["verdict"]), ("saxpy", "measured", "memory-bound"))
+        (launch,) = harness.warpgauge_json("report", RELEASED / "scale-v2.wgcap").launches
+        self.assertEqual(
+            (launch["kernel"], launch["status"], launch["verdict"]), ("scale", "measured", "overhead-bound")
+        )
 
     def test_a_capture_of_version_1_reads_the_same_once_it_is_saved_as_version_2(self):
         for command, name in (("report", "zoo"), ("report", "turns/busy-100"), ("triage", "programs/pipeline")):

@@ -8,7 +8,7 @@
 namespace warpgauge {
 namespace {
 
-constexpr std::size_t max_depth = 64;
+constexpr std::size_t max_nesting = 64;
 constexpr std::size_t max_nodes = 1000;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -56,7 +56,7 @@ class FormulaParser {
 
   std::size_t add(Node node) {
     for (const std::size_t operand : node.operands) node.depth = std::max(node.depth, nodes_[operand].depth + 1);
-    if (node.depth > max_depth) fail(concat("the formula is nested more than ", max_depth, " deep"));
+    if (node.depth > max_nesting) fail(concat("the formula is nested more than ", max_nesting, " deep"));
     if (nodes_.size() >= max_nodes) fail(concat("the formula has more than ", max_nodes, " terms"));
     nodes_.push_back(std::move(node));
     return nodes_.size() - 1;
@@ -145,7 +145,7 @@ class FormulaParser {
 
   template <class Parse>
   std::size_t nested(Parse parse_inner) {
-    if (++nesting_ > max_depth) fail(concat("the formula is nested more than ", max_depth, " deep"));
+    if (++nesting_ > max_nesting) fail(concat("the formula is nested more than ", max_nesting, " deep"));
     const std::size_t index = parse_inner();
     --nesting_;
     return index;

@@ -14,13 +14,13 @@ namespace {
 // A module below this size is disassembled whole. That takes little longer than one function, and no later launch has
 // to wait.
 constexpr std::size_t small_module_bytes = std::size_t{1} << 20U;
-constexpr unsigned most_jobs = 16;
+constexpr unsigned most_disassemblers = 16;
 
 }  // namespace
 
 CodeLibrary::CodeLibrary()
     : nvdisasm_(find_toolkit_program("nvdisasm")),
-      free_cores_(std::clamp(std::thread::hardware_concurrency() * 3 / 4, 1U, most_jobs)) {}
+      free_cores_(std::clamp(std::thread::hardware_concurrency() * 3 / 4, 1U, most_disassemblers)) {}
 
 void CodeLibrary::add(message::Cubin cubin) {
   Module& module = modules_[cubin.module];

@@ -9,7 +9,7 @@
 namespace warpgauge {
 namespace {
 
-constexpr std::size_t most_hot_spots = 5;
+constexpr std::size_t most_hot_spots_printed = 5;
 constexpr const char* how_to_get_lines = "No source lines: compile with -lineinfo (nvcc, NVRTC) to get them.";
 
 // The measured columns, which every listing starts with. Those that stay empty take no room.
@@ -117,7 +117,7 @@ void print_hot_spots(Terminal& terminal, const SourceProfile& source, const Laun
     return row;
   };
   std::vector<Terminal::Row> rows{without_executions(columns.header({"line", "source"}), source.has_samples)};
-  for (const std::size_t index : source.hot_lines(most_hot_spots)) {
+  for (const std::size_t index : source.hot_lines(most_hot_spots_printed)) {
     const Listing::Line& line = source.code->lines[index];
     rows.push_back(without_executions(
         columns.row(source.at_line(index), {{place_of(line), Tone::accent}, std::string(trim(line.text))}),
@@ -128,7 +128,7 @@ void print_hot_spots(Terminal& terminal, const SourceProfile& source, const Laun
 
   rows = {without_executions(columns.header({"offset", "instruction"}), source.has_samples)};
   Strings causes;
-  for (const std::size_t index : source.hot_rows(most_hot_spots)) {
+  for (const std::size_t index : source.hot_rows(most_hot_spots_printed)) {
     const auto& row = source.code->rows[index];
     rows.push_back(without_executions(
         columns.row(source.at_row(index),

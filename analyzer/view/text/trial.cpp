@@ -24,7 +24,7 @@ std::string render_trial_text(const Trial& trial, Style style) {
                     change != nullptr ? time_text(change->after_ns) : "",
                     change != nullptr ? Terminal::Cell(change->summary, is_right ? tone_of(*change) : Tone::dim) : ""});
   }
-  terminal.table(0, "Llrl", rows);
+  terminal.table(0, "llrL", rows);
 
   Strings shown;  // a compiler's error is often the same for all
   for (const TriedVariant& variant : trial.variants) {

@@ -1,8 +1,8 @@
 #include "options/checking.hpp"
 
 #include "base/secrets.hpp"
-#include "capsule/capsule_file.hpp"
 #include "capture/capture_file.hpp"
+#include "run/capsules/capsules.hpp"
 
 namespace warpgauge {
 
@@ -28,7 +28,8 @@ CheckRequest CheckOptions::parse(const Strings& arguments) {
       !has_text(captures[0], ".wgcap")) {
     throw InputError(concat("'", captures[0], "' is not a capture; to run a program, put '--' before it"));
   }
-  for (const auto& file : captures) (is_capsule(file) ? request_.capsules : request_.captures).push_back(file);
+  for (const auto& file : captures)
+    (names_a_capsule({file}, {}) ? request_.capsules : request_.captures).push_back(file);
   if (!request_.capsules.empty() && !request_.captures.empty())
     throw InputError("give either captures or capsules, not both");
   request_.program = command;

@@ -105,6 +105,9 @@ VariantOutcome ResultJudge::judge(const Variant& variant) {
     return compare(arrays_, got_, expected, setup_.tolerance).outcome;
   };
   VariantOutcome outcome = run(before_, after_);
+  if (outcome.result == Result::differs && !stage_.lacking_globals.empty())
+    outcome.detail += concat(" It has no global of the name and size of '", join(stage_.lacking_globals, "', '"),
+                             "', so it did not get the program's value.");
   if (outcome.result == Result::differs && capsule_.varies)
     outcome.detail += " The capsule's own code also differs from run to run; give --rtol or --atol.";
   if (outcome.result == Result::differs || !scrambled_) return outcome;

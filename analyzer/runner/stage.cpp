@@ -184,8 +184,10 @@ void Stage::launch(const Loaded& loaded, const KernelShape& shape) const {
 void Stage::run(const Variant& variant, const Image& start, Image* result) {
   const Loaded loaded = load(variant);
   const auto is_used = [&](std::size_t i) { return loaded.addresses[i] != 0 && !is_constant_[i]; };
+  lacking_globals.clear();
   for (std::size_t i = 0; i < layout_.blocks.size(); ++i) {
     const auto& [memory, offset, global] = layout_.blocks[i];
+    if (loaded.addresses[i] == 0 && !is_constant_[i]) lacking_globals.push_back(KernelName(global).demangled);
     std::string_view bytes = start.view({offset, memory.size});
     std::string relocated(global.empty() ? "" : bytes);
     relocate(relocated, loaded, Way::to_runner);

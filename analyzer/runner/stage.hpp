@@ -28,6 +28,7 @@ class Stage {
   // when its author has edited a table of constants. Call it before `run`.
   void find_constant_globals(const Image& before, const Image& after);
 
+  Strings lacking_globals;  // those that the program or the launch has changed, and that the last variant lacks
   std::function<void(RunnerEvent::Kind)> on_step = [](RunnerEvent::Kind) {};
 
  private:

@@ -107,6 +107,9 @@ class Lifting(CapsuleTest):
         self.lift()
         self.refused(BAD_USAGE, "is not a warpgauge capture", "report", "k.wgkernel")
         self.refused(BAD_USAGE, "it is a capsule", "triage", "--", "./k.wgkernel")
+        (self.folder / "k.wgkernel").rename(self.folder / "true")
+        self.refused(NOT_MEASURED, "No kernel", "--", "true")
+        self.assertEqual(self.warpgauge(*EVERY_LAUNCH, "--", "./true").code, DONE)
 
     def test_a_released_capsule_is_read_whole(self):
         # It is read and checked before the GPU is. The stand-in cannot run its code.
@@ -160,6 +163,13 @@ class Trying(CapsuleTest):
         self.assertEqual(shapes, [([4, 2, 1], [32, 2, 1]), ([13, 2, 1], [8, 1, 1])])
         self.refused(BAD_USAGE, "ceil() rounds up", "try", "k.wgkernel", EDITED, "--grid", "3/2")
         self.refused(BAD_USAGE, "'M' is none of", "try", "k.wgkernel", EDITED, "--grid", "M")
+
+    def test_a_global_that_the_variant_lacks_is_named(self):
+        self.lift("-k", "count_call", "-s", "1")
+        source = self.folder / "without.cu"
+        source.write_text('extern "C" __global__ void increment(unsigned long long* cell) { ++*cell; }\n')
+        (variant,) = self.tried(source=source, code=VIOLATION)
+        self.assertIn("no global of the name and size of 'calls'", variant["detail"])
 
     def test_it_takes_ptx_and_cubins(self):
         self.lift("-k", "set_cell")

@@ -183,9 +183,11 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
 
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule module, const char* name) {
   DRIVER_ENTRY;
+  const std::string_view cubin(module->cubin.pCubin, module->cubin.cubinSize);
   *address = module->calls;
   *size = sizeof(Word);
-  return std::string_view(name) == "calls" ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+  return std::string_view(name) == "calls" && cubin.find("calls") != std::string_view::npos ? CUDA_SUCCESS
+                                                                                            : CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult cuKernelGetFunction(CUfunction* /*function*/, CUkernel /*kernel*/) { return CUDA_ERROR_INVALID_HANDLE; }

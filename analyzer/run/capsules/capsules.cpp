@@ -47,8 +47,10 @@ std::vector<ElementType> argument_types_of(const Capsule& capsule) {
   return types;
 }
 
+// A bare name is a program on the PATH, even if a capsule of that name lies in the folder.
 bool names_a_capsule(const Strings& command, const Path& folder) {
-  return !command.empty() && is_capsule(folder / command[0]);
+  if (command.empty() || (!has_text(command[0], "/") && !command[0].ends_with(capsule_extension))) return false;
+  return is_capsule(folder / command[0]);
 }
 
 Capture measure_variants(const Catalog& catalog, const Contents& contents, const Settings& settings, const Path& file,

@@ -17,7 +17,7 @@ namespace warpgauge {
 namespace {
 
 // What a collector is busy with.
-struct Activity {
+struct CurrentStep {
   using Clock = std::chrono::steady_clock;
 
   // Empty during the first second of an activity that has no estimate, since most of those end at once.
@@ -53,7 +53,7 @@ class Run {
     Channel channel;
     pid_t pid;
     std::size_t process;
-    Activity activity{};
+    CurrentStep activity{};
   };
 
   [[nodiscard]] bool is_awaited(const Connection& connection) const {

@@ -9,7 +9,7 @@ namespace warpgauge {
 namespace {
 
 constexpr std::size_t max_nesting = 64;
-constexpr std::size_t max_terms = 1000;
+constexpr std::size_t max_formula_terms = 1000;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_name(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -57,7 +57,7 @@ class FormulaParser {
   std::size_t add(Node node) {
     for (const std::size_t operand : node.operands) node.depth = std::max(node.depth, nodes_[operand].depth + 1);
     if (node.depth > max_nesting) fail(concat("the formula is nested more than ", max_nesting, " deep"));
-    if (nodes_.size() >= max_terms) fail(concat("the formula has more than ", max_terms, " terms"));
+    if (nodes_.size() >= max_formula_terms) fail(concat("the formula has more than ", max_formula_terms, " terms"));
     nodes_.push_back(std::move(node));
     return nodes_.size() - 1;
   }
@@ -244,7 +244,7 @@ class FormulaParser {
 
   std::size_t parse_call(const std::string& name, std::size_t start) {
     static const std::map<std::string, Function> functions{
-        {"min", {Operation::min, 2, max_terms}}, {"max", {Operation::max, 2, max_terms}},
+        {"min", {Operation::min, 2, max_formula_terms}}, {"max", {Operation::max, 2, max_formula_terms}},
         {"abs", {Operation::abs, 1, 1}},         {"ceil", {Operation::ceil, 1, 1}},
         {"floor", {Operation::floor, 1, 1}},     {"sqrt", {Operation::sqrt, 1, 1}},
         {"log2", {Operation::log2, 1, 1}},       {"if", {Operation::choose, 3, 3}},

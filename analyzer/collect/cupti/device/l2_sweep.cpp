@@ -8,7 +8,7 @@ namespace {
 constexpr std::uint64_t page = std::uint64_t{2} << 20U;  // the least that can be mapped
 // A copy in rows writes only the page's first eighth, but at a third of the speed. So such copies only finish the
 // sweep, and push out the rest of the page.
-constexpr std::uint64_t row = page / 8;
+constexpr std::uint64_t row_bytes = page / 8;
 constexpr std::uint64_t eighths_in_rows = 4;
 
 }  // namespace
@@ -52,11 +52,11 @@ void L2Sweep::run(CUstream stream) const {
   }
   CUDA_MEMCPY2D rows{};
   rows.srcMemoryType = rows.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-  rows.srcPitch = rows.WidthInBytes = row;
+  rows.srcPitch = rows.WidthInBytes = row_bytes;
   rows.Height = source_.size / page;
   rows.dstDevice = sink_;
   rows.dstPitch = page;
-  const std::uint64_t eighth = rows.Height * row;
+  const std::uint64_t eighth = rows.Height * row_bytes;
   const std::uint64_t plain = source_.size - eighths_in_rows * eighth;
   CU_CALL(cuMemcpyDtoDAsync, sink_, source_.base, plain, stream);
   for (rows.srcDevice = source_.base + plain; rows.srcDevice < source_.end(); rows.srcDevice += eighth)

@@ -243,13 +243,17 @@ class FormulaParser {
   }
 
   std::size_t parse_call(const std::string& name, std::size_t start) {
-    static const std::map<std::string, Function> functions{
-        {"min", {Operation::min, 2, max_formula_terms}}, {"max", {Operation::max, 2, max_formula_terms}},
-        {"abs", {Operation::abs, 1, 1}},         {"ceil", {Operation::ceil, 1, 1}},
-        {"floor", {Operation::floor, 1, 1}},     {"sqrt", {Operation::sqrt, 1, 1}},
-        {"log2", {Operation::log2, 1, 1}},       {"if", {Operation::choose, 3, 3}},
-        {"or_else", {Operation::or_else, 2, 2}}, {"gcd", {Operation::gcd, 2, 2}},
-        {"mod", {Operation::mod, 2, 2}}};
+    static const std::map<std::string, Function> functions{{"min", {Operation::min, 2, max_formula_terms}},
+                                                           {"max", {Operation::max, 2, max_formula_terms}},
+                                                           {"abs", {Operation::abs, 1, 1}},
+                                                           {"ceil", {Operation::ceil, 1, 1}},
+                                                           {"floor", {Operation::floor, 1, 1}},
+                                                           {"sqrt", {Operation::sqrt, 1, 1}},
+                                                           {"log2", {Operation::log2, 1, 1}},
+                                                           {"if", {Operation::choose, 3, 3}},
+                                                           {"or_else", {Operation::or_else, 2, 2}},
+                                                           {"gcd", {Operation::gcd, 2, 2}},
+                                                           {"mod", {Operation::mod, 2, 2}}};
     const auto found = functions.find(lower(name));
     if (found == functions.end()) {
       throw FormulaError(start,

@@ -21,7 +21,8 @@ OUTSIDE = FAKE_DRIVER | {
     "WARPGAUGE_CUPTI": FAKE_DRIVER["LD_LIBRARY_PATH"] + "/libcuda.so.1",
     "XDG_CACHE_HOME": "/dev/null",
 }
-INJECTED = {"CUDA_INJECTION64_PATH": PROGRAMS.parents[1] / "lib" / "warpgauge" / "libwarpgauge_inject.so"}
+COLLECTOR = PROGRAMS.parents[1] / "lib" / "warpgauge" / "libwarpgauge_inject.so"
+INJECTED = {"CUDA_INJECTION64_PATH": COLLECTOR, "NVTX_INJECTION64_PATH": COLLECTOR}
 COUNTERS = ["stand_in__a.sum", "stand_in__b.sum"]
 INSTRUCTIONS = "smsp__sass_inst_executed"
 EVERY_LAUNCH = ("--all-launches", "--metrics", ",".join([*COUNTERS, INSTRUCTIONS]))

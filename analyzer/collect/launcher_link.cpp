@@ -30,17 +30,17 @@ Request LauncherLink::introduce() {
   auto request = std::get<Request>(ask(hello_of_this_process()));
   if (request.protocol != protocol_version()) throw Skip(version_mismatch(protocol_version(), request.protocol));
   if (request.task != Task::timeline && !request.trace) return request;
-  const Path path = Path(environment(socket_variable).value_or("")).replace_filename(unsent_count_file(getpid()));
+  const Path path = Path(environment(socket_variable).value_or("")).replace_filename(work_count_file(getpid()));
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  const bool has_room = file && posix_fallocate(file.get(), 0, sizeof *unsent_) == 0;
-  void* const page = has_room ? mmap(nullptr, sizeof *unsent_, PROT_WRITE, MAP_SHARED, file.get(), 0) : MAP_FAILED;
+  const bool has_room = file && posix_fallocate(file.get(), 0, sizeof *work_count_) == 0;
+  void* const page = has_room ? mmap(nullptr, sizeof *work_count_, PROT_WRITE, MAP_SHARED, file.get(), 0) : MAP_FAILED;
   if (page == MAP_FAILED) throw DeviceError(concat("cannot write '", path.string(), "': ", system_error_text()));
-  unsent_ = static_cast<std::uint64_t*>(page);
+  work_count_ = static_cast<std::uint64_t*>(page);
   return request;
 }
 
-void LauncherLink::set_unsent(std::uint64_t count) {
-  if (unsent_ != nullptr) std::atomic_ref(*unsent_).store(count, std::memory_order_relaxed);
+void LauncherLink::set_work_count(std::uint64_t count) {
+  if (work_count_ != nullptr) std::atomic_ref(*work_count_).store(count, std::memory_order_relaxed);
 }
 
 void LauncherLink::send(const Message& message) {

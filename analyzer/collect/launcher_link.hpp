@@ -21,13 +21,13 @@ class LauncherLink final : public Reporter {
   void send(const Message& message) override;
   // Throws DeviceError if the launcher is gone.
   Message ask(const Message& question) override;
-  void set_unsent(std::uint64_t count) override;
+  void set_work_count(std::uint64_t count) override;
   [[nodiscard]] bool alive();
 
  private:
   std::mutex mutex_;
   Channel channel_;
-  std::uint64_t* unsent_ = nullptr;
+  std::uint64_t* work_count_ = nullptr;
 };
 
 }  // namespace warpgauge

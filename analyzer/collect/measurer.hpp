@@ -13,8 +13,8 @@ class Reporter {
   virtual ~Reporter() = default;
   virtual void send(const Message& message) = 0;
   virtual Message ask(const Message& question) = 0;
-  // See `unsent_count_file`. It is called for every launch of a trace, so it must be quick.
-  virtual void set_unsent(std::uint64_t /*count*/) {}
+  // See `work_count_file`. It is called for every launch of a trace, so it must be quick.
+  virtual void set_work_count(std::uint64_t /*count*/) {}
 };
 
 // Measures launches that the program makes. The caller holds back all other GPU work during each call, and from

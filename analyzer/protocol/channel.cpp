@@ -34,7 +34,7 @@ WARPGAUGE_JSON_FIELDS(Tally, matching, repeats, unlike_repeats, passed_over, nvt
 WARPGAUGE_JSON_FIELDS(Image, sequence)
 WARPGAUGE_JSON_FIELDS(Trouble, problem, stopped_program)
 WARPGAUGE_JSON_FIELDS(Notice, text)
-WARPGAUGE_JSON_FIELDS(TracePart, trace)
+WARPGAUGE_JSON_FIELDS(TracePart, trace, work_count)
 WARPGAUGE_JSON_FIELDS(OriginsPart, trace)
 }  // namespace message
 

@@ -14,8 +14,9 @@ namespace warpgauge {
 
 inline constexpr const char* socket_variable = "WARPGAUGE_SOCKET";
 // Beside the socket: a file with one 64-bit number, which the collector keeps mapped. It counts the kernels, graphs,
-// copies and memsets that the process has started and whose records are not sent yet, so it outlasts any ending.
-inline std::string unsent_count_file(std::int64_t process) { return concat("unsent-", process); }
+// copies and memsets that the process has started, and is 0 once the trace is finished. The file outlasts any ending,
+// so what was lost is this number less the `work_count` of the trace parts that arrived.
+inline std::string work_count_file(std::int64_t process) { return concat("work-", process); }
 
 // In `Request::capsule_folder`: the capsule of one launch.
 inline std::string capsule_name(std::int64_t process, std::uint64_t sequence) { return concat(process, '-', sequence); }
@@ -122,6 +123,7 @@ struct Goodbye {};
 // The next part of the trace.
 struct TracePart {
   Trace trace;
+  std::uint64_t work_count = 0;  // how much of the work in `work_count_file` this part records
 };
 // The next part of the origins: an event without times for each matching launch, in order.
 struct OriginsPart {

@@ -48,6 +48,7 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
     process.said_goodbye = true;
   } else if constexpr (std::is_same_v<Body, message::TracePart>) {
     process.trace.extend(std::move(body.trace));
+    process.work_count += body.work_count;
   } else if constexpr (std::is_same_v<Body, message::OriginsPart>) {
     process.origins.extend(std::move(body.trace));
   }

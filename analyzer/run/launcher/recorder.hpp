@@ -18,6 +18,7 @@ struct ProcessRecord {
   std::map<std::uint64_t, std::string> images;
   std::vector<message::LaunchNote> late_notes;
   Trace trace, origins;
+  std::uint64_t work_count = 0;  // summed over the parts of `trace`
   message::Tally tally;
   bool is_connected = true, said_goodbye = false;
   bool is_refused = false;  // its collector is of another version, so nothing more may be read from it

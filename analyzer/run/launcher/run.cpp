@@ -153,10 +153,11 @@ RunResult run_program(const Strings& command, SpawnOptions options, const Path& 
   RunResult result = Run(command, options, Channel::listen(socket), hooks).serve();
   debug_log("the program has ended");
   for (const ProcessRecord& process : result.processes) {
-    std::uint64_t unsent = 0;
-    read_file_start(folder.path() / unsent_count_file(process.hello.process), sizeof unsent)
-        .copy(reinterpret_cast<char*>(&unsent), sizeof unsent);
-    if (process.said_goodbye || unsent == 0) continue;
+    std::uint64_t started = 0;
+    read_file_start(folder.path() / work_count_file(process.hello.process), sizeof started)
+        .copy(reinterpret_cast<char*>(&started), sizeof started);
+    if (process.said_goodbye || started <= process.work_count) continue;
+    const std::uint64_t unsent = started - process.work_count;
     result.problems.push_back(
         {ProblemCode::lost,
          concat("Process ", process.hello.process, " ended abruptly, and the trace lacks its last ", unsent,

@@ -96,13 +96,13 @@ void Tracer::expect(std::uint32_t correlation, Certainty certainty) {
   const std::lock_guard lock(mutex_);
   ++expected_;
   awaited_.emplace(correlation, certainty);
-  publish_unsent();
+  publish_work_count();
 }
 
 void Tracer::forget(std::uint32_t correlation) {
   const std::lock_guard lock(mutex_);
   awaited_.erase(correlation);
-  publish_unsent();
+  publish_work_count();
 }
 
 // Later versions of these records only add fields at the end.
@@ -161,13 +161,10 @@ void Tracer::send() {
   const std::lock_guard in_order(send_mutex_);
   std::unique_lock lock(mutex_);
   if (!builder_.has_events()) return;
-  const Message part = message::TracePart{builder_.take()};
-  const std::uint64_t sent = arrived_;
+  const Message part = message::TracePart{builder_.take(), arrived_ - sent_};
+  sent_ = arrived_;
   lock.unlock();
   reporter_.send(part);
-  lock.lock();
-  arrived_ -= sent;
-  publish_unsent();
 }
 
 bool Tracer::is_flush_due() {
@@ -203,7 +200,8 @@ void Tracer::finish() {
   std::unique_lock lock(mutex_);
   const std::uint64_t lost = std::exchange(unfinished_, 0);
   awaited_.clear();
-  publish_unsent();
+  arrived_ = sent_ = 0;
+  publish_work_count();
   lock.unlock();
   if (lost == 0) return;
   reporter_.send(

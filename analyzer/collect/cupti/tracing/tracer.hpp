@@ -52,7 +52,7 @@ class Tracer {
                                    std::size_t used);
   void add_record(const CUpti_Activity& record);
   // The caller holds `mutex_`.
-  void publish_unsent() { reporter_.set_unsent(awaited_.size() + arrived_); }
+  void publish_work_count() { reporter_.set_work_count(awaited_.size() + arrived_); }
 
   NvtxRanges& ranges_;
   Reporter& reporter_;
@@ -67,7 +67,8 @@ class Tracer {
   TraceBuilder builder_;
   std::unordered_map<std::uint32_t, Certainty> awaited_;  // by correlation: CUPTI has not given their records yet
   std::uint64_t expected_ = 0;                            // ever
-  std::uint64_t arrived_ = 0;                             // awaited records that have come and are not sent yet
+  std::uint64_t arrived_ = 0;                             // awaited records that have come
+  std::uint64_t sent_ = 0;                                // those of them that are sent
   std::uint64_t unfinished_ = 0;
 };
 

@@ -108,7 +108,7 @@ class Lifting(CapsuleTest):
         self.refused(BAD_USAGE, "is not a warpgauge capture", "report", "k.wgkernel")
         self.refused(BAD_USAGE, "it is a capsule", "triage", "--", "./k.wgkernel")
         (self.folder / "k.wgkernel").rename(self.folder / "true")
-        self.refused(NOT_MEASURED, "No kernel", "--", "true")
+        self.refused(NOT_MEASURED, "never used CUDA", "--", "true")
         self.assertEqual(self.warpgauge(*EVERY_LAUNCH, "--", "./true").code, DONE)
 
     def test_a_released_capsule_is_read_whole(self):

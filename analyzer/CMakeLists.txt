@@ -25,11 +25,11 @@ target_compile_definitions(base PRIVATE "WARPGAUGE_CUDA_ROOT=\"${WARPGAUGE_CUDA_
 add_layer(capture USES base nlohmann_json::nlohmann_json "${ZSTD_STATIC_LIBRARY}")
 target_include_directories(capture SYSTEM PRIVATE "${ZSTD_INCLUDE}")
 embed_file(capture warpgauge_plan_of_version_1 "${CMAKE_CURRENT_SOURCE_DIR}/capture/plan_of_version_1.txt")
-add_layer(protocol USES capture)
 add_layer(capsule USES capture)
 target_include_directories(capsule SYSTEM PRIVATE "${ZSTD_INCLUDE}")
+add_layer(protocol USES capsule)
 add_layer(sass USES capture)
-add_layer(collect EXCLUDE "^collect/(cupti|inject)/" USES protocol capsule)
+add_layer(collect EXCLUDE "^collect/(cupti|inject)/" USES protocol)
 
 add_layer(definitions USES base "${YAML_CPP_LIBRARY}")
 target_include_directories(definitions SYSTEM PUBLIC "${YAML_CPP_INCLUDE}")
@@ -53,7 +53,7 @@ if(WARPGAUGE_HAS_CUDA)
     embed_file(cupti warpgauge_${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
   endforeach()
 
-  # It carries its own C++ library and exports two symbols, so it cannot clash with the program's libraries.
+  # It carries its own C++ library and exports only C functions, so it cannot clash with the program's libraries.
   add_library(warpgauge_inject MODULE collect/inject/entry.cpp collect/inject/signal_delay.cpp
                                       collect/inject/no_static_destructors.cpp)
   target_link_libraries(warpgauge_inject PRIVATE cupti)

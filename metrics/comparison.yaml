@@ -11,6 +11,9 @@ gated_counts:
 first_round: [duration, clock, sm.active, sm.balance, dram.throughput, dram.bytes, l2.bytes, instructions.warp, compute.issue,
               pipe.fma, pipe.alu, pipe.xu, pipe.tensor, lanes.working, local.sectors, global_load.requests, occupancy.achieved,
               atomic.hottest_slice, atomic.average_slice, l2.link_throughput]
+# What a launch gets if it cannot be replayed, the most telling first. On Hopper they fill one pass.
+one_pass: [duration, clock, sm.active, dram.bytes, dram.throughput, pipe.tensor, l2.bytes, instructions.warp, pipe.fma, pipe.alu,
+           occupancy.achieved]
 # What `diff` may cite to explain a change.
 explaining: [instructions.warp, smsp__sass_sectors_mem_global, smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared, local.sectors,
              atomic.sectors, lanes.working, launch__registers_per_thread, launch__grid_size, occupancy.achieved, sm.active,

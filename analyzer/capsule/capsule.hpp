@@ -16,15 +16,8 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
-struct Capsule {
-  // A compressed part of the file. An empty one stands for zeros.
-  using Frame = ByteRange;
-  // At most `largest_piece` bytes of one allocation.
-  struct Piece {
-    ByteRange memory;
-    Frame before;
-    std::optional<Frame> after;  // if the launch changed it
-  };
+// What a launch takes, besides its cubin and its memory. All addresses are the program's.
+struct SavedCall {
   struct Global {
     std::string name;
     ByteRange memory;
@@ -34,24 +27,37 @@ struct Capsule {
     int id = 0;
     std::vector<std::uint8_t> value;
   };
+
+  KernelShape shape;
+  std::vector<std::uint8_t> arguments;
+  std::vector<ByteRange> parameters;  // within `arguments`
+  std::vector<Attribute> launch_attributes;
+  std::vector<std::pair<int, int>> function_attributes;  // the driver's number, and the value
+  std::vector<std::pair<int, std::uint64_t>> limits;     // of its context, such as the stack size; likewise
+  std::vector<Global> globals;                           // of the kernel's module
+};
+
+struct Capsule : SavedCall {
+  // A compressed part of the file. An empty one stands for zeros.
+  using Frame = ByteRange;
+  // At most `largest_piece` bytes of one allocation.
+  struct Piece {
+    ByteRange memory;
+    Frame before;
+    std::optional<Frame> after;  // if the launch changed it
+  };
   static constexpr std::uint64_t largest_piece = std::uint64_t{2} << 20U;
 
   std::string tool_version, device, compute_capability;
   Strings command;  // of the program that it was lifted from
 
-  KernelShape shape;
   std::string settings;  // Triton's
   Library library;
   Frame cubin;
-  std::vector<std::uint8_t> arguments;
-  std::vector<ByteRange> parameters;  // within `arguments`
   std::vector<ArgumentPointer> pointers;
-  std::vector<Attribute> launch_attributes;
-  std::vector<std::pair<int, int>> function_attributes;  // the driver's number, and the value
 
-  // All addresses are the program's.
-  std::vector<Global> globals;         // of the kernel's module
-  std::vector<ByteRange> allocations;  // sorted; without those globals
+  std::vector<ByteRange> allocations;  // sorted; without the globals
+  std::vector<ByteRange> pinned;       // those of them that are host memory
   std::vector<Piece> pieces;
   Strings left_out;  // kinds of memory that a pointer led to, and that a capsule cannot hold
 

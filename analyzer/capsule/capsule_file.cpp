@@ -7,18 +7,10 @@
 #include <cstring>
 
 #include "base/parallel.hpp"
+#include "capsule/capsule_json.hpp"
 #include "capture/container.hpp"
-#include "capture/trace_json.hpp"
 
 namespace warpgauge {
-
-WARPGAUGE_JSON_FIELDS(ByteRange, base, size)
-WARPGAUGE_JSON_FIELDS(Capsule::Piece, memory, before, after)
-WARPGAUGE_JSON_FIELDS(Capsule::Global, name, memory)
-WARPGAUGE_JSON_FIELDS(Capsule::Attribute, id, value)
-WARPGAUGE_JSON_FIELDS(Capsule, tool_version, device, compute_capability, command, shape, settings, library, cubin,
-                      arguments, parameters, pointers, launch_attributes, function_attributes, globals, allocations,
-                      pieces, left_out, sources, varies)
 
 namespace {
 

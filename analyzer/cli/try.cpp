@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "service/sweep.hpp"
+#include "view/trial.hpp"
 
 namespace warpgauge {
 namespace {
@@ -47,6 +48,14 @@ void add_tolerance_options(OptionParser& parser, Tolerance& tolerance) {
                 "The type of the arrays whose type the kernel's signature does not tell");
 }
 
+void say_verdicts(const Trial& trial) {
+  for (const TriedVariant& variant : trial.variants) {
+    const KernelChange* change = variant.change();
+    say(concat(label_of(trial, variant), ": ", result_text(variant.outcome),
+               change != nullptr ? ", " + change->summary : ""));
+  }
+}
+
 using FileTimes = std::map<Path, std::filesystem::file_time_type>;
 
 FileTimes times_of(const std::vector<Path>& files) {
@@ -58,7 +67,7 @@ FileTimes times_of(const std::vector<Path>& files) {
 
 // `known` are the times from before the last compilation, so that a save during it is not missed.
 void wait_for_a_save(const std::vector<Path>& files, FileTimes known) {
-  constexpr std::chrono::milliseconds pause{30};
+  constexpr std::chrono::milliseconds pause{10};
   known.merge(times_of(files));
   // An editor may remove a file before it writes the new one.
   while (times_of(files) == known || !exists(files.front())) std::this_thread::sleep_for(pause);
@@ -93,13 +102,14 @@ ExitCode run_try(const Strings& arguments) {
   request.source = files[1];
   request.compiler_flags = flags;
 
+  Try session(request, settings);
   for (std::vector<Path> watched{request.source};;) {
     const FileTimes before = times_of(watched);
-    const Try tried(request, settings);
-    show(trial_formats, tried.trial, output);
-    for (const Problem& problem : tried.trial.problems) say(problem.text());
-    if (!watches) return tried.trial.exit_code();
-    for (const Path& file : tried.source_files) add_once(watched, file);
+    const std::unique_ptr<Tried> tried = session.run_round(watches ? say_verdicts : nullptr);
+    show(trial_formats, tried->trial, output);
+    for (const Problem& problem : tried->trial.problems) say(problem.text());
+    if (!watches) return tried->trial.exit_code();
+    for (const Path& file : tried->source_files) add_once(watched, file);
     say(concat("waiting for ", files[1], " to be saved; Ctrl-C ends"));
     wait_for_a_save(watched, before);
   }

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/capture.hpp"
+#include "capsule/capsule.hpp"
 #include "protocol/request.hpp"
 
 namespace warpgauge {
@@ -42,6 +43,9 @@ struct Unrecoverable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// A library is being loaded, and its constructor may be waiting for the replay to end.
+struct LoaderBusy : std::exception {};
+
 inline constexpr const char* use_application_replay = "Use --replay-mode application.";
 
 inline Problem cannot_replay(const std::string& detail) {
@@ -63,7 +67,8 @@ enum class MemoryKind {
   device,
   host_visible,  // managed or mapped: CPU threads may use it at any time
   read_only,     // mapped here without write access
-  foreign,       // cannot be restored: the device heap, another process's or another device's
+  shared,        // with another process, a graphics API or a network card
+  foreign,       // cannot be copied faithfully: the device heap, or another context's or device's memory
 };
 
 struct Region {
@@ -95,22 +100,26 @@ struct OpaqueArray {
 // A packed structure can hold a pointer at every fourth byte.
 inline constexpr std::size_t pointer_step = 4;
 
-struct Capsule;
+// A cubin of the program's.
+struct Code {
+  std::string identity, bytes;
+};
 
 // A launch with its arguments copied, so that it can run again.
 struct Kernel {
   virtual ~Kernel() = default;
   virtual void launch() const = 0;
-  // Called after the program's own launch. True if the kernel's module was unknown until that launch; `roots` and
-  // `hazard` may then have changed.
-  virtual bool learn_from_launch() { return false; }
-  // Called after the program's own launch. Fills in the arguments, the attributes and the globals, and gives the cubin.
-  virtual std::string describe(Capsule& /*capsule*/) const { throw DeviceError("its code is not known"); }
+  // Called after the program's own launch, if `awaits_module`. It completes `roots` and `hazard`.
+  virtual void learn_from_launch() {}
+  // Called after the program's own launch, and before any other. Fills in the call, and gives the cubin.
+  virtual std::shared_ptr<const Code> describe(SavedCall& call) const = 0;
 
   Launch record;
-  std::vector<Address> roots;      // every word of its arguments, then the addresses of its module's globals
-  std::size_t argument_words = 0;  // how many of them are arguments
-  std::string hazard;              // why it must not be replayed, if so
+  std::vector<Address> roots;       // every word of its arguments, then the addresses of its module's globals
+  std::size_t argument_words = 0;   // how many of them are arguments
+  std::vector<Address> lone_words;  // the arguments that are 8 bytes long
+  std::string hazard;               // why it must not be replayed, if so
+  bool awaits_module = false;       // it was loaded before we followed the program, and CUPTI shows it only in a launch
 };
 
 // Work is queued in order; calls that return data wait for it. Any call may throw DeviceError.
@@ -121,8 +130,14 @@ class Device {
   // Waits for all of the process's GPU work. False if the time ran out.
   virtual bool wait_idle(Seconds bound) = 0;
 
+  // False if CUDA had started before we followed the program. Its memory may then be shared in ways that we cannot see.
+  [[nodiscard]] virtual bool is_fully_tracked() const { return true; }
+  // Whether a runner of ours may have a context on the GPU.
+  virtual bool has_runner() { return false; }
   // Adds to the regions any that can be reached from these words and are not known yet.
   virtual void discover(std::span<const Address> /*roots*/) {}
+  // Runs a step in which CUPTI may patch a kernel, perhaps on another thread. May throw LoaderBusy instead.
+  virtual void run_patching_step(const std::function<void()>& step) { step(); }
   // On from the first replay of a group of launches until their memory is put back.
   virtual void set_replaying(bool /*on*/) noexcept {}
   virtual std::vector<Region> regions() = 0;  // sorted, and disjoint
@@ -143,8 +158,6 @@ class Device {
   // For gigabytes of plain device memory, in pieces of at most a chunk. They are done when the call returns.
   virtual void read_all(std::span<const Transfer> transfers) = 0;
   virtual void write_all(std::span<const Transfer> transfers) = 0;
-  // Writes the bytes of host-visible memory whose mask is not 0, and touches no other.
-  virtual void write_masked(Address to, std::span<const char> from, std::span<const char> mask) = 0;
   virtual void export_array(const OpaqueArray& array, Address to) = 0;
   virtual void import_array(const OpaqueArray& array, Address from) = 0;
 
@@ -160,6 +173,16 @@ class Device {
 struct PassHistory {
   std::uint32_t in_this_setup = 0;
   std::uint32_t fewest_in_an_earlier_setup = UINT32_MAX;  // in the whole process, of those that ran any
+  bool has_counted_instructions = false;                  // in the whole process
+
+  // A fault of CUPTI's. Once instructions have been counted in a process, and one set-up of the counters has ended
+  // after fewer passes than this, the first passes of a later set-up can lose a range, fail to decode, or silently give
+  // a duration of about 2^40 ns.
+  static constexpr std::uint32_t safe_pass_count = 4;
+  [[nodiscard]] bool has_run_too_few() const { return in_this_setup < safe_pass_count; }
+  [[nodiscard]] bool may_be_stale() const {
+    return has_counted_instructions && fewest_in_an_earlier_setup < safe_pass_count && has_run_too_few();
+  }
 };
 
 // The hardware counters. Between start_pass and stop_pass, each kernel that runs takes one range, and must be launched

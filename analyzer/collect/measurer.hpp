@@ -26,10 +26,10 @@ class Measurer {
   // `launch_error` is empty if the driver accepted the launch.
   virtual void after(const std::string& launch_error) = 0;
   // Finishes deferred work, and frees the memory that it held.
-  virtual void flush() = 0;
+  virtual void flush() {}
   // Reports deferred launches as skipped, without touching the program's memory.
-  virtual void abandon(const Problem& reason) = 0;
-  [[nodiscard]] virtual bool has_pending() const = 0;
+  virtual void abandon(const Problem& /*reason*/) {}
+  [[nodiscard]] virtual bool has_pending() const { return false; }
 };
 
 void report_skipped(Reporter& reporter, Launch launch, const Problem& reason);

@@ -213,6 +213,7 @@ class Catalog {
   std::map<std::string, Term> terms;
   std::vector<Count> gated_counts;        // what a baseline holds
   MetricIds first_round;                  // what `check` measures of every launch
+  MetricIds one_pass;                     // what is measured of a launch that cannot be replayed
   MetricIds explaining;                   // the metrics that `diff` may cite to explain a change
   std::map<std::string, MetricId> roles;  // the metrics that C++ code looks up by purpose, such as "duration"
 

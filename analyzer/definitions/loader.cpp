@@ -168,11 +168,12 @@ class CatalogLoader {
   }
 
   void read_comparison() {
-    comparison_.allow_keys({"schema", "gated_counts", "explaining", "first_round", "internal"});
+    comparison_.allow_keys({"schema", "gated_counts", "explaining", "first_round", "one_pass", "internal"});
     for (const auto& [name, location] : comparison_["gated_counts"].entries()) {
       catalog_.gated_counts.push_back({catalog_.metric_list(name).front(), read_locator(location)});
     }
     catalog_.first_round = catalog_.metric_list(comparison_["first_round"]);
+    catalog_.one_pass = catalog_.metric_list(comparison_["one_pass"]);
     for (const MetricId id : catalog_.metric_list(comparison_["internal"]))
       catalog_.metrics[id].is_internal = metrics_.is_built_in(id);
     catalog_.explaining = catalog_.metric_list(comparison_["explaining"]);

@@ -1,5 +1,6 @@
 #include "protocol/channel.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -8,22 +9,36 @@
 #include <cstring>
 
 #include "base/error.hpp"
-#include "capture/trace_json.hpp"
+#include "capsule/capsule_json.hpp"
 
 namespace warpgauge {
 
 WARPGAUGE_JSON_FIELDS(Pick, shape, launches)
 WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, candidate_counters,
-                      instruction_counters, pass, evict_l2, defer, defer_first, kill, timeout_seconds, first_sequence,
-                      last_sequence, in_rounds, timed_repeats, budget_seconds, picks, find_origins, trace,
-                      sampling_interval_ns, capsule_folder, lifts_all_memory, protocol)
-WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, subsets, is_taken)
+                      instruction_counters, pass, evict_l2, defer, defer_first, prefers_runner, kill, timeout_seconds,
+                      first_sequence, last_sequence, in_rounds, timed_repeats, budget_seconds, picks, find_origins,
+                      trace, sampling_interval_ns, capsule_folder, lifts_all_memory, protocol)
+WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, subsets, one_pass, is_taken)
+WARPGAUGE_JSON_FIELDS(Variant, cubin, shape)
+WARPGAUGE_JSON_FIELDS(Tolerance, type, relative, absolute)
+WARPGAUGE_JSON_FIELDS(VariantOutcome, result, detail, largest_error)
+
+// As a list, since there can be a hundred thousand.
+inline void to_json(Json& json, const SavedWork::Piece& piece) {
+  json = std::tie(piece.memory.base, piece.memory.size, piece.copy, piece.before, piece.after, piece.is_exposed);
+}
+inline void from_json(const Json& json, SavedWork::Piece& piece) {
+  piece = {{json.at(0), json.at(1)}, json.at(2), json.at(3), json.at(4), json.at(5)};
+}
+WARPGAUGE_JSON_FIELDS(SavedWork::Allocation, memory, object, is_pinned)
+WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node)
+WARPGAUGE_JSON_FIELDS(SavedWork, allocations, pieces, temporaries, steps)
 
 namespace message {
 WARPGAUGE_JSON_FIELDS(Hello, process, name, rank, protocol)
 WARPGAUGE_JSON_FIELDS(DeviceReady, device)
 WARPGAUGE_JSON_FIELDS(KernelSeen, mangled)
-WARPGAUGE_JSON_FIELDS(CountersReserved, sequences)
+WARPGAUGE_JSON_FIELDS(CountersReserved, sequences, has_runner)
 WARPGAUGE_JSON_FIELDS(RoundDone, sequences)
 WARPGAUGE_JSON_FIELDS(NextRound, counters)
 WARPGAUGE_JSON_FIELDS(LaunchNote, sequence, note)
@@ -36,6 +51,12 @@ WARPGAUGE_JSON_FIELDS(Trouble, problem, stopped_program)
 WARPGAUGE_JSON_FIELDS(Notice, text)
 WARPGAUGE_JSON_FIELDS(TracePart, trace, work_count)
 WARPGAUGE_JSON_FIELDS(OriginsPart, trace)
+WARPGAUGE_JSON_FIELDS(OpenCapsule, file, tolerance, argument_types, verifies, unsafe_arrays)
+WARPGAUGE_JSON_FIELDS(JudgeVariant, variant)
+WARPGAUGE_JSON_FIELDS(MeasureVariants, request, variants)
+WARPGAUGE_JSON_FIELDS(MeasureWork::Buffer, memory, handle)
+WARPGAUGE_JSON_FIELDS(MeasureWork, request, device, budget_spent, buffers, works)
+WARPGAUGE_JSON_FIELDS(RunnerEvent, kind, index, outcome)
 }  // namespace message
 
 namespace {
@@ -152,6 +173,11 @@ std::optional<Message> Channel::receive() {
     if (auto message = take()) return message;
   } while (fill());
   return std::nullopt;
+}
+
+bool Channel::is_readable_within(std::chrono::milliseconds time) const {
+  pollfd watched{socket_.get(), POLLIN, 0};
+  return poll(&watched, 1, static_cast<int>(time.count())) > 0;
 }
 
 bool Channel::fill() {

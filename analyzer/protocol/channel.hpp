@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -22,6 +23,7 @@ class Channel {
   std::optional<Message> receive();
 
   // For a poll loop: `fill` reads once and returns false at the end; `take` returns a message that has arrived whole.
+  [[nodiscard]] bool is_readable_within(std::chrono::milliseconds time) const;
   bool fill();
   std::optional<Message> take();
   [[nodiscard]] int descriptor() const { return socket_.get(); }

@@ -9,6 +9,7 @@
 
 #include "capture/capture.hpp"
 #include "protocol/request.hpp"
+#include "protocol/runner_messages.hpp"
 
 namespace warpgauge {
 
@@ -50,6 +51,7 @@ struct LaunchDone {
 // GPU, so that the program need not wait for the check.
 struct CountersReserved {
   std::vector<std::uint64_t> sequences;
+  bool has_runner = false;  // then two of the GPU's processes are ours
 };
 // Answered by a NextRound. The launches have been sent as LaunchBegun again, with what they have so far.
 struct RoundDone {
@@ -132,10 +134,12 @@ struct OriginsPart {
 
 }  // namespace message
 
-using Message = std::variant<message::Hello, Request, message::DeviceReady, CounterPlan, message::KernelSeen,
-                             message::LaunchBegun, message::LaunchDone, message::LaunchNote, message::Progress,
-                             message::Cubin, message::Tally, message::ImageQuery, message::Image, message::Trouble,
-                             message::Notice, message::Finished, message::Goodbye, message::TracePart,
-                             message::OriginsPart, message::RoundDone, message::NextRound, message::CountersReserved>;
+using Message =
+    std::variant<message::Hello, Request, message::DeviceReady, CounterPlan, message::KernelSeen, message::LaunchBegun,
+                 message::LaunchDone, message::LaunchNote, message::Progress, message::Cubin, message::Tally,
+                 message::ImageQuery, message::Image, message::Trouble, message::Notice, message::Finished,
+                 message::Goodbye, message::TracePart, message::OriginsPart, message::RoundDone, message::NextRound,
+                 message::CountersReserved, message::OpenCapsule, message::JudgeVariant, message::MeasureVariants,
+                 message::MeasureWork, message::RunnerEvent>;
 
 }  // namespace warpgauge

@@ -34,6 +34,7 @@ struct Request {
   bool evict_l2 = true;
   bool defer = true;
   bool defer_first = false;
+  bool prefers_runner = false;  // as a block does: a runner keeps its counters configured for the next one
   bool kill = false;
   double timeout_seconds = 10;
   double budget_seconds = 0;  // 0: no limit
@@ -52,12 +53,14 @@ struct Request {
   [[nodiscard]] bool only_samples() const { return sample && !collect_counters && !count_instructions; }
 };
 
-// The counters to collect on one chip. All lists are sorted.
+// The counters to collect on one chip. All lists but the last are sorted.
 struct CounterPlan {
   Strings counters;
   Strings first_round;           // the few to start with, when measuring in rounds
   std::vector<Strings> subsets;  // of increasing size, for when the time budget is too small for all
+  Strings one_pass;              // for a launch that cannot be replayed; the most telling first
   bool is_taken = false;         // another process of the program is sampling this GPU
+  bool operator==(const CounterPlan&) const = default;
 };
 
 // Which counters a chip has.

@@ -44,8 +44,7 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   const Plan candidates(catalog, needs);
   if (built_with_cuda()) require_known_counters(catalog, candidates.counters);
 
-  Profile profile{.request = request_for(catalog, contents, settings, candidates),
-                  .may_rerun = !settings.no_rerun && settings.budget_seconds == 0};
+  Profile profile{.request = request_for(catalog, contents, settings, candidates)};
   profile.nvtx = settings.nvtx || settings.selection.uses_ranges();
   if (profile.nvtx) require_nvtx();
   profile.whole_sources = settings.whole_sources;
@@ -56,6 +55,11 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   profile.plan = [&catalog, &contents, needs, budget = settings.budget_seconds](const DeviceInfo& device) {
     const auto counters_of = [&](const MetricIds& ids) { return Plan(catalog, ids, &device.absent_counters).counters; };
     CounterPlan plan{counters_of(needs), counters_of(contents.first_round(catalog))};
+    for (const MetricId id : catalog.one_pass) {
+      for (const std::string& counter : counters_of({id})) {
+        if (contains(plan.counters, counter)) add_once(plan.one_pass, counter);
+      }
+    }
     if (budget == 0) return plan;
     for (Strings part : {counters_of({catalog.roles.at("duration")}), plan.first_round,
                          counters_of(contents.needs_of_warnings(catalog))}) {

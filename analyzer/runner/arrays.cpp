@@ -61,7 +61,7 @@ void for_each_unequal(std::string_view one, std::string_view other, std::size_t 
 
 }  // namespace
 
-std::vector<Array> arrays_of(const Capsule& capsule, const Layout& layout, const ComparisonSetup& setup) {
+std::vector<Array> arrays_of(const Capsule& capsule, const Layout& layout, const message::OpenCapsule& setup) {
   const ElementType usual = setup.tolerance.type;
   const Array unused{{}, "the memory after an allocation's end", ElementType::unknown, false};
   std::map<std::size_t, Array> starts;

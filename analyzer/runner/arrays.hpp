@@ -2,7 +2,7 @@
 
 // Comparing two results of a launch, element by element.
 
-#include "capsule/runner_protocol.hpp"
+#include "protocol/runner_messages.hpp"
 #include "runner/image.hpp"
 
 namespace warpgauge {
@@ -16,7 +16,7 @@ struct Array {
 };
 
 // They cover the image, in order.
-std::vector<Array> arrays_of(const Capsule& capsule, const Layout& layout, const ComparisonSetup& setup);
+std::vector<Array> arrays_of(const Capsule& capsule, const Layout& layout, const message::OpenCapsule& setup);
 
 struct Difference {
   VariantOutcome outcome;

@@ -2,18 +2,9 @@
 
 #include "base/host_memory.hpp"
 #include "base/parallel.hpp"
+#include "runner/mapped_memory.hpp"
 
 namespace warpgauge {
-
-std::vector<ByteRange> rounded_out(const std::vector<ByteRange>& ranges, std::uint64_t grain) {
-  std::vector<ByteRange> joined;
-  for (const ByteRange range : ranges) {
-    const std::uint64_t start = range.base / grain * grain;
-    if (joined.empty() || start > joined.back().end()) joined.push_back({start, 0});
-    joined.back().size = (range.end() + grain - 1) / grain * grain - joined.back().base;
-  }
-  return joined;
-}
 
 Layout::Layout(const Capsule& capsule) {
   const auto add = [this](ByteRange memory, const std::string& global) {
@@ -21,7 +12,7 @@ Layout::Layout(const Capsule& capsule) {
     blocks.push_back({memory, size, global});
     size += (memory.size + alignment - 1) / alignment * alignment;
   };
-  for (const ByteRange range : rounded_out(capsule.allocations, page)) add(range, "");
+  for (const ByteRange range : rounded_out(capsule.allocations, mapping_page)) add(range, "");
   for (const Capsule::Global& global : capsule.globals) add(global.memory, global.name);
 }
 

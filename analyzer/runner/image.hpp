@@ -13,7 +13,6 @@ struct Layout {
     std::size_t offset = 0;  // in the buffer
     std::string global;      // its name; empty for mapped memory
   };
-  static constexpr std::uint64_t page = std::uint64_t{2} << 20U;  // the driver maps no less
 
   explicit Layout(const Capsule& capsule);
   // Nothing if the address is not the capsule's.
@@ -39,8 +38,5 @@ class Image {
   std::unique_ptr<char, decltype(&std::free)> bytes_;
   std::size_t size_;
 };
-
-// The parts of `ranges`, widened to multiples of `grain`, and joined where they then touch. `ranges` must be sorted.
-std::vector<ByteRange> rounded_out(const std::vector<ByteRange>& ranges, std::uint64_t grain);
 
 }  // namespace warpgauge

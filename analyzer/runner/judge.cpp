@@ -6,7 +6,7 @@ namespace warpgauge {
 
 using Result = VariantOutcome::Result;
 
-ResultJudge::ResultJudge(const CapsuleFile& file, const Layout& layout, Stage& stage, ComparisonSetup setup)
+ResultJudge::ResultJudge(const CapsuleFile& file, const Layout& layout, Stage& stage, message::OpenCapsule setup)
     : capsule_(file.capsule),
       layout_(layout),
       stage_(stage),

@@ -8,7 +8,7 @@ namespace warpgauge {
 // Says whether code gives the result that the program's own launch gave.
 class ResultJudge {
  public:
-  ResultJudge(const CapsuleFile& file, const Layout& layout, Stage& stage, ComparisonSetup setup);
+  ResultJudge(const CapsuleFile& file, const Layout& layout, Stage& stage, message::OpenCapsule setup);
 
   // For the capsule's own code. `close` means that it differs only as it differs from run to run.
   VariantOutcome verify();
@@ -18,6 +18,7 @@ class ResultJudge {
   // code writes, and `judge` starts variants with those scrambled. `on_array` is told of each before it is tried.
   void find_outputs(const std::function<void(std::size_t)>& on_array);
   VariantOutcome judge(const Variant& variant);
+  [[nodiscard]] const Image& inputs() const { return before_; }
 
  private:
   [[nodiscard]] bool holds_pointers(const Array& array) const;
@@ -26,7 +27,7 @@ class ResultJudge {
   const Capsule& capsule_;
   const Layout& layout_;
   Stage& stage_;
-  ComparisonSetup setup_;
+  message::OpenCapsule setup_;
   Variant original_;
   std::vector<Array> arrays_;
   Image before_, after_, got_;

@@ -1,56 +1,52 @@
 #pragma once
 
-#include <functional>
-
-#include "capsule/runner_protocol.hpp"
-#include "collect/cupti/api/api.hpp"
 #include "runner/image.hpp"
+#include "runner/mapped_memory.hpp"
+#include "runner/measuring.hpp"
 
 namespace warpgauge {
 
-// The capsule's addresses are in use in this process. A new process has another layout, so it may succeed.
-struct AddressesTaken : std::exception {};
-// A variant cannot be loaded or launched. The GPU can still be used.
-struct VariantRefused : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+// Opens a GPU that can run the capsule. Call it before CUDA has started. Throws MeasureError or NeedsNewProcess.
+std::unique_ptr<Gpu> open_gpu_for(const Capsule& capsule);
 
-// A GPU on which a capsule's memory is mapped at its original addresses, so that the pointers in it still hold.
+// Runs code on a capsule's memory.
 class Stage {
  public:
-  // Call it before CUDA has started. Throws MeasureError, or AddressesTaken.
-  Stage(const CapsuleFile& file, const Layout& layout);
+  Stage(const CapsuleFile& file, const Layout& layout, Gpu& gpu);
 
   // Loads the variant anew, puts `start` into memory, launches, and waits. With `result`, it then reads memory back.
-  // Throws VariantRefused, or DeviceError after a fault, from which CUDA does not recover.
+  // Throws KernelRefused, or DeviceError after a fault, from which CUDA does not recover.
   void run(const Variant& variant, const Image& start, Image* result);
+  void measure(const message::MeasureVariants& command, const Image& start, Measuring& measuring);
   // Finds the globals that neither the program nor the launch has changed. A variant keeps its own values of those, as
   // when its author has edited a table of constants. Call it before `run`.
   void find_constant_globals(const Image& before, const Image& after);
+  // Until the next run.
+  void give_memory_back() { memory_.unmap(); }
 
   Strings lacking_globals;  // those that the program or the launch has changed, and that the last variant lacks
-  std::function<void(RunnerEvent::Kind)> on_step = [](RunnerEvent::Kind) {};
+  std::function<void(message::RunnerEvent::Kind)> on_step = [](message::RunnerEvent::Kind) {};
 
  private:
   struct Loaded {
-    CUfunction function = nullptr;
+    std::unique_ptr<Module> module;
     std::vector<Address> addresses;  // of each block in this process; 0 for a global that the module lacks
   };
 
-  void open_gpu();
-  void map_memory();
   [[nodiscard]] Loaded load(const Variant& variant) const;
+  // Puts `start` into memory.
+  KernelCall prepare(const Variant& variant, const Loaded& loaded, const Image& start);
+  [[nodiscard]] bool is_used(std::size_t block, const Loaded& loaded) const;
   // A module's globals get new addresses here, so pointers to them are rewritten on the way in and out.
   enum class Way { to_runner, to_program };
   void relocate(std::span<char> bytes, const Loaded& loaded, Way way) const;
-  void launch(const Loaded& loaded, const KernelShape& shape) const;
   void read_block(std::size_t index, const Loaded& loaded, std::span<char> to) const;
 
   const Capsule& capsule_;
   const Layout& layout_;
+  Gpu& gpu_;
   std::string cubin_;
-  CUdevice device_ = 0;
-  std::vector<ByteRange> reservations_;
+  MappedMemory memory_;
   std::vector<bool> is_constant_;  // for each block
 };
 

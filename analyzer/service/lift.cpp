@@ -2,8 +2,8 @@
 
 #include "base/parallel.hpp"
 #include "base/version.hpp"
+#include "run/capsules/capsule_runner.hpp"
 #include "run/capsules/capsules.hpp"
-#include "run/capsules/comparer.hpp"
 
 namespace warpgauge {
 namespace {
@@ -54,7 +54,8 @@ Lifted lift(const Invocation& program, Settings settings, const Path& file, bool
 
   settings.listener.progress("running the launch alone, to check its result");
   const VariantOutcome outcome =
-      Comparer(partial, {.argument_types = argument_types_of(capsule), .verifies = true}, settings.timeout_seconds)
+      CapsuleRunner({.file = partial, .argument_types = argument_types_of(capsule), .verifies = true},
+                    settings.timeout_seconds)
           .verify();
   settings.listener.progress("");
   if (outcome.result > VariantOutcome::Result::close)

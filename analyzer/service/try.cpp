@@ -1,16 +1,21 @@
 #include "service/try.hpp"
 
-#include <fcntl.h>
+#include <unistd.h>
 
+#include <future>
+
+#include "base/debug_log.hpp"
 #include "base/parallel.hpp"
 #include "collect/cupti/host/host.hpp"
+#include "protocol/handshake.hpp"
 #include "run/capsules/capsules.hpp"
-#include "run/capsules/comparer.hpp"
 #include "run/capsules/compiler.hpp"
 #include "service/sweep.hpp"
 
 namespace warpgauge {
 namespace {
+
+constexpr std::size_t most_expected_variants = 32;  // more take longer to set the counters up for
 
 // The code of all variants with the same defines.
 struct Build {
@@ -47,6 +52,11 @@ std::vector<Build> build_all(const TryRequest& request, const Capsule& capsule,
   return builds;
 }
 
+// Starts the disassembly before the runner would ask for it.
+void add_code(CodeLibrary& code, const std::string& cubin, const std::string& kernel) {
+  code.add({hex_text(hash_bytes(cubin)), {kernel}, cubin});
+}
+
 Capture with_only(const Capture& all, const Launch& launch) {
   Capture one = all;
   one.launches = {launch};
@@ -55,55 +65,93 @@ Capture with_only(const Capture& all, const Launch& launch) {
 
 }  // namespace
 
-Try::Try(const TryRequest& request, const Settings& settings) : source_files{request.source} {
-  const CapsuleFile file(request.capsule);
-  const Capsule& capsule = file.capsule;
-  if (!is_regular_file(request.source))
-    throw InputError(concat("cannot read '", request.source.string(), "': there is no such file"));
-  trial = {request.capsule, request.source, capsule.shape, variants_of(request, capsule.shape)};
-  Catalog catalog = load_catalog(request.rule_folders);
-  file.verify();
+Try::Try(TryRequest request, Settings settings)
+    : request_(std::move(request)),
+      settings_(std::move(settings)),
+      file_(request_.capsule),
+      variants_(variants_of(request_, file_.capsule.shape)),
+      catalog_(load_catalog(request_.rule_folders)),
+      contents_(Contents::choose(catalog_, "", {}, {})) {
+  if (!is_regular_file(request_.source))
+    throw InputError(concat("cannot read '", request_.source.string(), "': there is no such file"));
+  file_.verify();
   if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
+  runner_.emplace(message::OpenCapsule{request_.capsule, request_.tolerance, argument_types_of(file_.capsule)},
+                  settings_.timeout_seconds);
+  add_code(code_, file_.cubin(), file_.capsule.shape.mangled);
+  profile_ = make_profile(catalog_, contents_, settings_);
+  profile_->command = {request_.capsule};
+}
 
+std::unique_ptr<Tried> Try::run_round(const std::function<void(const Trial&)>& on_verdict) {
+  const Capsule& capsule = file_.capsule;
+  auto tried =
+      std::make_unique<Tried>(Tried{{request_.capsule, request_.source, capsule.shape, variants_}, {request_.source}});
   const TemporaryFolder folder;
-  std::vector<Variant> runnable{{"", capsule.shape}};
-  std::vector<TriedVariant*> rows{nullptr};
-  {
-    Comparer comparer(request.capsule, {request.tolerance, argument_types_of(capsule)}, settings.timeout_seconds);
-    settings.listener.progress("compiling");
-    const std::vector<Build> builds = build_all(request, capsule, trial.variants, folder.path());
-    settings.listener.progress("comparing results");
-    for (TriedVariant& row : trial.variants) {
-      const Build& build =
-          *std::find_if(builds.begin(), builds.end(), [&row](const Build& b) { return b.defines == row.defines; });
-      for (const Path& source : build.source_files) add_once(source_files, source);
-      row.shape.mangled = build.kernel;
-      const Variant variant{build.cubin, row.shape};
-      row.outcome = build.failure.empty() ? comparer.judge(variant)
-                                          : VariantOutcome{VariantOutcome::Result::failed, build.failure};
-      if (row.outcome.result == VariantOutcome::Result::failed) continue;
-      runnable.push_back(variant);
-      rows.push_back(&row);
-    }
-  }
-  settings.listener.progress("");
-  if (runnable.size() == 1) return;
+  auto building =
+      std::async(std::launch::async, [&] { return build_all(request_, capsule, variants_, folder.path()); });
 
-  Settings every_launch = settings;
-  every_launch.selection.all_launches = true;
-  const Contents contents = Contents::choose(catalog, "", {}, {});
-  const Descriptor nothing(open("/dev/null", O_WRONLY | O_CLOEXEC));  // for what kernels print
-  const Capture all =
-      measure_variants(catalog, contents, every_launch, request.capsule, capsule, runnable, {.output = nothing.get()});
-  if (!all.program_failure.empty()) throw Error(ExitCode::program_failed, "the runner " + all.program_failure);
-  trial.problems = all.problems;
+  // Measuring the capsule's own code meanwhile also sets the counters up.
+  const RunHooks hooks = hooks_of(*profile_, code_);
+  Recorder recorder(hooks);
+  recorder.take(recorder.add_process(), message::Hello{getpid(), runner_file, "", protocol_version()});
+  message::MeasureVariants command{profile_->request, {{"", capsule.shape}}};
+  command.request.selection.count = std::min(variants_.size(), most_expected_variants);
+  settings_.listener.progress("compiling");
+  runner_->measure(command, recorder);
+  const std::vector<Build> builds = building.get();
+  for (const Build& build : builds) {
+    for (const Path& source : build.source_files) add_once(tried->source_files, source);
+    if (build.failure.empty()) add_code(code_, read_file(build.cubin, std::size_t{1} << 30U), build.kernel);
+  }
+
+  settings_.listener.progress("comparing results");
+  command.variants.clear();
+  command.request.first_sequence = 1;
+  std::vector<std::size_t> rows{0};  // of each launch; the first is the capsule's own
+  for (TriedVariant& row : tried->trial.variants) {
+    const Build& build =
+        *std::find_if(builds.begin(), builds.end(), [&row](const Build& b) { return b.defines == row.defines; });
+    row.shape.mangled = build.kernel;
+    const Variant variant{build.cubin, row.shape};
+    row.outcome =
+        build.failure.empty() ? runner_->judge(variant) : VariantOutcome{VariantOutcome::Result::failed, build.failure};
+    if (row.outcome.result == VariantOutcome::Result::failed) continue;
+    command.variants.push_back(variant);
+    rows.push_back(static_cast<std::size_t>(&row - tried->trial.variants.data()));
+  }
+  settings_.listener.progress("measuring");
+  if (!command.variants.empty()) runner_->measure(command, recorder);
+  debug_log("the variants are measured");
+  settings_.listener.progress("");
+  const RunResult measured = recorder.finish();
+  const auto compare_with = [&](CodeLibrary& code, Tried& result) {
+    compare(labelled(assemble(*profile_, code, measured), *profile_, contents_), rows, result);
+  };
+  if (on_verdict) {
+    CodeLibrary no_code;
+    Tried early{tried->trial};
+    compare_with(no_code, early);
+    on_verdict(early.trial);
+  }
+  compare_with(code_, *tried);
+  return tried;
+}
+
+void Try::compare(const Capture& all, const std::vector<std::size_t>& rows, Tried& tried) const {
+  tried.trial.problems = all.problems;
   for (const Launch& launch : all.launches) {
-    for (const Problem& problem : launch.problems) add_once(trial.problems, problem);
-    Capture& own = captures_.emplace_back(with_only(all, launch));
-    if (launch.sequence == 0) own.sources = capsule.sources;
-    if (launch.sequence == 0 || all.launches.front().sequence != 0) continue;
-    rows.at(launch.sequence)->comparison =
-        &diffs_.emplace_back(catalog, captures_.front(), own, KernelPairs(), settings.listener).comparison;
+    for (const Problem& problem : launch.problems) add_once(tried.trial.problems, problem);
+    Capture& own = tried.captures.emplace_back(with_only(all, launch));
+    if (launch.sequence == 0) {
+      own.sources = file_.capsule.sources;
+      own.launches[0].settings = file_.capsule.settings;
+      own.launches[0].library = file_.capsule.library;
+    } else if (all.launches.front().sequence == 0) {
+      tried.trial.variants.at(rows.at(launch.sequence)).comparison =
+          &tried.diffs.emplace_back(catalog_, tried.captures.front(), own, KernelPairs(), settings_.listener)
+               .comparison;
+    }
   }
 }
 

@@ -13,7 +13,7 @@ from typing import Any, TypedDict
 import pytest
 
 from . import _core
-from ._blocks import Block
+from ._blocks import Block, attach
 from ._errors import Error
 from ._options import Option
 from ._report import Report
@@ -73,6 +73,18 @@ class Gate:
     def pytest_configure_node(self, node: Any) -> None:
         """xdist calls this for each worker."""
         node.workerinput["warpgauge_captures"] = self._folder
+
+    # Kernels of cuBLAS and cuDNN can be replayed only if CUDA starts after `attach`. If that fails, so will the blocks.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        if self._config.getoption("warpgauge"):
+            with suppress(Error):
+                attach()
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if any(_options(item)[0] or "warpgauge_report" in getattr(item, "fixturenames", ()) for item in session.items):
+            with suppress(Error):
+                attach()
 
     @contextmanager
     def _in_start_folder(self) -> Iterator[None]:

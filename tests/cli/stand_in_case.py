@@ -21,6 +21,7 @@ OUTSIDE = FAKE_DRIVER | {
     "WARPGAUGE_CUPTI": FAKE_DRIVER["LD_LIBRARY_PATH"] + "/libcuda.so.1",
     "XDG_CACHE_HOME": "/dev/null",
 }
+LIBRARIES = f"{PROGRAMS}/driver:{PROGRAMS.parents[1]}/lib"  # for programs that use libwarpgauge.so
 COLLECTOR = PROGRAMS.parents[1] / "lib" / "warpgauge" / "libwarpgauge_inject.so"
 INJECTED = {"CUDA_INJECTION64_PATH": COLLECTOR, "NVTX_INJECTION64_PATH": COLLECTOR}
 COUNTERS = ["stand_in__a.sum", "stand_in__b.sum"]

@@ -16,8 +16,8 @@ from stand_in_case import (
     COUNTERS,
     EVERY_LAUNCH,
     INSTRUCTIONS,
+    LIBRARIES,
     OUTSIDE,
-    PROGRAMS,
     StandInTest,
     codes,
     loaded,
@@ -77,6 +77,10 @@ class Scenarios(StandInTest):
         checked = self.run_on("loads-slowly", "check", "--all-launches")
         self.assertIn("plugin 21", checked.stdout)
         self.assertEqual([launch["status"] for launch in checked.launches], ["measured"] * 2)
+
+    @mostly_waits
+    def test_a_library_is_loaded_during_the_first_replay(self):
+        self.assertEqual(sorted(self.seen("loads-meanwhile", STAND_IN_KERNEL_MS=100)), [10, 20])
 
     @unittest.skipUnless((harness.BUILD / "tests" / "gpu" / "workloads").exists(), "built without NVTX")
     def test_a_launch_with_a_note_is_replayed_at_exit(self):
@@ -202,13 +206,6 @@ class LongWork(StandInTest):
 
 
 class SeveralRuns(StandInTest):
-    def test_samples_of_later_launches_come_from_a_second_run(self):
-        profiled = self.profile("launches 3", *EVERY_LAUNCH, "--set", "full")
-        self.assertIn("a second time", profiled.stderr)
-        self.assertEqual(
-            [(loaded(each), each["samples"]) for each in profiled.launches], [(10, 3000), (11, 3000), (12, 3000)]
-        )
-
     def test_application_replay_merges_its_runs(self):
         self.assertEqual(self.seen("launches 2", "--replay-mode", "application"), [10, 11])
 
@@ -333,7 +330,7 @@ class Failures(StandInTest):
 
 class Blocks(StandInTest):
     def blocks(self, *options, program="blocks", **settings):
-        settings["LD_LIBRARY_PATH"] = f"{PROGRAMS}/driver:{PROGRAMS.parents[1]}/lib"
+        settings["LD_LIBRARY_PATH"] = LIBRARIES
         return harness.run(*self.command(program, *options, injected=False, **settings), env=OUTSIDE, timeout=200)
 
     def test_blocks_end_while_other_threads_launch(self):
@@ -344,10 +341,11 @@ class Blocks(StandInTest):
     @mostly_waits
     def test_a_program_that_must_be_stopped_is_told_why(self):
         options = ("--metrics", ",".join(COUNTERS))
-        self.blocks(*options, STAND_IN_CALLS=self.folder / "calls")
+        in_place = {"ATTACH_FIRST": 1, "STAND_IN_EXCLUSIVE": 1}
+        self.blocks(*options, **in_place, STAND_IN_CALLS=self.folder / "calls")
         # The last launch of a helper kernel puts the program's memory back.
         last = (self.folder / "calls").read_text().split().count("cuLaunchKernel")
-        runs = [self.blocks(*options, STAND_IN_FAIL=f"cuLaunchKernel:{n}") for n in range(last - 2, last + 1)]
+        runs = [self.blocks(*options, **in_place, STAND_IN_FAIL=f"cuLaunchKernel:{n}") for n in range(last - 2, last + 1)]
         stopped = [ran for ran in runs if ran.code == harness.NOT_MEASURED]
         self.assertTrue(stopped)
         for ran in stopped:

@@ -195,14 +195,6 @@ void FakeDevice::write(Address to, std::span<const char> from) {
   std::memcpy(bytes_at(to, from.size()), from.data(), from.size());
 }
 
-void FakeDevice::write_masked(Address to, std::span<const char> from, std::span<const char> mask) {
-  step("write_masked");
-  char* bytes = bytes_at(to, from.size());
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    if (mask[i] != 0) bytes[i] = from[i];
-  }
-}
-
 void FakeDevice::export_array(const OpaqueArray& array, Address to) {
   step("export_array");
   poke(to, texel(array.id));

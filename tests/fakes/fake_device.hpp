@@ -39,6 +39,7 @@ class FakeDevice final : public Device {
   void leave_room(std::uint64_t bytes);
 
   bool wait_idle(Seconds bound) override;
+  [[nodiscard]] bool is_fully_tracked() const override { return !came_late; }
   std::vector<Region> regions() override;
   std::vector<OpaqueArray> arrays() override;
   std::uint64_t free_bytes() override;
@@ -56,7 +57,6 @@ class FakeDevice final : public Device {
   void write_all(std::span<const Transfer> transfers) override {
     for (const Transfer& transfer : transfers) write(transfer.device, transfer.host);
   }
-  void write_masked(Address to, std::span<const char> from, std::span<const char> mask) override;
   void export_array(const OpaqueArray& array, Address to) override;
   void import_array(const OpaqueArray& array, Address from) override;
   void evict_l2() override;
@@ -65,6 +65,7 @@ class FakeDevice final : public Device {
   double read_timer() override;
 
   double kernel_nanoseconds = 5000;
+  bool came_late = false;
 
   std::uint64_t device_room = std::uint64_t{64} << 30U;
   std::uint64_t host_room = std::uint64_t{64} << 30U;

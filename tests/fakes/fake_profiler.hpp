@@ -34,7 +34,7 @@ class FakeCounters final : public Counters {
   [[nodiscard]] const CounterPlan& plan() const override { return plan_; }
   std::uint32_t passes_for(const Strings& /*counters*/) override { return pass_count; }
   [[nodiscard]] PassHistory history() const override {
-    if (is_stale()) return {.in_this_setup = 0, .fewest_in_an_earlier_setup = 1};
+    if (is_stale()) return {.in_this_setup = 0, .fewest_in_an_earlier_setup = 1, .has_counted_instructions = true};
     return {.in_this_setup = padding_runs_out_of_time ? 0U : 100U};
   }
   void resume(const std::string& image, std::uint32_t pass, const Strings& /*counters*/) override {
@@ -175,9 +175,35 @@ struct FakeKernel final : Kernel {
     device.step("launch");
     device.run_kernel(body);
   }
+  std::shared_ptr<const Code> describe(SavedCall& /*call*/) const override { return std::make_shared<Code>(); }
 
   FakeDevice& device;
   std::function<void()> body;
+};
+
+// It runs nothing. Its counter "loaded" is the sum of the first words of the pieces that it was given.
+struct FakeRunner final : Runner {
+  FakeRunner(FakeDevice& gpu, Reporter& to) : device(gpu), reporter(to) {}
+  void measure(const std::vector<RunnerJob*>& jobs) override {
+    commands.push_back(jobs.size());
+    for (RunnerJob* job : jobs) {
+      job->failure = failure;
+      if (failure) continue;
+      job->choose_memory(false);
+      Word sum = 0;
+      for (const SavedWork::Piece& piece : job->work.pieces) sum += piece.copy != 0 ? device.peek(piece.copy) : 0;
+      for (SavedWork::Step& step : job->work.steps) {
+        if (!step.launch) continue;
+        step.launch->counters = Values::from({{"loaded", double(sum)}});
+        reporter.send(message::LaunchDone{*std::exchange(step.launch, std::nullopt)});
+      }
+    }
+  }
+
+  FakeDevice& device;
+  Reporter& reporter;
+  std::optional<Problem> failure;
+  std::vector<std::size_t> commands;  // the jobs of each
 };
 
 struct Rig {
@@ -218,7 +244,8 @@ struct Rig {
   Request request;
   ChunkStore store{gpu};
   TimeBudget budget;
-  KernelReplay replay{hardware, store, request, reporter, budget};
+  FakeRunner runner{gpu, reporter};
+  KernelReplay replay{hardware, store, request, reporter, budget, runner};
   std::uint64_t next_sequence = 0;
 };
 

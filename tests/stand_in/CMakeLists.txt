@@ -11,8 +11,9 @@ add_library(stand_in_kernels STATIC)
 embed_file(stand_in_kernels stand_in_kernels "${CMAKE_CURRENT_BINARY_DIR}/kernels.cubin")
 
 # They have no search path of their own, so LD_LIBRARY_PATH decides between the stand-in and the real driver.
-foreach(name block_around_plugin blocks generated racing_blocks scenarios sessions)
-  add_executable(${name} programs/${name}.cpp)
+foreach(name block_around_plugin blocks generated generated_late racing_blocks scenarios sessions)
+  string(REPLACE _late "" source ${name})
+  add_executable(${name} programs/${source}.cpp)
   target_link_libraries(${name} PRIVATE stand_in stand_in_kernels cuda_headers Threads::Threads)
   set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
@@ -24,7 +25,9 @@ endforeach()
 target_link_libraries(scenarios PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(sessions PRIVATE cupti)
 target_link_libraries(blocks PRIVATE warpgauge_library)
+target_link_libraries(generated_late PRIVATE warpgauge_library)
+target_compile_definitions(generated_late PRIVATE IN_A_LATE_BLOCK)
 target_link_libraries(racing_blocks PRIVATE warpgauge_library)
 target_link_libraries(block_around_plugin PRIVATE warpgauge_library ${CMAKE_DL_LIBS})
-add_custom_target(collector_on_stand_in DEPENDS block_around_plugin blocks generated library plugin racing_blocks scenarios
-                                                sessions slow_plugin warpgauge_inject)
+add_custom_target(collector_on_stand_in DEPENDS block_around_plugin blocks generated generated_late library plugin racing_blocks
+                                                scenarios sessions slow_plugin warpgauge_inject warpgauge-runner)

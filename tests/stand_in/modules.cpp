@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -33,16 +32,6 @@ Word& word_at(Word address, Word index = 0) {
 
 std::string_view span_at(Word table, Word index) {
   return {device_bytes(word_at(table, 2 * index), word_at(table, 2 * index + 1)), word_at(table, 2 * index + 1)};
-}
-
-// Most of the programs' memory is zero, and comparing is much quicker than anything else that could be done with it.
-template <class Visit>
-void for_each_block_with_data(std::string_view bytes, Visit visit) {
-  static constexpr std::array<char, 4096> zeros{};
-  for (std::size_t offset = 0; offset < bytes.size(); offset += zeros.size()) {
-    const std::string_view block = bytes.substr(offset, zeros.size());
-    if (std::memcmp(block.data(), zeros.data(), block.size()) != 0) visit(offset, block);
-  }
 }
 
 Word fingerprint(const Arguments& a, unsigned chunks) {
@@ -80,17 +69,6 @@ Word copy(const Arguments& a, unsigned copies) {
   return 0;
 }
 
-Word write_masked(const Arguments& a, unsigned /*blocks*/) {
-  char* const to = device_bytes(a[0], a[3]);
-  const char* const from = device_bytes(a[1], a[3]);
-  for_each_block_with_data({device_bytes(a[2], a[3]), a[3]}, [&](std::size_t offset, std::string_view mask) {
-    for (std::size_t i = 0; i < mask.size(); ++i) {
-      if (mask[i] != 0) to[offset + i] = from[offset + i];
-    }
-  });
-  return 0;
-}
-
 CUmodule make_module() {
   auto* module = new CUmod_st{allocate_global(sizeof(Word)), {}};
   const auto add = [module](const char* name, std::vector<std::size_t> sizes, auto body) {
@@ -99,7 +77,6 @@ CUmodule make_module() {
   add("warpgauge_fingerprint", {8, 8}, fingerprint);
   add("warpgauge_find_pointers", {8, 8, 4, 8}, find_pointers);
   add("warpgauge_copy", {8}, copy);
-  add("warpgauge_write_masked", {8, 8, 8, 8}, write_masked);
   add("warpgauge_pause", {}, [](const Arguments&, unsigned) { return Word{0}; });
   add("increment", {8}, [](const Arguments& a, unsigned) {
     std::this_thread::sleep_for(std::chrono::milliseconds(kernel_milliseconds()));
@@ -111,7 +88,10 @@ CUmodule make_module() {
   });
   add("set_cell", {8, 8}, [](const Arguments& a, unsigned) { return word_at(a[0]) = a[1]; });
   add("set_biased", {8, 8}, [](const Arguments& a, unsigned) { return word_at(a[0] - (Word{1} << 50U)) = a[1]; });
+  add("read_pid", {8}, [](const Arguments& a, unsigned) { return word_at(a[0]) = static_cast<Word>(getpid()); });
   add("through_table", {8}, [](const Arguments& a, unsigned) { return word_at(word_at(a[0]))++; });
+  add("through_global", {8},
+      [module](const Arguments& a, unsigned) { return (word_at(a[0]) = ++word_at(word_at(module->calls))) - 1; });
   add("count_call", {8},
       [module](const Arguments& a, unsigned) { return (word_at(a[0]) = ++word_at(module->calls)) - 1; });
   return module;
@@ -139,7 +119,7 @@ void shut_down(CUmodule module) {
   retired.emplace_back(module);
   if (retired.size() <= 16) return;
   for (const auto& entry : retired.front()->functions) profilers_forget(entry.second);
-  free_global(retired.front()->calls, sizeof(Word));
+  free_global(retired.front()->calls);
   retired.pop_front();
 }
 

@@ -26,11 +26,14 @@ TEST_CASE_METHOD(Rig, "An in-place kernel sees its own input in every pass, and 
   CHECK(gpu.buffers.empty());
 }
 
-TEST_CASE_METHOD(Rig, "A write to managed memory behind a biased pointer is not replayed") {
+TEST_CASE_METHOD(Rig, "A write to managed memory behind a biased pointer is not replayed in place") {
   const Address x = gpu.add_region({7}, MemoryKind::host_visible);
-  launch(kernel({x - 4000}, [&] { gpu.store(x, gpu.load(x) + 1); }));
+  const auto biased = kernel({x - 4000}, [&] { gpu.store(x, gpu.load(x) + 1); });
+  const bool is_a_whole_parameter = GENERATE(false, true);
+  if (is_a_whole_parameter) biased->lone_words = biased->roots;
+  launch(biased);
   CHECK(gpu.peek(x) == 8);
-  CHECK(result().status == Status::skipped);
+  CHECK(counter() == (is_a_whole_parameter ? 7 : -1));
 }
 
 TEST_CASE_METHOD(Rig, "Writes on both sides of a chunk boundary are restored") {
@@ -44,7 +47,7 @@ TEST_CASE_METHOD(Rig, "Writes on both sides of a chunk boundary are restored") {
 }
 
 TEST_CASE_METHOD(Rig, "The program keeps its own result from a kernel that varies from run to run") {
-  const Address x = gpu.add_region({7}, GENERATE(MemoryKind::device, MemoryKind::host_visible));
+  const Address x = gpu.add_region({7});
   launch(kernel({x}, [&] { gpu.store(x, gpu.load(x) + 100 * Word(gpu.kernels_run)); }));
   CHECK(gpu.peek(x) == 107);
   CHECK(counter() == 7);
@@ -134,30 +137,42 @@ TEST_CASE_METHOD(Rig, "Memory that cannot be restored matters only if the launch
   CHECK(gpu.peek(peer) == 2);
 }
 
-TEST_CASE_METHOD(Rig, "Host-visible memory") {
-  const Address shared = gpu.add_region({10, 0}, MemoryKind::host_visible);
-  SECTION("is restored for each pass") {
-    launch(increment(shared));
-    CHECK(counter() == 10);
-    CHECK(result().notes.empty());
+TEST_CASE_METHOD(Rig, "A launch that others could see again goes to the runner, and runs here only once") {
+  const MemoryKind kind = GENERATE(MemoryKind::host_visible, MemoryKind::shared, MemoryKind::device);
+  gpu.came_late = kind == MemoryKind::device;
+  gpu.add_region({1000});
+  const Address x = gpu.add_region({10}, kind);
+  SECTION("with the memory that it had and can reach") {
+    for (int i = 0; i < 3; ++i) launch(increment(x));
+    gpu.poke(x, 77);
+    replay.flush();
+    CHECK(std::vector{counter(0), counter(1), counter(2)} == std::vector<double>{10, 11, 12});
+    CHECK(runner.commands == std::vector<std::size_t>{1, 2});
+    CHECK((gpu.kernels_run == 3 && gpu.peek(x) == 77));
   }
-  SECTION("keeps every write of a CPU thread beside the kernel's") {
-    Word ticks = 0;
-    gpu.cpu_thread = [&] {
-      gpu.poke(shared + 8, gpu.peek(shared + 8) + 1);
-      ++ticks;
-    };
-    launch(increment(shared));
-    CHECK(gpu.peek(shared + 8) == ticks);
-    CHECK(counter() == 10);
-    CHECK_THAT(join(texts_of(result().notes), " "), says("CPU thread"));
+  SECTION("and is skipped if the runner cannot be used") {
+    if (GENERATE(true, false)) {
+      runner.failure = {ProblemCode::no_room, "The GPU has no room.", ""};
+    } else {
+      gpu.device_room = 0;
+    }
+    launch(increment(x));
+    CHECK_THAT(result().problem(), says("no room") && says(gpu.came_late ? "attach()" : "--replay-mode application"));
+    CHECK((gpu.kernels_run == 1 && gpu.peek(x) == 11));
   }
-  SECTION("too large to save skips the launch") {
-    gpu.host_room = 16;
-    launch(increment(shared));
-    CHECK_THAT(result().problem(), says("too much to save"));
-  }
-  CHECK(gpu.peek(shared) == 11);
+  CHECK(reporter.each_done_once());
+  CHECK(gpu.buffers.empty());
+}
+
+TEST_CASE_METHOD(Rig, "A launch that only prefers the runner is replayed in place if that fails") {
+  request.prefers_runner = true;
+  const Address x = gpu.add_region({10});
+  launch(increment(x));
+  CHECK((counter(0) == 10 && gpu.kernels_run == 1));
+  runner.failure = {ProblemCode::no_room, "The GPU has no room.", ""};
+  launch(increment(x));
+  replay.flush();
+  CHECK((counter(1) == 11 && result(1).status == Status::measured && gpu.peek(x) == 12));
 }
 
 TEST_CASE_METHOD(Rig, "CUDA arrays") {
@@ -207,22 +222,9 @@ TEST_CASE_METHOD(Rig, "A launch that the driver refuses is not replayed") {
   CHECK(gpu.kernels_run == 0);
 }
 
-TEST_CASE_METHOD(Rig, "A replay that hangs") {
-  const Address flag = gpu.add_region({0}, MemoryKind::host_visible);
-  SECTION("on a flag that the host set once is released") {
-    gpu.busy = [&] { return gpu.kernels_run > 0 && gpu.peek(flag) == 0; };
-    replay.before(kernel({flag}, [] {}));
-    gpu.run_kernel([] {});
-    gpu.poke(flag, 1);
-    replay.after("");
-    CHECK(result().status == Status::skipped);
-    CHECK_THAT(result().problem(), says("waits for the host"));
-    CHECK(gpu.peek(flag) == 1);
-  }
-  SECTION("for good stops the program") {
-    gpu.busy = [&] { return gpu.kernels_run > 1; };
-    CHECK_THROWS_AS(launch(increment(flag)), Unrecoverable);
-  }
+TEST_CASE_METHOD(Rig, "A replay in place that hangs for good stops the program") {
+  gpu.busy = [&] { return gpu.kernels_run > 1; };
+  CHECK_THROWS_AS(launch(increment(gpu.add_region({0}))), Unrecoverable);
 }
 
 TEST_CASE_METHOD(Rig, "Where counters are forbidden, a launch still has its timings, and no instructions are counted") {
@@ -357,8 +359,7 @@ TEST_CASE("Random programs compute what they compute unprofiled, and every count
     const auto allocate = [&] {
       const Word fill = random() % 3;
       const std::size_t size = 1 + random() % 3;
-      const auto kind = random() % 12 == 0 ? MemoryKind::host_visible : MemoryKind::device;
-      const Address base = gpu.add_region(std::vector<Word>(size, fill), kind);
+      const Address base = gpu.add_region(std::vector<Word>(size, fill));
       for (std::size_t i = 0; i < size; ++i) model[base + 8 * i] = fill;
     };
     const auto any_word = [&] { return std::next(model.begin(), std::ptrdiff_t(random() % model.size()))->first; };

@@ -10,15 +10,23 @@ using namespace warpgauge::fakes;
 
 namespace {
 
-const Strings restoring_calls{"fingerprint", "copy", "read", "write", "write_masked", "export_array", "import_array"};
+const Strings restoring_calls{"fingerprint", "copy", "read", "write", "export_array", "import_array"};
 
 struct Node {
   std::shared_ptr<FakeKernel> kernel;
   bool selected;
 };
 
+struct FakeGraph final : GraphRun {
+  void describe(RunnerJob& job) const override {
+    for (const Step& step : steps) {
+      if (step.selected) job.add_kernel(*step.selected, true);
+    }
+  }
+};
+
 void launch_graph(Rig& rig, const std::vector<Node>& nodes, const std::string& hazard = "") {
-  auto graph = std::make_unique<GraphRun>();
+  auto graph = std::make_unique<FakeGraph>();
   graph->hazard = hazard;
   for (const Node& node : nodes) {
     graph->steps.push_back({[&node] { node.kernel->launch(); }, node.selected ? node.kernel : nullptr});
@@ -26,7 +34,7 @@ void launch_graph(Rig& rig, const std::vector<Node>& nodes, const std::string& h
   }
   GraphReplay replay(rig.gpu, rig.store, rig.reporter, Seconds(1), std::move(graph));
   for (const Node& node : nodes) rig.gpu.run_kernel(node.kernel->body);
-  replay.finish(rig.replay, "");
+  replay.finish(rig.replay, rig.runner, "");
 }
 
 // Runs `program` once for each call that it makes to the hardware, with that call failing. Whatever fails, memory ends
@@ -134,15 +142,24 @@ TEST_CASE_METHOD(Rig, "A budget that ends in the padding passes keeps the counte
   CHECK((result().status == Status::measured && result().counts));
 }
 
-TEST_CASE("A failure at any step harms neither host-visible memory nor an array") {
+TEST_CASE("A failure at any step harms no array") {
   const bool varies = GENERATE(false, true);
   CAPTURE(varies);
   fail_at_every_step([=](Rig& rig) {
     FakeDevice& gpu = rig.gpu;
-    const Address x = gpu.add_region({5}, MemoryKind::host_visible);
+    const Address x = gpu.add_region({5});
     const std::uint64_t surface = gpu.add_array(10, true);
     rig.launch(rig.kernel(
         {x}, [&] { gpu.store(x, gpu.load(x) + ++gpu.texel(surface) + Word(varies ? gpu.kernels_run : 0)); }));
+  });
+}
+
+TEST_CASE("A failure at any step of a hand-over to the runner harms nothing") {
+  fail_at_every_step([](Rig& rig) {
+    const Address x = rig.gpu.add_region({5}, MemoryKind::host_visible);
+    rig.launch(rig.increment(x));
+    launch_graph(rig, {{rig.increment(x), true}});
+    REQUIRE(rig.gpu.kernels_run == 2);
   });
 }
 

@@ -1,4 +1,4 @@
-// The library that CUDA_INJECTION64_PATH and NVTX_INJECTION64_PATH name. It exports two functions and nothing else.
+// The library that CUDA_INJECTION64_PATH and NVTX_INJECTION64_PATH name. It exports only C functions.
 // Its objects are never destroyed; collect/cupti/collector/collector.hpp describes the threads and the life cycle.
 
 #include <unistd.h>
@@ -66,8 +66,10 @@ void start() {
     Request request = launcher->introduce();
     request.defer = request.defer && !is_forked_worker();
     owner = getpid();
-    const Lifetime lifetime{
-        .one_session = true, .finish_at_exit = finish_at_exit, .has_deferred = [] { delay_signals(is_inside_a_call); }};
+    const Lifetime lifetime{.one_session = true,
+                            .finish_at_exit = finish_at_exit,
+                            .has_deferred = [] { delay_signals(is_inside_a_call); },
+                            .runner = collector_library().replace_filename(runner_file)};
     const auto make = request.task == Task::timeline ? make_timeline_collector : make_launch_collector;
     collector = make(nvtx_ranges(), lifetime).release();
     collector->start(request, link);

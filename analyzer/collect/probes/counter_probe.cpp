@@ -12,18 +12,8 @@
 namespace warpgauge {
 namespace {
 
-// A fault of CUPTI's. Once instructions have been counted in a process, and one set-up of the counters has ended after
-// fewer passes than this, the first passes of a later set-up can lose a range, fail to decode, or silently give a
-// duration of about 2^40 ns. So the probe pads a first round up to this number, and otherwise discards those passes.
-constexpr std::uint32_t safe_pass_count = 4;
-
-bool has_run_too_few(const PassHistory& history) { return history.in_this_setup < safe_pass_count; }
-
-bool may_be_stale(const PassHistory& history) {
-  return history.fewest_in_an_earlier_setup < safe_pass_count && has_run_too_few(history);
-}
-
-// Here, as in `Counters`, an empty list of names stands for all counters of the plan.
+// Here, as in `Counters`, an empty list of names stands for all counters of the plan. PassHistory describes a fault of
+// CUPTI's, against which the probe pads a first round with passes, and otherwise discards the passes that may be stale.
 class CounterProbe final : public Probe {
  public:
   using Probe::Probe;
@@ -38,7 +28,7 @@ class CounterProbe final : public Probe {
   [[nodiscard]] double cost(const LaunchIndices& launches, Extent extent) const override {
     if (extent == full_extent || has_begun_) return seconds_for(launches, passes_ahead_);
     const std::uint32_t passes = passes_by_extent_[extent - 1];
-    return seconds_for(launches, pads_passes() ? std::max(passes, safe_pass_count) : passes);
+    return seconds_for(launches, pads_passes() ? std::max(passes, PassHistory::safe_pass_count) : passes);
   }
 
   bool run(Extent extent) override {
@@ -141,8 +131,7 @@ class CounterProbe final : public Probe {
     };
     try {
       counters_.begin(launches.size(), names);
-      // The request decides, and not the schedule: an earlier replay may have counted instructions.
-      while (replayer_.request.count_instructions && may_be_stale(counters_.history())) {
+      while (counters_.history().may_be_stale()) {
         discard_passes(launches);
         counters_.begin(launches.size(), names);
       }
@@ -170,7 +159,7 @@ class CounterProbe final : public Probe {
   // when the time budget ends, the counters that were collected are still valid.
   void pad_passes(std::size_t i, const Strings& names) {
     try {
-      while (has_run_too_few(counters_.history())) {
+      while (counters_.history().has_run_too_few()) {
         counters_.begin(1, names);
         discard_passes({i});
       }
@@ -189,6 +178,12 @@ class CounterProbe final : public Probe {
   }
 
   std::uint32_t run_passes(const LaunchIndices& launches) {
+    std::uint32_t passes = 0;
+    replayer_.while_patching(launches, [&] { passes = run_each_pass(launches); });
+    return passes;
+  }
+
+  std::uint32_t run_each_pass(const LaunchIndices& launches) {
     constexpr std::uint32_t most_passes = 1000;
     std::uint32_t passes = 0;
     for (bool done = false; !done;) {
@@ -217,7 +212,7 @@ class CounterProbe final : public Probe {
       counters_.close_range();
     }
     const bool done = counters_.stop_pass();
-    replayer_.await_instrumented(launches.back());
+    replayer_.await_instrumented();
     if (!replayer_.rewinder.audit()) {
       for (const std::size_t i : launches) {
         replayer_.note(i, NoteCode::passes_differ,

@@ -27,13 +27,15 @@ class InstructionProbe final : public Probe {
     debug_log("counting instructions");
     const ScopeExit close([this] { counter_.close(); });
     double left = seconds_for(replayer_.live());
-    replayer_.for_each_live(Status::partial, "Counting instructions failed", [&](std::size_t i) {
+    const auto count_one = [&](std::size_t i) {
       if (replayer_.record(i).is_closed()) return;
       if (replayer_.budget.is_far_exceeded()) throw Skip(replayer_.budget.problem("Its instructions were not counted"));
       replayer_.show_progress({i}, "counting instructions", left);
       left -= seconds_for({i});
       count(i);
-    });
+    };
+    replayer_.while_patching(
+        replayer_.live(), [&] { replayer_.for_each_live(Status::partial, "Counting instructions failed", count_one); });
     return true;
   }
 
@@ -57,7 +59,7 @@ class InstructionProbe final : public Probe {
     replayer_.rewinder.rewind(i);
     counter_.begin(kernel);
     kernel.launch();
-    replayer_.await_instrumented(i);
+    replayer_.await_instrumented();
     InstructionTable table = counter_.end();
     if (total_of(table) == 0) throw Skip(no_instruction_counts());
     replayer_.record(i).counts = std::make_shared<InstructionTable>(std::move(table));

@@ -21,19 +21,20 @@ void run_requested_probes(Replayer replayer) {
 
 }  // namespace
 
-void replay_launches(const Hardware& hardware, ChunkStore& store, const Request& request, Reporter& reporter,
+bool replay_launches(const Hardware& hardware, ChunkStore& store, const Request& request, Reporter& reporter,
                      TimeBudget& budget, std::vector<SavedLaunch>& launches, bool just_closed) {
   const auto skip_all = [&launches](const Problem& why) {
     for (auto& launch : launches) launch.kernel->record.fail(Status::skipped, why);
   };
   std::optional<Rewinder> rewinder;
+  bool has_ended = true;
   const ScopeExit resume([&hardware] { hardware.device.set_replaying(false); });
   try {
     reporter.send(message::Progress{"waiting for the GPU and its counters"});
     if (!just_closed) await_earlier_work(hardware.device, Seconds(request.timeout_seconds));
     hardware.device.set_replaying(true);
     std::vector<Checkpoint*> checkpoints;
-    message::CountersReserved reserved;
+    message::CountersReserved reserved{.has_runner = hardware.device.has_runner()};
     for (auto& launch : launches) {
       checkpoints.push_back(launch.checkpoint.get());
       reserved.sequences.push_back(launch.kernel->record.sequence);
@@ -47,6 +48,9 @@ void replay_launches(const Hardware& hardware, ChunkStore& store, const Request&
     run_requested_probes({hardware, request, reporter, budget, launches, *rewinder});
   } catch (const Unrecoverable&) {
     throw;
+  } catch (const LoaderBusy&) {
+    hardware.counters.abandon();
+    has_ended = false;
   } catch (const Skip& skip) {
     Problem why = skip.problem;
     if (!just_closed && why.code != ProblemCode::time_budget)
@@ -60,6 +64,7 @@ void replay_launches(const Hardware& hardware, ChunkStore& store, const Request&
   reporter.send(message::Progress{"putting the program's results back"});
   if (rewinder) rewinder->put_back();
   debug_log("memory is put back");
+  return has_ended;
 }
 
 }  // namespace warpgauge

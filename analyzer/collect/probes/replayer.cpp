@@ -47,23 +47,25 @@ double Replayer::run_timed(std::size_t i) {
   hardware.device.start_timer();
   launches[i].kernel->launch();
   hardware.device.stop_timer();
-  await(i, Seconds(request.timeout_seconds));
+  await(Seconds(request.timeout_seconds));
   return hardware.device.read_timer();
 }
 
-void Replayer::await_instrumented(std::size_t i) {
-  constexpr int slowdown = 100;
-  await(i, Seconds(request.timeout_seconds) * slowdown);
+void Replayer::while_patching(const LaunchIndices& indices, const std::function<void()>& step) {
+  const auto is_closed = [this](std::size_t i) { return record(i).is_closed(); };
+  std::all_of(indices.begin(), indices.end(), is_closed) ? step() : hardware.device.run_patching_step(step);
 }
 
-// A replay that hangs most likely waits for a flag that the host set once, and that restoring has cleared. Putting the
-// program's host-visible memory back sets it again.
-void Replayer::await(std::size_t i, Seconds bound) {
+void Replayer::await_instrumented() {
+  constexpr int slowdown = 100;
+  await(Seconds(request.timeout_seconds) * slowdown);
+}
+
+void Replayer::await(Seconds bound) {
   if (hardware.device.wait_idle(bound)) return;
-  launches[i].checkpoint->host->put_back();
   if (!hardware.device.wait_idle(Seconds(request.timeout_seconds)))
     throw Unrecoverable("a replay of the kernel does not end");
-  throw Skip(cannot_replay("A replay did not finish within the --timeout: the kernel waits for the host."));
+  throw Skip(cannot_replay("A replay did not finish within the --timeout."));
 }
 
 void Replayer::show_progress(const LaunchIndices& indices, const std::string& activity, double seconds_left) {

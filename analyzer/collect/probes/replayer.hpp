@@ -12,7 +12,7 @@ namespace warpgauge {
 
 struct SavedLaunch {
   std::shared_ptr<Kernel> kernel;
-  std::unique_ptr<Checkpoint> checkpoint;
+  std::shared_ptr<Checkpoint> checkpoint;
   // Seconds: those of the program's own launch, until a replay has been timed. A run includes restoring its memory.
   double kernel_time = 0, run_time = 0;
 };
@@ -47,8 +47,10 @@ class Replayer {
   void restore(std::size_t i, Cache cache);
   // Runs the launch and waits for it. Returns nanoseconds.
   double run_timed(std::size_t i);
+  // For all that CUPTI does to count these launches. It patches no kernel of a closed library.
+  void while_patching(const LaunchIndices& indices, const std::function<void()>& step);
   // Waits for a launch that a profiler slows down.
-  void await_instrumented(std::size_t i);
+  void await_instrumented();
 
   void show_progress(const LaunchIndices& indices, const std::string& activity, double seconds_left);
   void note(std::size_t i, NoteCode code, const std::string& text) { add_once(record(i).notes, {code, text}); }
@@ -61,7 +63,7 @@ class Replayer {
   Rewinder& rewinder;
 
  private:
-  void await(std::size_t i, Seconds bound);
+  void await(Seconds bound);
 };
 
 }  // namespace warpgauge

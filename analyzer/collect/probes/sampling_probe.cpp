@@ -19,10 +19,14 @@ class SamplingProbe final : public Probe {
   [[nodiscard]] double cost(const LaunchIndices& /*launches*/, Extent /*extent*/) const override { return 0; }
 
   bool run(Extent /*extent*/) override {
-    if (!sampler_.available()) return false;
     const ScopeExit close([this] { sampler_.close(); });
     replayer_.for_each_live(Status::partial, "PC sampling failed", [this](std::size_t i) {
-      if (!replayer_.record(i).is_closed()) sample(i);
+      if (replayer_.record(i).is_closed()) return;
+      if (!sampler_.available()) {
+        throw Skip({ProblemCode::no_samples, "No PC samples: they take a new process, in which it could not be run.",
+                    "Select it alone, with the command's -s and -c 1."});
+      }
+      sample(i);
     });
     return true;
   }
@@ -58,7 +62,7 @@ class SamplingProbe final : public Probe {
     for (std::uint64_t run = 0; run < runs; ++run) {
       if (run > 0) replayer_.restore(i, Replayer::Cache::as_left_by_a_replay);
       kernel.launch();
-      replayer_.await_instrumented(i);
+      replayer_.await_instrumented();
     }
     InstructionTable table = sampler_.end();
     table.runs = runs;

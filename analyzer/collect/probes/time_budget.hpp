@@ -8,7 +8,7 @@ namespace warpgauge {
 // The time that measuring may add to a process.
 class TimeBudget {
  public:
-  explicit TimeBudget(double seconds = 0) : whole_(seconds) {}  // 0: no limit
+  explicit TimeBudget(double seconds = 0, double spent = 0) : whole_(seconds), spent_(spent) {}  // 0: no limit
 
   // Time is charged to the budget for as long as the returned object lives.
   [[nodiscard]] auto spend() {
@@ -18,6 +18,7 @@ class TimeBudget {
       since_.reset();
     });
   }
+  [[nodiscard]] double spent() const { return whole_ - left(); }
   [[nodiscard]] bool allows(double seconds) const { return whole_ == 0 || seconds <= left(); }
   // Work that was planned to fit may run a little over, since stopping loses all of its passes.
   [[nodiscard]] bool is_far_exceeded() const { return !allows(-whole_ / 4); }
@@ -29,7 +30,7 @@ class TimeBudget {
   [[nodiscard]] double left() const { return whole_ - spent_ - (since_ ? Seconds(Clock::now() - *since_).count() : 0); }
 
   double whole_;
-  double spent_ = 0;
+  double spent_;
   std::optional<Clock::time_point> since_;
 };
 

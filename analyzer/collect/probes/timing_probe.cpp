@@ -61,11 +61,6 @@ class TimingProbe final : public Probe {
           "Replays did not write exactly what the program's own launch wrote (as with atomics or clocks), so the "
           "passes may have done different work. The program kept its own result.");
     }
-    if (launch.checkpoint->host->saw_cpu_writes()) {
-      replayer_.note(
-          i, NoteCode::cpu_writes,
-          "A CPU thread was writing host-visible memory that this kernel also writes; its bytes were left alone.");
-    }
   }
 
   StoppingRule rule_{replayer_.request.timed_repeats};

@@ -29,7 +29,8 @@ GraphReplay::GraphReplay(Device& device, ChunkStore& store, Reporter& reporter, 
   try {
     if (!graph_->hazard.empty()) throw Skip(cannot_replay(graph_->hazard));
     await_earlier_work(device_, bound_);
-    auto checkpoint = std::make_unique<Checkpoint>(device_, store_, graph_->roots, !graph_->writes_host);
+    auto checkpoint = std::make_unique<Checkpoint>(
+        device_, store_, Roots{graph_->roots, graph_->lone_words, graph_->sources, true, graph_->writes_host});
     await_earlier_work(device_, bound_);
     checkpoint_ = std::move(checkpoint);
   } catch (const std::exception& error) {
@@ -61,13 +62,28 @@ void GraphReplay::run_steps(Measurer& measurer) {
   }
 }
 
-void GraphReplay::finish(Measurer& measurer, const std::string& launch_error) {
+void GraphReplay::run_in(Runner& runner, const Problem& need) {
+  RunnerJob job{checkpoint_.get()};
+  try {
+    graph_->describe(job);
+  } catch (const Skip& skip) {
+    throw Skip(without_runner(need, skip.problem));
+  }
+  runner.measure({&job});
+  if (job.failure) job.skip_the_rest(reporter_);
+}
+
+void GraphReplay::finish(Measurer& measurer, Runner& runner, const std::string& launch_error) {
   std::optional<Rewinder> rewinder;
   bool reproduced = true;
   try {
     if (checkpoint_) {
       await_launch(device_, bound_, launch_error);
       checkpoint_->close(device_);
+    }
+    if (checkpoint_ && checkpoint_->needs_runner) {
+      run_in(runner, *checkpoint_->needs_runner);
+    } else if (checkpoint_) {
       rewinder.emplace(device_, store_, std::vector{checkpoint_.get()}, true);
       rewinder->rewind(0);
       run_steps(measurer);

@@ -4,8 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "collect/measurer.hpp"
-#include "collect/snapshot/checkpoint.hpp"
+#include "collect/replay/runner.hpp"
 
 namespace warpgauge {
 
@@ -18,24 +17,28 @@ struct GraphRun {
   virtual ~GraphRun() = default;
   // Called before the first step: a chance to allocate, and to complete the selected kernels' roots.
   virtual void prepare() {}
+  // Called in place of that and of the steps, to have the runner take them. Throws Skip if it cannot.
+  virtual void describe(RunnerJob& job) const = 0;
 
   std::vector<Step> steps;
-  std::vector<Address> roots;
-  bool writes_host = false;  // by a copy or a host function, which no step repeats
-  std::string hazard;        // why it cannot be run step by step, if so
+  std::vector<Address> roots, lone_words, sources;  // see Roots
+  bool writes_host = false;                         // by a copy or a host function, which no step repeats
+  std::string hazard;                               // why it cannot be run step by step, if so
 };
 
 // CUPTI cannot measure a graph's nodes. So the program's own graph launch runs untouched; then memory is rewound, the
 // nodes run one by one with the selected ones measured as any launch is, and the program's result is put back.
+// Where others could see that, the runner runs the nodes instead.
 // The caller holds back all other GPU work from construction to `finish`. Only Unrecoverable is thrown.
 class GraphReplay {
  public:
   GraphReplay(Device& device, ChunkStore& store, Reporter& reporter, Seconds bound, std::unique_ptr<GraphRun> graph);
-  void finish(Measurer& measurer, const std::string& launch_error);
+  void finish(Measurer& measurer, Runner& runner, const std::string& launch_error);
 
  private:
   void skip_rest(const Problem& reason);
   void run_steps(Measurer& measurer);
+  void run_in(Runner& runner, const Problem& need);
 
   Device& device_;
   ChunkStore& store_;

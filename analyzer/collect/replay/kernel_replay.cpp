@@ -12,17 +12,6 @@ constexpr std::size_t largest_window = 256;
 // Inside a pass, each allocation is restored by a call of its own.
 constexpr std::size_t most_pieces_in_a_pass = 2000;
 
-void require_saved(const Kernel& kernel, const Checkpoint& checkpoint) {
-  if (!kernel.hazard.empty()) throw Skip(cannot_replay(kernel.hazard));
-  for (const Address global : std::span(kernel.roots).subspan(kernel.argument_words)) {
-    const Region* region = region_at(checkpoint.regions, global);
-    if (region != nullptr && region->kind == MemoryKind::device && global < region->span.end()) continue;
-    throw Skip({ProblemCode::cannot_replay,
-                "Its module was loaded before the first block, and had a global that was not saved.",
-                "It is known now, so measure again."});
-  }
-}
-
 }  // namespace
 
 std::size_t KernelReplay::likely_window(const Request& request) {
@@ -37,8 +26,10 @@ void KernelReplay::attempt(Step step) {
     step();
     return;
   } catch (const std::exception& error) {
+    if (current_.is_unreplayed) unreplayed_.abandon();
+    const char* doing = current_.is_unreplayed ? "No counters" : "Saving its memory failed";
     report_skipped(reporter_, std::exchange(current_, {}).kernel->record,
-                   problem_from(error, "Saving its memory failed", use_application_replay));
+                   problem_from(error, doing, use_application_replay));
   }
   if (window_.empty()) store_.trim();
 }
@@ -51,32 +42,74 @@ void KernelReplay::before(std::shared_ptr<Kernel> kernel) {
     if (!budget_.allows(0)) throw Skip(budget_.problem("It could not be replayed"));
     await_earlier_work(hardware_.device, Seconds(request_.timeout_seconds));
     const auto spending = budget_.spend();
-    Kernel& saved = *current_.kernel;
-    current_.checkpoint = std::make_unique<Checkpoint>(hardware_.device, store_, saved.roots);
-    saved.record.pointers =
-        argument_pointers(current_.checkpoint->regions, std::span(saved.roots).first(saved.argument_words));
-    await_earlier_work(hardware_.device, Seconds(request_.timeout_seconds));  // our copies, on a stream of our own
+    save();
     launched_ = std::chrono::steady_clock::now();
   });
+}
+
+void KernelReplay::save() {
+  Device& device = hardware_.device;
+  Kernel& kernel = *current_.kernel;
+  std::optional<Problem> why_not_in_place = came_late();
+  if (device.is_fully_tracked() || !kernel.record.is_closed()) {
+    current_.checkpoint = std::make_shared<Checkpoint>(
+        device, store_,
+        Roots{.words = kernel.roots, .lone_words = kernel.lone_words, .are_complete = !kernel.awaits_module});
+    why_not_in_place = current_.checkpoint->needs_runner;
+  }
+  if (kernel.record.pointers.empty()) {
+    kernel.record.pointers = argument_pointers(current_.checkpoint ? current_.checkpoint->regions : device.regions(),
+                                               std::span(kernel.roots).first(kernel.argument_words));
+  }
+  await_earlier_work(device, Seconds(request_.timeout_seconds));  // our copies, on a stream of our own
+  if (!why_not_in_place || !kernel.record.is_closed()) return;
+  current_.checkpoint.reset();
+  current_.is_unreplayed = true;
+  unreplayed_.begin(kernel.record, *why_not_in_place);
+}
+
+void KernelReplay::make_job() {
+  const std::optional<Problem>& need = current_.checkpoint->needs_runner;
+  try {
+    RunnerJob job{current_.checkpoint.get()};
+    job.add_kernel(*current_.kernel, true);
+    current_.job = std::move(job);
+  } catch (const Skip& skip) {
+    if (need) throw Skip(without_runner(*need, skip.problem));
+  }
 }
 
 void KernelReplay::after(const std::string& launch_error) {
   if (!current_.kernel) return;
   attempt([&] {
+    Kernel& kernel = *current_.kernel;
     await_launch(hardware_.device, Seconds(request_.timeout_seconds), launch_error);
     current_.kernel_time = Seconds(std::chrono::steady_clock::now() - launched_).count();
     const auto spending = budget_.spend();
-    if (current_.kernel->learn_from_launch()) require_saved(*current_.kernel, *current_.checkpoint);
+    if (current_.is_unreplayed) {
+      unreplayed_.end(kernel.record);
+      return reporter_.send(message::LaunchDone{std::exchange(current_, {}).kernel->record});
+    }
+    if (kernel.awaits_module) {
+      kernel.learn_from_launch();
+      if (!kernel.hazard.empty()) throw Skip(cannot_replay(kernel.hazard));
+      current_.checkpoint->add_globals(hardware_.device, std::span(kernel.roots).subspan(kernel.argument_words));
+    }
     current_.checkpoint->close(hardware_.device);
+    make_job();
   });
-  if (!current_.kernel) return;
+  if (!current_.kernel) {
+    if (window_.empty()) store_.trim();
+    return;
+  }
 
   // Without eviction, a launch that shares a pass would find its neighbour's data in the cache.
+  const Checkpoint& checkpoint = *current_.checkpoint;
   const bool can_share =
-      current_.checkpoint->self_contained && request_.evict_l2 &&
-      (window_.empty() || current_.checkpoint->pieces_since(*window_.back().checkpoint) <= most_pieces_in_a_pass);
+      (checkpoint.self_contained || checkpoint.needs_runner) && request_.evict_l2 &&
+      (window_.empty() || checkpoint.pieces_since(*window_.back().checkpoint) <= most_pieces_in_a_pass);
   if (!can_share) {
-    std::vector<SavedLaunch> alone;
+    std::vector<Pending> alone;
     alone.push_back(std::exchange(current_, {}));
     replay(std::move(alone), true);
     flush();
@@ -102,11 +135,64 @@ void KernelReplay::abandon(const Problem& reason) {
   store_.trim();
 }
 
-void KernelReplay::replay(std::vector<SavedLaunch> launches, bool just_closed) {
+// It takes the launches that it has reported out of the list.
+void KernelReplay::replay_in_runner(std::vector<Pending>& launches, bool sends_all, bool is_idle) {
+  std::vector<RunnerJob*> jobs;
+  for (Pending& launch : launches) {
+    if (launch.job && (sends_all || launch.checkpoint->needs_runner)) jobs.push_back(&*launch.job);
+  }
+  if (jobs.empty()) return;
+  try {
+    if (!is_idle) await_earlier_work(hardware_.device, Seconds(request_.timeout_seconds));
+    runner_.measure(jobs);
+  } catch (const Skip& skip) {
+    for (RunnerJob* job : jobs) job->failure = skip.problem;
+  }
+  for (Pending& launch : launches) {
+    if (launch.checkpoint->needs_runner && launch.job->failure) launch.job->skip_the_rest(reporter_);
+    if (launch.checkpoint->needs_runner || (launch.job && sends_all && !launch.job->failure)) launch.kernel.reset();
+    if (launch.job && launch.job->failure) launch.job.reset();
+  }
+  std::erase_if(launches, [](const Pending& launch) { return !launch.kernel; });
+}
+
+// Empties the list, unless it has to stop for a library that is being loaded. Then the launches are as they were.
+void KernelReplay::replay_in_place(std::vector<Pending>& launches, const Kernel* just_closed) {
+  if (launches.empty()) return;
+  std::vector<SavedLaunch> saved;
+  std::vector<Launch> records;
+  for (Pending& launch : launches) {
+    records.push_back(launch.kernel->record);
+    saved.push_back(launch);
+  }
+  const bool has_ended = replay_launches(hardware_, store_, request_, reporter_, budget_, saved,
+                                         launches.back().kernel.get() == just_closed);
+  for (std::size_t i = 0; i < saved.size(); ++i) {
+    if (has_ended) reporter_.send(message::LaunchDone{std::move(saved[i].kernel->record)});
+    saved[i].kernel->record = std::move(records[i]);
+  }
+  if (has_ended) launches.clear();
+}
+
+void KernelReplay::replay(std::vector<Pending> launches, bool just_closed) {
   replayed_any_ = true;
-  replay_launches(hardware_, store_, request_, reporter_, budget_, launches, just_closed);
-  for (auto& launch : launches) reporter_.send(message::LaunchDone{std::move(launch.kernel->record)});
-  launches.clear();
+  const std::shared_ptr<Kernel> last = just_closed ? launches.back().kernel : nullptr;
+  // Passes have a high fixed cost in each process, so a mere preference does not split a window.
+  const auto suits_the_runner = [](const Pending& launch) { return launch.job && launch.checkpoint->arrays.empty(); };
+  const bool wants_runner =
+      (request_.sample && !hardware_.sampler.available()) ||
+      (request_.prefers_runner && std::all_of(launches.begin(), launches.end(), suits_the_runner));
+  replay_in_runner(launches, wants_runner, just_closed);
+  replay_in_place(launches, last.get());
+  // What is left met a library that is being loaded. The runner is not hindered by that, and nor are closed kernels.
+  replay_in_runner(launches, true, true);
+  replay_in_place(launches, last.get());
+  for (const Pending& launch : std::exchange(launches, {})) {
+    report_skipped(reporter_, launch.kernel->record,
+                   {ProblemCode::thread_stuck,
+                    "A library was being loaded, and its constructor may have been waiting for the replay.",
+                    "Select a launch that comes after the program has loaded its libraries."});
+  }
   store_.trim();
 }
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "collect/snapshot/chunk_store.hpp"
+#include "collect/replay/runner.hpp"
 #include "collect/snapshot/reach.hpp"
 
 namespace warpgauge {
@@ -25,8 +25,7 @@ void Lifter::before(std::shared_ptr<Kernel> kernel) {
   now_ = {std::move(kernel)};
   reporter_.send(message::LaunchBegun{now_.kernel->record});
   attempt([this] {
-    if (now_.kernel->record.is_closed())
-      throw Skip(cannot_replay("It belongs to a closed library of NVIDIA's, whose licence forbids copying its code."));
+    if (now_.kernel->record.is_closed()) throw Skip(closed_code());
     if (!now_.kernel->hazard.empty()) throw Skip(cannot_replay(now_.kernel->hazard));
     await_earlier_work(device_, Seconds(request_.timeout_seconds));
     choose_memory();
@@ -54,15 +53,14 @@ void Lifter::choose_memory() {
   std::vector<Span> watched;
   for (const Region& region : regions) {
     const bool is_wanted = reached.contains(region.span.base);
-    const bool can_be_held = region.kind != MemoryKind::foreign && !region.pinned;
-    if (can_be_held && (is_wanted || request_.lifts_all_memory)) {
+    if (region.kind != MemoryKind::foreign && (is_wanted || request_.lifts_all_memory)) {
       now_.lifted.push_back(region);
       append_chunks(region.span, now_.chunks);
       now_.is_managed.resize(now_.chunks.size(), region.kind == MemoryKind::host_visible);
     } else if (region.kind == MemoryKind::device) {
       append_chunks(region.span, watched);
     } else if (is_wanted) {
-      add_once(now_.capsule.left_out, region.pinned ? "pinned host memory" : region.description);
+      add_once(now_.capsule.left_out, region.description);
     }
   }
   if (!device_.arrays().empty()) now_.capsule.left_out.emplace_back("the arrays behind textures and surfaces");
@@ -99,15 +97,15 @@ void Lifter::save_results() {
   for (std::size_t i = 0; i < frames.size(); ++i) capsule.pieces[changed[i]].after = frames[i];
 
   const Launch& record = now_.kernel->record;
-  capsule.shape = record.shape();
   capsule.settings = record.settings;
   capsule.library = record.library;
-  const std::string cubin = now_.kernel->describe(capsule);
-  capsule.cubin = now_.writer->add(std::vector<std::string_view>{cubin}).front();
+  const std::shared_ptr<const Code> code = now_.kernel->describe(capsule);
+  capsule.cubin = now_.writer->add(std::vector<std::string_view>{code->bytes}).front();
   std::set<Address> globals;
   for (const Capsule::Global& global : capsule.globals) globals.insert(global.memory.base);
   for (const Region& region : now_.lifted) {
     if (!globals.contains(region.span.base)) capsule.allocations.push_back({region.span.base, region.span.size});
+    if (region.pinned) capsule.pinned.push_back(capsule.allocations.back());
   }
   now_.writer->describe(capsule);
 }

@@ -15,9 +15,6 @@ class Lifter final : public Measurer {
 
   void before(std::shared_ptr<Kernel> kernel) override;
   void after(const std::string& launch_error) override;
-  void flush() override {}
-  void abandon(const Problem& /*reason*/) override {}
-  [[nodiscard]] bool has_pending() const override { return false; }
 
  private:
   // From `before` to `after`.

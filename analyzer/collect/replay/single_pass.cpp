@@ -11,6 +11,8 @@ InstructionProfiler* SinglePass::profiler() {
   return request_.count_instructions ? &hardware_.instruction_counter : nullptr;
 }
 
+void SinglePass::report_done() { reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record}); }
+
 template <class Step>
 void SinglePass::attempt(Step step) {
   Launch& record = kernel_->record;
@@ -24,7 +26,7 @@ void SinglePass::attempt(Step step) {
   }
   hardware_.counters.abandon();
   if (profiler() != nullptr) profiler()->close();
-  reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
+  report_done();
 }
 
 void SinglePass::before(std::shared_ptr<Kernel> kernel) {
@@ -37,7 +39,7 @@ void SinglePass::before(std::shared_ptr<Kernel> kernel) {
     // have nothing for it.
     if (is_closed &&
         (profiler() != nullptr || counters.empty() || request_.pass >= hardware_.counters.passes_for(counters)))
-      return reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
+      return report_done();
     const Seconds bound(request_.timeout_seconds);
     await_earlier_work(hardware_.device, bound);
     hardware_.counters.reserve();
@@ -88,7 +90,7 @@ void SinglePass::after(const std::string& launch_error) {
     }
     if (profiler() != nullptr) profiler()->close();
   });
-  if (kernel_) reporter_.send(message::LaunchDone{std::exchange(kernel_, nullptr)->record});
+  if (kernel_) report_done();
 }
 
 }  // namespace warpgauge

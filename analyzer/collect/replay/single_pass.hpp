@@ -14,14 +14,12 @@ class SinglePass final : public Measurer {
 
   void before(std::shared_ptr<Kernel> kernel) override;
   void after(const std::string& launch_error) override;
-  void flush() override {}
-  void abandon(const Problem& /*reason*/) override {}
-  [[nodiscard]] bool has_pending() const override { return false; }
 
  private:
   // Null in a run that reads counters.
   InstructionProfiler* profiler();
   void finish_pass(Launch& record);
+  void report_done();
   template <class Step>
   void attempt(Step step);
 

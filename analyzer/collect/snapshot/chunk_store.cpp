@@ -14,8 +14,6 @@ constexpr std::uint64_t device_reserve = 1024 * mebibyte;
 constexpr std::uint64_t smallest_slab = 512 * mebibyte;
 constexpr std::uint64_t largest_cheap_store = 16384 * mebibyte;
 
-std::uint64_t aligned(std::uint64_t size) { return (size + 255) / 256 * 256; }
-
 // Page faults are most of the cost of a copy to the host, so the pages are large and left to the copying threads.
 std::shared_ptr<char> untouched_host_memory(std::uint64_t size) {
   void* bytes = size == chunk_size ? std::aligned_alloc(size, size) : std::malloc(size);
@@ -45,7 +43,7 @@ void Snapshot::restore(Device& device, std::span<const std::size_t> indices) con
   for (const std::size_t i : indices) {
     if (prints[i] == 0) {
       copies.push_back({chunks[i].base, 0, chunks[i].size});
-    } else if (saved[i]->slab) {
+    } else if (!saved[i]->host_copy) {
       copies.push_back({chunks[i].base, saved[i]->address, chunks[i].size});
     } else {
       transfers.push_back({chunks[i].base, {saved[i]->host_copy.get(), chunks[i].size}});
@@ -58,6 +56,12 @@ void Snapshot::restore(Device& device, std::span<const std::size_t> indices) con
 std::shared_ptr<const SavedChunk> ChunkStore::find(const Key& key) const {
   const auto found = copies_.find(key);
   return found == copies_.end() ? nullptr : found->second.lock();
+}
+
+std::shared_ptr<const SavedChunk> ChunkStore::adopt(Span chunk, Fingerprint print, Address copy) {
+  auto adopted = find({chunk, print});
+  if (!adopted) copies_[{chunk, print}] = adopted = std::make_shared<SavedChunk>(SavedChunk{nullptr, copy, {}});
+  return adopted;
 }
 
 std::uint64_t ChunkStore::held_bytes() {
@@ -110,7 +114,7 @@ void ChunkStore::save(Snapshot& snapshot, std::span<const std::size_t> indices, 
     if (!snapshot.holds(i)) snapshot.saved[i] = find({snapshot.chunks[i], snapshot.prints[i]});
     if (snapshot.holds(i)) continue;
     wanted.push_back(i);
-    wanted_bytes += aligned(snapshot.chunks[i].size);
+    wanted_bytes += aligned_size(snapshot.chunks[i].size);
   }
 
   std::vector<Copy> copies;
@@ -120,11 +124,11 @@ void ChunkStore::save(Snapshot& snapshot, std::span<const std::size_t> indices, 
   for (const std::size_t i : wanted) {
     const Span chunk = snapshot.chunks[i];
     auto copy = std::make_shared<SavedChunk>();
-    if (!host_room && make_room(aligned(chunk.size), wanted_bytes)) {
+    if (!host_room && make_room(aligned_size(chunk.size), wanted_bytes)) {
       *copy = {open_slab_, open_slab_->span().base + used_, {}};
       copies.push_back({copy->address, chunk.base, chunk.size});
-      used_ += aligned(chunk.size);
-      wanted_bytes -= aligned(chunk.size);
+      used_ += aligned_size(chunk.size);
+      wanted_bytes -= aligned_size(chunk.size);
     } else {
       if (!host_room) host_room = device_.free_host_bytes() / 4 * 3;
       if (*host_room < chunk.size && all_or_none) return;

@@ -12,6 +12,8 @@ namespace warpgauge {
 inline constexpr std::uint64_t chunk_size = std::uint64_t{2} << 20U;
 
 void append_chunks(Span span, std::vector<Span>& chunks);
+// The room that a copy takes in a buffer of ours.
+inline std::uint64_t aligned_size(std::uint64_t size) { return (size + 255) / 256 * 256; }
 
 // Device memory of our own.
 class Buffer {
@@ -31,7 +33,7 @@ class Buffer {
 };
 
 struct SavedChunk {
-  std::shared_ptr<Buffer> slab;  // null if the copy is on the host
+  std::shared_ptr<Buffer> slab;  // null if the copy is on the host, or was adopted
   Address address = 0;
   std::shared_ptr<char> host_copy;
 };
@@ -58,6 +60,8 @@ class ChunkStore {
   // Saves these chunks, in this order, for as long as there is room. Memory must still hold what the snapshot saw.
   // With `all_or_none`, nothing is copied unless there is room for all.
   void save(Snapshot& snapshot, std::span<const std::size_t> indices, bool all_or_none = false);
+  // Uses a copy that another process has made, for as long as the result is kept.
+  std::shared_ptr<const SavedChunk> adopt(Span chunk, Fingerprint print, Address copy);
   // Whether all of the snapshot fits in the share of the device that may be held while the program runs on.
   bool is_cheap(const Snapshot& snapshot);
   [[nodiscard]] bool is_crowded();

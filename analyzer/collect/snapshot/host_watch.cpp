@@ -11,18 +11,14 @@ HostWatch::HostWatch(Device& device, const std::vector<Region>& regions, const s
                      std::span<const Address> roots, bool watch_pinned)
     : device_(device) {
   std::set<Address> reached;
-  bool reaches_host = false;
-  for (const auto& [region, ignored] : reach) {
-    reached.insert(region.span.base);
-    reaches_host = reaches_host || region.kind == MemoryKind::host_visible;
-  }
-  // CPU threads fill pinned buffers all the time, so those are watched only if an index could lead there: from a
-  // neighbour of theirs, or from an address that is in no allocation.
+  for (const auto& [region, ignored] : reach) reached.insert(region.span.base);
+  // CPU threads fill pinned buffers all the time, so those are watched only if an index could lead there from an
+  // address that is in no allocation.
   const auto within_an_index = [&](Span span) {
     constexpr Address farthest = Address{1} << 35U;
-    return reaches_host || std::any_of(roots.begin(), roots.end(), [&](Address root) {
-             return root + farthest > span.base && root < span.end() + farthest && region_at(regions, root) == nullptr;
-           });
+    return std::any_of(roots.begin(), roots.end(), [&](Address root) {
+      return root + farthest > span.base && root < span.end() + farthest && region_at(regions, root) == nullptr;
+    });
   };
   for (const Region& region : regions) {
     if (region.kind != MemoryKind::host_visible || reached.contains(region.span.base)) continue;

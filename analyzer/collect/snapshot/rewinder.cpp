@@ -58,7 +58,6 @@ void Rewinder::rewind(std::size_t which) {
   for (const std::size_t i : stale) unknown_[target.position[i]] = false;
   for (const std::size_t at : target.may_write) unknown_[at] = true;
   target.checkpoint->arrays.rewind();
-  target.checkpoint->host->rewind();
 }
 
 bool Rewinder::audit() {
@@ -76,7 +75,7 @@ bool Rewinder::audit() {
 bool Rewinder::reproduced(std::size_t which) {
   Target& target = targets_[which];
   Checkpoint& checkpoint = *target.checkpoint;
-  bool same = checkpoint.host->observe();
+  bool same = true;
   // A kernel whose write set varies, such as one with an atomic queue, may write anywhere next time.
   if (!audit()) target.may_write = watched_;
   for (std::size_t i = 0; i < checkpoint.after.size(); ++i) {
@@ -92,7 +91,6 @@ void Rewinder::restore_present() {
                [this](std::size_t at) { return current_[at] != present_.prints[at]; });
   present_.restore(device_, stale);
   for (const Target& target : targets_) {
-    target.checkpoint->host->put_back();
     if (!target.checkpoint->arrays.put_back()) throw Unrecoverable("a CUDA array could not be restored");
   }
   if (device_.fingerprint(present_.chunks) != present_.prints) {

@@ -53,37 +53,27 @@ bool names_a_capsule(const Strings& command, const Path& folder) {
   return is_capsule(folder / command[0]);
 }
 
-Capture measure_variants(const Catalog& catalog, const Contents& contents, const Settings& settings, const Path& file,
-                         const Capsule& capsule, const std::vector<Variant>& variants, const SpawnOptions& spawn) {
-  if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
-  const TemporaryFolder folder;
-  write_file(folder.path() / runner_variants_file, json_fields::dump(variants));
-  Profile profile =
-      make_profile(catalog, contents, settings, {private_file(runner_file), "launch", file, folder.path()}, spawn);
-  profile.request.defer_first = variants.size() > 1;  // so that all share their passes
-  Capture capture = run_measurement(profile, contents);
-  if (const Path error = folder.path() / runner_error_file; capture.launches.empty() && exists(error))
-    throw MeasureError("cannot run the capsule: " + read_file(error, std::size_t{1} << 20U));
-
-  capture.command = {file};
-  for (Launch& launch : capture.launches) {
-    launch.pointers = capsule.pointers;  // the runner maps whole pages, so its allocations are larger
-    if (launch.sequence > 0) continue;
-    launch.settings = capsule.settings;
-    launch.library = capsule.library;
-  }
-  return capture;
-}
-
 Capture measure_capsule(const Catalog& catalog, const Contents& contents, const Settings& settings,
                         const Strings& command, const SpawnOptions& spawn) {
   if (command.size() > 1)
     throw InputError(concat("a capsule takes no arguments; put '", command[1], "' before '", command[0], "'"));
   const CapsuleFile file(spawn.folder / command[0]);
   file.verify();
+  if (const auto why = why_no_gpu()) throw MeasureError(concat("cannot measure: ", *why, "."));
+  const TemporaryFolder folder;
+  const Path error = folder.path() / "error";
   Capture capture =
-      measure_variants(catalog, contents, settings, command[0], file.capsule, {{"", file.capsule.shape}}, spawn);
+      measure(catalog, contents, settings, {private_file(runner_file), "launch", command[0], error}, spawn);
+  if (capture.launches.empty() && exists(error))
+    throw MeasureError("cannot run the capsule: " + read_file(error, std::size_t{1} << 20U));
+
+  capture.command = command;
   capture.sources = file.capsule.sources;
+  for (Launch& launch : capture.launches) {
+    launch.pointers = file.capsule.pointers;  // the runner maps whole pages, so its allocations are larger
+    launch.settings = file.capsule.settings;
+    launch.library = file.capsule.library;
+  }
   return capture;
 }
 

@@ -29,8 +29,6 @@ void record_plan(Capture& capture, const Profile& profile) {
   for (DeviceInfo& device : capture.devices) device.planned_counters = profile.all_counters(device);
 }
 
-}  // namespace
-
 std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, const ProcessRecord& process,
                                     const std::vector<std::uint64_t>& sequences) {
   Capture so_far;
@@ -43,6 +41,19 @@ std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, c
   code.add_to(so_far, profile.add_lines);
   debug_log("the code is disassembled");
   return profile.next_round(so_far);
+}
+
+}  // namespace
+
+RunHooks hooks_of(const Profile& profile, CodeLibrary& code) {
+  return {.request = [&profile](const ProcessRecord&) { return profile.request; },
+          .plan = profile.plan,
+          .cubin = [&code](message::Cubin cubin) { code.add(std::move(cubin)); },
+          .progress = profile.progress,
+          .notice = profile.notice,
+          .next_round = [&profile, &code](
+                            const ProcessRecord& process,
+                            const auto& sequences) { return ask_next_round(profile, code, process, sequences); }};
 }
 
 Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {

@@ -24,16 +24,23 @@ struct Nvml {
   bool started = false;
 };
 
+const Nvml& loaded_nvml() {
+  static const Nvml nvml;
+  return nvml;
+}
+
 }  // namespace
 
-bool gpu_is_shared(const std::string& uuid) {
+void load_nvml() { loaded_nvml(); }
+
+bool gpu_is_shared(const std::string& uuid, unsigned our_processes) {
   constexpr int needs_more_room = 7;
-  static const Nvml nvml;
+  const Nvml& nvml = loaded_nvml();
   void* device = nullptr;
   if (!nvml.started || nvml.device_by_uuid(uuid.c_str(), &device) != 0) return false;
   unsigned count = 0;
   const int result = nvml.processes(device, &count, nullptr);
-  return (result == 0 || result == needs_more_room) && count > 1;
+  return (result == 0 || result == needs_more_room) && count > our_processes;
 }
 
 }  // namespace warpgauge

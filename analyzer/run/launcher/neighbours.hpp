@@ -4,8 +4,9 @@
 
 namespace warpgauge {
 
-// Whether more than one compute process is using the GPU. False if NVML cannot say. The first call loads NVML, which
-// takes about 20 ms and the dynamic loader's lock.
-bool gpu_is_shared(const std::string& uuid);
+// Takes about 20 ms and the dynamic loader's lock, once. The first `gpu_is_shared` would do that otherwise.
+void load_nvml();
+// Whether more compute processes than ours are using the GPU. False if NVML cannot say.
+bool gpu_is_shared(const std::string& uuid, unsigned our_processes);
 
 }  // namespace warpgauge

@@ -47,11 +47,8 @@ class Profiler {
     } else if (request.task == Task::single_pass) {
       replay_application();
     } else {
-      Request first = request;
-      first.defer_first = request.defer_first || (request.sample && !profile_.may_rerun);
-      main_ = run_once(first, profile_.is_rerun);
+      main_ = run_once(request, profile_.is_rerun);
       drop_superseded(main_);
-      if (request.sample) sample_again();
     }
     return assemble(profile_, code_, std::move(main_));
   }
@@ -65,7 +62,8 @@ class Profiler {
     if (quiet && (input_start_ < 0 || isatty(STDIN_FILENO) != 0)) options.input = nothing.get();
     if (input_start_ >= 0) lseek(STDIN_FILENO, input_start_, SEEK_SET);
 
-    const auto request_for = [&](const ProcessRecord& process) {
+    RunHooks hooks = hooks_of(profile_, code_);
+    hooks.request = [&](const ProcessRecord& process) {
       Request own = request;
       if (const ProcessRecord* listed = counterpart(listing_, process)) {
         for (const auto& [name, tally] : listed->tally.matching) own.selection.final_launches[name] = tally.last;
@@ -73,21 +71,16 @@ class Profiler {
       profile_.adapt(process, own);
       return own;
     };
-    const auto earlier_image = [this](const ProcessRecord& process, const Launch& launch) -> std::string {
+    hooks.earlier_image = [this](const ProcessRecord& process, const Launch& launch) -> std::string {
       const ProcessRecord* earlier = counterpart(previous_, process);
       const Launch* same =
           earlier != nullptr ? counterpart(*earlier, launch, profile_.request.selection.only_final) : nullptr;
       return same != nullptr && earlier->images.contains(same->sequence) ? earlier->images.at(same->sequence) : "";
     };
-    const auto plan = [&](const DeviceInfo& device) {
+    hooks.plan = [&](const DeviceInfo& device) {
       return only_times(request) ? CounterPlan{request.candidate_counters} : profile_.plan(device);
     };
-    const auto next_round = [this](const ProcessRecord& process, const std::vector<std::uint64_t>& sequences) {
-      return ask_next_round(profile_, code_, process, sequences);
-    };
-    return run_program(profile_.command, options, profile_.collector, profile_.nvtx,
-                       {request_for, plan, earlier_image, [this](message::Cubin cubin) { code_.add(std::move(cubin)); },
-                        profile_.progress, profile_.notice, next_round});
+    return run_program(profile_.command, options, profile_.collector, profile_.nvtx, hooks);
   }
 
   [[nodiscard]] bool only_times(const Request& request) const {
@@ -152,35 +145,6 @@ class Profiler {
     if (again == nullptr) return false;
     if (const auto duration = again->counters.find(profile_.duration_counter)) launch.timings.push_back(*duration);
     return true;
-  }
-
-  void sample_again() {
-    const auto lacks_samples = [](const Launch& launch) {
-      return launch.status == Status::measured && !launch.samples && !launch.is_closed();
-    };
-    std::optional<std::uint64_t> first;
-    for (const ProcessRecord& process : main_.processes) {
-      for (const auto& [sequence, launch] : process.launches) {
-        if (lacks_samples(launch)) first = std::min(first.value_or(sequence), sequence);
-      }
-    }
-    if (!first) return;
-    if (!profile_.may_rerun || main_.interrupted) {
-      merge_from({}, Status::partial, [&](Launch& launch, const Launch* /*again*/) {
-        if (lacks_samples(launch))
-          launch.fail(Status::partial,
-                      {ProblemCode::no_samples, "No PC samples: they take a second run of the program, or -c 1.", ""});
-        return true;
-      });
-      return;
-    }
-    profile_.notice("running the program a second time, its output hidden, for PC samples (--no-rerun forbids this)");
-    Request request = profile_.request;
-    request.collect_counters = request.count_instructions = request.defer = false;
-    request.first_sequence = profile_.request.selection.only_final ? 0 : *first;
-    merge_from(run_once(request, true), Status::partial, [&](Launch& launch, const Launch* again) {
-      return !lacks_samples(launch) || take_measurements(launch, again);
-    });
   }
 
   static std::size_t count_launches(const RunResult& run) {

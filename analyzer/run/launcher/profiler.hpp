@@ -9,8 +9,7 @@ struct Profile {
   Strings command;
   SpawnOptions spawn;
   Path collector;
-  Request request;  // the task is kernel_replay or single_pass
-  bool may_rerun = true;
+  Request request;        // the task is kernel_replay or single_pass
   bool is_rerun = false;  // the program has run before, and has shown its output
   bool nvtx = false;
   bool whole_sources = false;
@@ -31,9 +30,8 @@ struct Profile {
 // Runs the program as many times as the profile takes. Whatever could not be measured is in the capture's problems.
 Capture profile_program(const Profile& profile);
 
-// Two steps of `profile_program` that blocks use too.
-std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, const ProcessRecord& process,
-                                    const std::vector<std::uint64_t>& sequences);
+// Two steps of `profile_program` that blocks and `try` use too. The hooks refer to both arguments.
+RunHooks hooks_of(const Profile& profile, CodeLibrary& code);
 Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run);
 
 // Where the program starts.

@@ -6,8 +6,9 @@
 namespace warpgauge {
 namespace {
 
-void note_neighbours(ProcessRecord& process, const std::vector<std::uint64_t>& sequences) {
-  if (!gpu_is_shared(process.devices.at(process.launches.at(sequences.at(0)).device).uuid)) return;
+void note_neighbours(ProcessRecord& process, const message::CountersReserved& reserved) {
+  const auto& [sequences, has_runner] = reserved;
+  if (!gpu_is_shared(process.devices.at(process.launches.at(sequences.at(0)).device).uuid, has_runner ? 2 : 1)) return;
   const Note shared{NoteCode::shared_gpu,
                     "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."};
   for (const std::uint64_t sequence : sequences) process.late_notes.push_back({sequence, shared});
@@ -31,7 +32,7 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
     process.unfinished.erase(body.launch.sequence);
     process.launches[body.launch.sequence] = std::move(body.launch);
   } else if constexpr (std::is_same_v<Body, message::CountersReserved>) {
-    note_neighbours(process, body.sequences);
+    note_neighbours(process, body);
   } else if constexpr (std::is_same_v<Body, message::LaunchNote>) {
     process.late_notes.push_back(std::move(body));
   } else if constexpr (std::is_same_v<Body, message::Cubin>) {

@@ -1,6 +1,5 @@
 #include "service/block/block.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include "base/debug_log.hpp"
@@ -8,6 +7,7 @@
 #include "collect/cupti/collector/collector.hpp"
 #include "collect/cupti/host/host.hpp"
 #include "collect/launcher_link.hpp"
+#include "run/launcher/neighbours.hpp"
 #include "run/triage.hpp"
 
 namespace warpgauge {
@@ -48,10 +48,7 @@ void print_fatal_problem(const Problem& problem) {
 
 }  // namespace
 
-void ask_for_nvtx() {
-  if (Dl_info own{}; dladdr(reinterpret_cast<void*>(&attach), &own) != 0)
-    setenv("NVTX_INJECTION64_PATH", own.dli_fname, 0);
-}
+void ask_for_nvtx() { setenv("NVTX_INJECTION64_PATH", collector_library().c_str(), 0); }
 
 int attach_to_nvtx(void* get_export_table) { return connect_nvtx(get_export_table, nvtx_ranges()); }
 
@@ -92,27 +89,24 @@ void attach() {
   if (collector != nullptr) return;
   require_gpu(GpuProbe::without_starting_cuda);
   const auto finish_at_exit = [] { on_exit([](int /*status*/, void* /*unused*/) { collector->finish(); }, nullptr); };
-  collector = make_launch_collector(nvtx_ranges(), {.finish_at_exit = finish_at_exit, .may_be_late = true}).release();
+  collector =
+      make_launch_collector(nvtx_ranges(), {.finish_at_exit = finish_at_exit,
+                                            .may_be_late = true,
+                                            .runner = collector_library().replace_filename("warpgauge") / runner_file})
+          .release();
 }
 
 Block::Block(Measurement empty, const Settings& settings, Purpose purpose)
-    : measurement_(std::move(empty)),
-      profile_(make_profile(measurement_.catalog, measurement_.contents, settings)),
-      wants_samples_(std::exchange(profile_.request.sample, false)) {
+    : measurement_(std::move(empty)), profile_(make_profile(measurement_.catalog, measurement_.contents, settings)) {
   attach();
   require_gpu(GpuProbe::starting_cuda_if_unlikely);
+  load_nvml();  // while no thread is held back
   profile_.command = own_command();
   profile_.request.defer_first = true;  // a crash would lose the report anyway, so replaying at once gains nothing
+  profile_.request.prefers_runner = true;
   if (purpose == Purpose::triage) trace_while_measuring(profile_, measurement_.catalog, measurement_.contents, traces_);
   if (profile_.nvtx) ask_for_nvtx();
-  hooks_ = {.request = [this](const ProcessRecord&) { return profile_.request; },
-            .plan = profile_.plan,
-            .cubin = [](message::Cubin cubin) { code_library().add(std::move(cubin)); },
-            .notice = profile_.notice,
-            .next_round =
-                [this](const ProcessRecord& process, const auto& sequences) {
-                  return ask_next_round(profile_, code_library(), process, sequences);
-                }};
+  hooks_ = hooks_of(profile_, code_library());
   link_ = std::make_shared<Link>(hooks_);
   collector->start(std::get<Request>(link_->ask(hello_of_this_process())), link_);
   const NoSignals inherited;
@@ -135,12 +129,6 @@ Measurement Block::end() {
   capture.filters.clear();
   capture.traces = std::move(traces_);
   if (!capture.traces.empty()) capture.traced = profile_.request.selection;
-  for (Launch& launch : capture.launches) {
-    if (!wants_samples_ || launch.status == Status::skipped || launch.is_closed()) continue;
-    launch.fail(Status::partial, {ProblemCode::no_samples,
-                                  "No PC samples: CUPTI takes them only in a process that has read no counters.",
-                                  "Run the program under 'warpgauge --set full' for them."});
-  }
   measurement_.capture = std::move(capture);
   return std::move(measurement_);
 }

@@ -34,7 +34,6 @@ class Block {
 
   Measurement measurement_;
   Profile profile_;
-  bool wants_samples_;
   std::vector<Trace> traces_;
   RunHooks hooks_;
   std::shared_ptr<Link> link_;

@@ -1,4 +1,5 @@
-// Uses the library as a program would, after CUDA has started. Its arguments are the blocks' options.
+// Uses the library as a program would, after CUDA has started unless ATTACH_FIRST is set. Its arguments are the blocks'
+// options.
 
 #include <warpgauge.hpp>
 
@@ -6,6 +7,7 @@
 
 int main(int argc, char** argv) try {
   const warpgauge::Options options(argv + 1, argv + argc);
+  if (std::getenv("ATTACH_FIRST") != nullptr) warpgauge::attach();
   const Gpu gpu;
   const CUdeviceptr cell = make_cell(10);
   launch(gpu.increment, cell);

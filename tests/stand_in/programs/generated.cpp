@@ -1,6 +1,8 @@
 // generated FIRST COUNT: runs the programs that these seeds stand for, one after another. Each mixes kinds of memory,
 // launches, graphs and threads, and the first seed also chooses how the process ends. It prints each cell's last value,
 // and "saw N" for each launch of `increment`, by its own arithmetic.
+//
+// generated_late FIRST COUNT OPTION...: the same inside a block that begins after CUDA has started. It simply returns.
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +15,10 @@
 #include <vector>
 
 #include "gpu.hpp"
+
+#ifdef IN_A_LATE_BLOCK
+#include <warpgauge.hpp>
+#endif
 
 namespace {
 
@@ -130,8 +136,7 @@ void run_program(const Gpu& gpu, std::uint64_t seed) {
   std::fflush(stdout);
 }
 
-void run_programs(std::uint64_t first, std::uint64_t count) {
-  std::optional<Gpu> gpu(std::in_place);
+void run_programs(std::optional<Gpu> gpu, std::uint64_t first, std::uint64_t count) {
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     run_program(*gpu, seed);
     if (seed % 23 != 0) continue;
@@ -142,13 +147,27 @@ void run_programs(std::uint64_t first, std::uint64_t count) {
 
 }  // namespace
 
+#ifdef IN_A_LATE_BLOCK
+int main(int argc, char** argv) try {
+  if (argc < 3) return 2;
+  const Gpu gpu;
+  const CUdeviceptr early = make_cell(0);
+  warpgauge::Block block({argv + 3, argv + argc});
+  launch(gpu.kernel("read_pid"), early);  // a graph does not show its module
+  run_programs(gpu, std::stoull(argv[1]), std::stoull(argv[2]));
+  std::fputs(block.end().render("json").c_str(), stderr);
+} catch (const warpgauge::Failure& failure) {
+  std::puts(failure.what());
+  return 1;
+}
+#else
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   enum class Ending { returns, resets, forked_worker, terminated };
   const std::uint64_t first = std::stoull(argv[1]);
   const auto ending = static_cast<Ending>(first % 4);
   if (int status = 0; ending == Ending::forked_worker && fork() != 0) return wait(&status) < 0 || status != 0 ? 1 : 0;
-  run_programs(first, std::stoull(argv[2]));
+  run_programs(Gpu(), first, std::stoull(argv[2]));
   if (ending == Ending::resets) MUST(cuDevicePrimaryCtxReset(0));
   if (ending == Ending::forked_worker) _exit(0);
   if (const pid_t self = getpid(); ending == Ending::terminated) {
@@ -156,3 +175,4 @@ int main(int argc, char** argv) {
     sleep(30);
   }
 }
+#endif

@@ -30,6 +30,13 @@ inline Word read_cell(CUdeviceptr cell) {
   return value;
 }
 
+inline CUdeviceptr make_pinned_cell(Word value) {
+  void* cell = nullptr;
+  MUST(cuMemAllocHost(&cell, sizeof value));
+  *static_cast<Word*>(cell) = value;
+  return reinterpret_cast<CUdeviceptr>(cell);
+}
+
 inline void launch(CUfunction kernel, CUdeviceptr cell, unsigned threads = 1, CUstream stream = nullptr) {
   void* argument = &cell;
   MUST(cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, stream, &argument, nullptr));
@@ -44,6 +51,12 @@ struct Gpu {
     MUST(cuModuleLoadData(&module, stand_in_kernels));
     MUST(cuModuleGetFunction(&increment, module, "increment"));
     MUST(cuModuleGetFunction(&count_call, module, "count_call"));
+  }
+
+  [[nodiscard]] CUfunction kernel(const char* name) const {
+    CUfunction found = nullptr;
+    MUST(cuModuleGetFunction(&found, module, name));
+    return found;
   }
 
   CUcontext context = nullptr;

@@ -23,3 +23,9 @@ extern "C" __global__ void set_cell(Word* cell, Word value) { *cell = value; }
 extern "C" __global__ void set_biased(Word biased, Word value) {
   *reinterpret_cast<Word*>(biased - (1ULL << 50)) = value;
 }
+
+// The host has put a pointer into the global.
+extern "C" __global__ void through_global(Word* copy) { *copy = ++*reinterpret_cast<Word*>(calls); }
+
+// The stand-in gives it another result in each process, as if it read something that cannot be copied.
+extern "C" __global__ void read_pid(Word* cell) { *cell = 1; }

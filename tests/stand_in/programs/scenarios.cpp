@@ -54,10 +54,8 @@ void borrows_a_range(const Gpu& gpu) {
 // Launches whose memory lies behind a table, in a global, and beyond every pointer; and one that repeats its result.
 void to_lift(const Gpu& gpu) {
   const auto run = [&gpu](const char* name, Word first, Word second) {
-    CUfunction kernel = nullptr;
     std::array<void*, 2> arguments{&first, &second};
-    MUST(cuModuleGetFunction(&kernel, gpu.module, name));
-    MUST(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.data(), nullptr));
+    MUST(cuLaunchKernel(gpu.kernel(name), 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.data(), nullptr));
   };
   const CUdeviceptr cell = make_cell(40);
   const CUdeviceptr secret = make_cell(0x5EC2E75EC2E7);
@@ -79,6 +77,16 @@ void allocations(const Gpu& gpu) {
   for (int i = 0; i < 3; ++i) launch(gpu.count_call, cell);
   MUST(cuModuleUnload(gpu.module));
   show(cell);
+}
+
+// Pinned memory, reached through an argument, a table and a graph. The launches find 10 to 14.
+void pinned(const Gpu& gpu) {
+  const CUdeviceptr cell = make_pinned_cell(10);
+  for (int i = 0; i < 2; ++i) launch(gpu.increment, cell);
+  launch(gpu.kernel("through_table"), make_cell(cell));
+  MUST(cuGraphLaunch(two_increments(gpu, cell), nullptr));
+  show(cell);
+  std::printf("%s\n", wait(nullptr) < 0 ? "no child" : "a child");
 }
 
 void graph(const Gpu& gpu) {
@@ -188,8 +196,7 @@ void lasts(const Gpu& gpu, int milliseconds) {
 
 // One launch for each amount, each on a cell of its own.
 void adds(const Gpu& gpu, const std::string& amounts) {
-  CUfunction add = nullptr;
-  MUST(cuModuleGetFunction(&add, gpu.module, "add"));
+  CUfunction add = gpu.kernel("add");
   std::istringstream list(amounts);
   for (std::string item; std::getline(list, item, ',');) {
     CUdeviceptr cell = make_cell(0);
@@ -204,7 +211,7 @@ void adds(const Gpu& gpu, const std::string& amounts) {
 void calls_library(const Gpu& gpu, const std::string& path) {
   const auto call =
       reinterpret_cast<void (*)(CUfunction, CUdeviceptr)>(dlsym(load_plugin(path.c_str()), "launch_from_library"));
-  const CUdeviceptr cell = make_cell(10);
+  const CUdeviceptr cell = std::getenv("PINNED_CELL") != nullptr ? make_pinned_cell(10) : make_cell(10);
   for (int i = 0; i < 2; ++i) {
     call(gpu.increment, cell);
     launch(gpu.count_call, make_cell(0));
@@ -237,6 +244,18 @@ void loads_slowly(const Gpu& gpu) {
   load_plugin("libslow_plugin.so");
 }
 
+// With STAND_IN_KERNEL_MS=100, the constructor makes its first call while the launch is being timed.
+void loads_meanwhile(const Gpu& gpu) {
+  const std::jthread loader([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    load_plugin("libslow_plugin.so");
+  });
+  const CUdeviceptr cell = make_cell(10);
+  launch(gpu.increment, cell);
+  sleep(5);  // so that the plugin prints first
+  show(cell);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -247,6 +266,7 @@ int main(int argc, char** argv) {
       {"to-lift", to_lift},
       {"borrows-a-range", borrows_a_range},
       {"graph", graph},
+      {"pinned", pinned},
       {"contexts", contexts},
       {"threads", threads},
       {"forks", forks},
@@ -255,6 +275,7 @@ int main(int argc, char** argv) {
       {"calls-library", [&](const Gpu& gpu) { calls_library(gpu, argument); }},
       {"spawns", spawns},
       {"loads-slowly", loads_slowly},
+      {"loads-meanwhile", loads_meanwhile},
       {"ends", [&](const Gpu& gpu) { ends(gpu, argument); }},
       {"waits", [&](const Gpu& gpu) { waits(gpu, argument); }},
       {"counts-signals", [&](const Gpu& gpu) { counts_signals(gpu, argument); }},

@@ -54,7 +54,7 @@ void start_profiler() {
   check(result, "cuptiProfilerInitialize");
 }
 
-DeviceInfo read_device_info(int ordinal) {
+DeviceInfo identify_device(int ordinal) {
   DeviceInfo info;
   info.ordinal = ordinal;
   std::array<char, 256> name{};
@@ -66,8 +66,6 @@ DeviceInfo read_device_info(int ordinal) {
   int version = 0;
   CU_CALL(cuDriverGetVersion, &version);
   info.driver = concat("CUDA ", version / 1000, '.', version % 1000 / 10);
-  info.cupti_version = cupti_version();
-  info.cupti_path = cupti_path();
 
   std::map<std::string, double> facts;
   for (const auto& [fact, attribute] : attributes) {
@@ -78,7 +76,13 @@ DeviceInfo read_device_info(int ordinal) {
   info.compute_capability = concat(facts["device__attribute_compute_capability_major"], '.',
                                    facts["device__attribute_compute_capability_minor"]);
   info.facts = Values::from(facts);
+  return info;
+}
 
+DeviceInfo read_device_info(int ordinal) {
+  DeviceInfo info = identify_device(ordinal);
+  info.cupti_version = cupti_version();
+  info.cupti_path = cupti_path();
   log_failure([&] {
     start_profiler();
     CUPTI_PARAMS(CUpti_Device_GetChipName_Params, chip, pChipName);

@@ -16,13 +16,12 @@
 //   2. the Tracker's mutex, for its session and its table of functions;
 //   3. the Session's, for its selector; that of SessionResources, for its devices;
 //   4. those of Modules, then MemoryMap, and of Contexts, Graphs and StreamCaptures;
-//   5. the Reporter's.
+//   5. the WarmRunner's, which is held while the runner measures;
+//   6. the Reporter's.
 // Two locks that are not ours can complete a deadlock:
 //   - the GIL. Its holder may be waiting for a lock that a launching thread holds, so every wait for it has a timeout;
-//   - the dynamic loader's. A library's constructor holds it, and may call CUDA and so wait for a measurement.
-//   Therefore
-//     a thread of ours that a measurement waits for must not call dlopen or dlsym. CUPTI calls them in the first
-//     replay, so `do_periodic_work` lets a load in progress finish before it starts one.
+//   - the dynamic loader's. A library's constructor holds it, and may call CUDA and so wait for a measurement. So we
+//     call neither dlopen nor dlsym behind the closed gate, and loader_lock.hpp deals with CUPTI's calls.
 //
 // Life cycle.
 //   start   The driver loads the injected library in cuInit, which makes a collector and starts one session. Or the
@@ -41,6 +40,7 @@
 
 #include <memory>
 
+#include "base/files.hpp"
 #include "collect/measurer.hpp"
 #include "collect/selection/nvtx_ranges.hpp"
 #include "protocol/request.hpp"
@@ -72,11 +72,15 @@ struct Lifetime {
   void (*has_deferred)() = [] {};
   // CUDA may have started already, so earlier contexts, memory and modules must be searched for.
   bool may_be_late = false;
+  Path runner{};  // the runner's program
 };
 
 // A process can have one collector, which it must never destroy. Both throw DeviceError if CUPTI cannot be had.
 std::unique_ptr<Collector> make_launch_collector(NvtxRanges& ranges, Lifetime lifetime);
 std::unique_ptr<Collector> make_timeline_collector(NvtxRanges& ranges, Lifetime lifetime);
+
+// The file of the shared library that holds the collector.
+Path collector_library();
 
 // True in a process that was forked after CUDA had started.
 bool is_forked_child();

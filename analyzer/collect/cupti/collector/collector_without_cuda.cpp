@@ -8,6 +8,8 @@ std::unique_ptr<Collector> make_launch_collector(NvtxRanges& /*ranges*/, Lifetim
   throw DeviceError("this warpgauge was built without the CUDA toolkit");
 }
 
+Path collector_library() { return {}; }
+
 bool is_forked_child() { return false; }
 
 int connect_nvtx(void* /*get_export_table*/, NvtxRanges& /*ranges*/) { return 0; }

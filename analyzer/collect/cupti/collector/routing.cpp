@@ -128,12 +128,19 @@ void Tracker::subscribe() {
   if (lifetime_.may_be_late) catch_up();
 }
 
+// Only this callback shows a module from before we came, and tells which of several cubins with a kernel's name was
+// launched. It comes with every launch, so it is turned on only when needed.
+void Tracker::follow_used_modules() {
+  if (!follows_used_modules_.exchange(true))
+    CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_PROFILED);
+}
+
 void Tracker::catch_up() {
   CUcontext current = nullptr;
   if (CU_TRY(cuCtxGetCurrent, &current) == CUDA_ERROR_NOT_INITIALIZED) return;
   note_cuda_has_started();
   process_.attached_late = true;
-  CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_PROFILED);
+  follow_used_modules();
   if (current != nullptr) process_.contexts.add(current);
   process_.awaits_probing = true;
 }
@@ -178,7 +185,7 @@ void Tracker::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
     const auto current = session();
     if (current && current->request.find_origins) watch_operators();
     if (current && current->request.sample && current->request.task != Task::listing &&
-        !RangeCounters::ever_started()) {
+        !current->request.prefers_runner && !RangeCounters::ever_started()) {
       enable_sampling(data.context);
       lifetime_.finish_at_exit();  // before the handlers that CUPTI has just added
     }
@@ -226,14 +233,16 @@ void Tracker::on_entry(ActiveCall& active, const Route& route, const CUpti_Callb
       session->report_unseen("Kernels of a graph from before the first block", attach_earlier);
     }
   }
-  if (active.measurement && active.measurement->resources != nullptr) return;
+  if (active.measurement && active.measurement->resources != nullptr) return follow_used_modules();
   if (active.measurement) end_measurement(active, CUDA_SUCCESS);
 
   const Hook* hook = route.hook;
   unsigned releases = hook != nullptr ? hook->releases : route.safety >= Safety::hides ? all_but_contexts : 0;
-  if (hook != nullptr && hook->also_releases && session != nullptr && (session->held() & all_but_contexts) != 0)
-    releases |= hook->also_releases(call);
+  const bool holds_any =
+      process_.runner.may_be_running() || (session != nullptr && (session->held() & all_but_contexts) != 0);
+  if (hook != nullptr && hook->also_releases && holds_any) releases |= hook->also_releases(call);
   active.shared = enter_gate(session, releases);
+  if ((releases & held_memory) != 0 && process_.runner.may_be_running()) process_.runner.stop();
   if (hook != nullptr && hook->entering) hook->entering(call);
 }
 

@@ -1,7 +1,5 @@
 #include "collect/cupti/collector/session.hpp"
 
-#include <dlfcn.h>
-
 #include "base/scope_exit.hpp"
 #include "collect/cupti/device/scalars.hpp"
 #include "collect/cupti/tracking/earlier_memory.hpp"
@@ -23,11 +21,6 @@ void inherit_cache_policy(KernelCall& call, CUstream stream) {
     call.add_attribute(attribute);
   }
 }
-
-// CUPTI and the driver call dlopen in the first replay, which takes the dynamic loader's lock. If a constructor held
-// that lock and then waited at the closed gate, both would hang. dlsym takes the same lock, so it waits for the
-// constructor.
-void wait_while_a_library_loads() { (void)dlsym(RTLD_DEFAULT, "malloc"); }
 
 int current_device() {
   int device = 0;
@@ -142,6 +135,8 @@ Scalars Session::scalars_of_launch(const LaunchArguments& launch, const KnownFun
 
 // Leaves the gate closed in any case. Throws Skip if nothing can be measured now.
 void Session::close_gate(Measurement& measurement) {
+  // It loads libraries, which must not be done behind the closed gate. A failure comes again in `activate`.
+  log_failure([this] { resources_.prepare(current_device()); });
   for (const auto start = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     measurement.exclusive = gate_.close(timeout());
     if (is_closed_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
@@ -281,7 +276,9 @@ bool Session::end(Measurement& measurement, CUresult result) {
   if (measurement.resources != nullptr) {
     or_stop_the_program(*reporter, [&] {
       Measurer& measurer = *measurement.resources->measurer;
-      measurement.graph ? std::exchange(measurement.graph, nullptr)->finish(measurer, error) : measurer.after(error);
+      measurement.graph
+          ? std::exchange(measurement.graph, nullptr)->finish(measurer, *measurement.resources->runner, error)
+          : measurer.after(error);
     });
   }
   bool complete = false;
@@ -336,7 +333,6 @@ void Session::do_periodic_work() {
   send_tally();
   const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
   if (!stale && !resources_.wanted_by_others()) return;
-  if (stale) wait_while_a_library_loads();
   // No call of the program's is waiting for this, so if it is busy, a later call tries again.
   const Seconds moment(0.5);
   const CallGate::ExclusiveLock exclusive = gate_.close(moment);

@@ -37,6 +37,12 @@ void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay
   }
 }
 
+void ContextResources::release_counters() const {
+  sampler->release();
+  instruction_counter->release();
+  counters->release();
+}
+
 SessionResources::SessionResources(const Request& request, Reporter& reporter, ProcessState& process)
     : request_(request),
       reporter_(reporter),
@@ -68,6 +74,13 @@ void SessionResources::wait_for_preparation() {
   for (const auto& [ordinal, prepared] : prepared_) prepared.cached.wait();
 }
 
+bool SessionResources::serves_the_same_plan() {
+  const std::lock_guard lock(mutex_);
+  return std::all_of(prepared_.begin(), prepared_.end(), [this](const auto& entry) {
+    return std::get<CounterPlan>(reporter_.ask(message::DeviceReady{entry.second.info})) == entry.second.plan;
+  });
+}
+
 ContextResources& SessionResources::activate(CUcontext context) {
   if (active_ != nullptr && active_->device.context() != context) release(held_launches | held_memory | held_counters);
   if (!by_context_.contains(context)) {
@@ -77,20 +90,26 @@ ContextResources& SessionResources::activate(CUcontext context) {
     const std::lock_guard lock(mutex_);
     const auto& [info, plan, config, cached] = prepared_.at(resources->device.ordinal());
     resources->counters =
-        std::make_unique<RangeCounters>(resources->device, info.uuid, config, plan,
-                                        [this](const std::string& text) { reporter_.send(message::Notice{text}); });
+        std::make_unique<RangeCounters>(resources->device, info.uuid, config, plan, [this](const std::string& text) {
+          // Our own runner gives way at once.
+          if (!process_.runner.has_context()) reporter_.send(message::Notice{text});
+        });
     resources->counters->cache_unpatched_config_in(unpatched_cache_);
     resources->sampler = make_pc_sampler(resources->device, process_.modules, info, request_.only_samples());
     resources->instruction_counter = make_sass_counter(resources->device, process_.modules, info, request_);
     const Hardware hardware{resources->device, *resources->counters, *resources->sampler,
                             *resources->instruction_counter};
+    resources->runner =
+        std::make_unique<RunnerClient>(RunnerClient::Shared{request_, reporter_, budget_, process_.runner}, info, plan,
+                                       [own = resources.get()] { own->release_counters(); });
     if (!request_.capsule_folder.empty()) {
       resources->measurer = std::make_unique<Lifter>(resources->device, request_, reporter_);
     } else if (request_.task == Task::single_pass) {
       resources->measurer = std::make_unique<SinglePass>(hardware, request_, reporter_);
     } else {
       resources->counters->expect_window(KernelReplay::likely_window(request_));
-      resources->measurer = std::make_unique<KernelReplay>(hardware, resources->store, request_, reporter_, budget_);
+      resources->measurer =
+          std::make_unique<KernelReplay>(hardware, resources->store, request_, reporter_, budget_, *resources->runner);
     }
     by_context_[context] = std::move(resources);
   }
@@ -126,11 +145,7 @@ void SessionResources::release(unsigned what) {
   if (active_ != nullptr) {
     const CurrentContext current(active_->device.context());
     if ((what & held_launches) != 0) or_stop_the_program(reporter_, [this] { active_->measurer->flush(); });
-    if ((what & held_counters) != 0 && !process_.contexts.stuck()) {
-      active_->sampler->release();
-      active_->instruction_counter->release();
-      active_->counters->release();
-    }
+    if ((what & held_counters) != 0 && !process_.contexts.stuck()) active_->release_counters();
     if ((what & held_memory) != 0) active_->device.shrink();
   }
   if ((what & held_contexts) != 0) {

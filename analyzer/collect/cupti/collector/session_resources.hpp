@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "collect/cupti/counters/range_counters.hpp"
+#include "collect/cupti/collector/runner_client.hpp"
 #include "collect/cupti/tracking/hooks.hpp"
 #include "collect/replay/kernel_replay.hpp"
 
@@ -12,11 +12,13 @@ namespace warpgauge {
 // Everything that measuring in one context takes.
 struct ContextResources {
   ContextResources(CUcontext context, ProcessState& process) : device(context, process), store(device) {}
+  void release_counters() const;
 
   CudaDevice device;
   ChunkStore store;
   std::unique_ptr<RangeCounters> counters;
   std::unique_ptr<InstructionProfiler> sampler, instruction_counter;
+  std::unique_ptr<Runner> runner;
   std::unique_ptr<Measurer> measurer;
 };
 
@@ -34,6 +36,8 @@ class SessionResources {
   // False if that was done before.
   bool prepare(int ordinal);
   void wait_for_preparation();
+  // Tells another launcher of the prepared devices. False if it wants other counters than they were prepared with.
+  bool serves_the_same_plan();
   [[nodiscard]] bool expects_cached_config() const { return cache_.has_entry(); }
   // The context must be current.
   ContextResources& activate(CUcontext context);
@@ -45,6 +49,7 @@ class SessionResources {
   // Call it after each use of the active context's measurer.
   void update_held();
 
+  TimeBudget& budget() { return budget_; }
   [[nodiscard]] unsigned held() const { return held_; }
   [[nodiscard]] bool wanted_by_others() const;
 

@@ -1,9 +1,11 @@
 #include "collect/cupti/collector/tracker.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include "base/parallel.hpp"
 #include "base/scope_exit.hpp"
+#include "collect/cupti/collector/loader_lock.hpp"
 #include "collect/cupti/counters/instruction_profilers.hpp"
 #include "collect/origins/calling_library.hpp"
 
@@ -30,15 +32,29 @@ void load_libraries_in_background() {
 
 void note_cuda_has_started() { cuda_has_started.store(true, std::memory_order_relaxed); }
 
+Path collector_library() {
+  Dl_info own{};
+  return dladdr(reinterpret_cast<void*>(&collector_library), &own) != 0 ? absolute(Path(own.dli_fname)) : Path();
+}
+
 bool is_forked_child() { return forked; }
 
 bool is_inside_a_call() { return in_collector || inside_call; }
 
 std::unique_ptr<Collector> make_launch_collector(NvtxRanges& ranges, Lifetime lifetime) {
-  return std::make_unique<Tracker>(ranges, lifetime);
+  return std::make_unique<Tracker>(ranges, std::move(lifetime));
 }
 
-Tracker::Tracker(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(lifetime) {
+Tracker::Tracker(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(std::move(lifetime)) {
+  process_.runner.program = lifetime_.runner;
+  process_.run_patching_step = [](const std::function<void()>& step) {
+    unmute_kernel_output();  // one thread at a time can be muted
+    run_with_loader_lock([&step] {
+      in_collector = true;
+      const ScopeExit unmute(unmute_kernel_output);
+      step();
+    });
+  };
   pthread_atfork(nullptr, nullptr, [] { forked = cuda_has_started.load(); });
   add_memory_hooks(hooks_, process_);
   add_graph_hooks(hooks_, graphs_);
@@ -55,9 +71,7 @@ void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) 
   process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
   session_ = std::move(fresh);
-  // Only this callback tells which of several cubins with a kernel's name was launched.
-  if (!request.capsule_folder.empty())
-    CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_PROFILED);
+  if (request.prefers_runner) log_failure([this] { process_.runner.start(); });  // its start overlaps with ours
   if (request.task != Task::listing) load_libraries_in_background();
 }
 
@@ -173,6 +187,7 @@ void Tracker::fail(const std::exception& error) noexcept {
 void Tracker::shut_down(const CallGate::ExclusiveLock& /*exclusive*/) noexcept {
   if (is_shut_down_.exchange(true)) return;
   gate_.stop_counting_calls();
+  process_.runner.stop();
   log_failure([this] {
     // From here on, a context's end is not seen. Freeing would wait for a stuck kernel.
     if (!process_.contexts.stuck()) {

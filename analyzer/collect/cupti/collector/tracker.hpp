@@ -58,6 +58,7 @@ class Tracker final : public Collector {
   static void CUPTIAPI dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
   void add_own_hooks();
   void subscribe();
+  void follow_used_modules();
   void catch_up();
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data);
   void on_entry(ActiveCall& active, const Route& route, const CUpti_CallbackData& data);
@@ -89,6 +90,7 @@ class Tracker final : public Collector {
   Graphs graphs_;
   CallGate gate_;
   std::atomic<bool> is_shut_down_{false};
+  std::atomic<bool> follows_used_modules_{false};
   std::atomic<int> threads_seen_{0};
   bool finishes_at_exit_ = false;  // guarded by the closed gate
 

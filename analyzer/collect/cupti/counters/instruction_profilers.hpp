@@ -16,6 +16,9 @@ std::unique_ptr<InstructionProfiler> make_pc_sampler(CudaDevice& device, Modules
 std::unique_ptr<InstructionProfiler> make_sass_counter(CudaDevice& device, Modules& modules, const DeviceInfo& info,
                                                        const Request& request);
 
+// In this process.
+bool has_counted_instructions();
+
 // Sums records into a table.
 class TableBuilder {
  public:

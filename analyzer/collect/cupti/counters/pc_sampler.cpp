@@ -55,7 +55,10 @@ class PcSampler final : public InstructionProfiler {
   PcSampler(CudaDevice& device, Modules& modules, double cycles_per_ns, bool alone)
       : device_(device), modules_(modules), cycles_per_ns_(cycles_per_ns), alone_(alone) {}
 
-  [[nodiscard]] bool available() const override { return !RangeCounters::ever_started(); }
+  [[nodiscard]] bool available() const override {
+    const std::lock_guard lock(enabled().mutex);
+    return !RangeCounters::ever_started() && enabled().contexts.contains(device_.context());
+  }
 
   void begin(const Kernel& kernel) override {
     if (started_) release();  // the previous kernel failed

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/parallel.hpp"
+#include "collect/cupti/counters/instruction_profilers.hpp"
 
 namespace warpgauge {
 namespace {
@@ -111,7 +112,9 @@ void RangeCounters::begin(std::size_t ranges, const Strings& counters) {
   configure(CUPTI_UserReplay, 0);
 }
 
-PassHistory RangeCounters::history() const { return {passes_run_, fewest_passes_of_a_profiler}; }
+PassHistory RangeCounters::history() const {
+  return {passes_run_, fewest_passes_of_a_profiler, has_counted_instructions()};
+}
 
 void RangeCounters::claim() {
   if (profiler_ != nullptr) return;

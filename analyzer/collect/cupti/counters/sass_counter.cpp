@@ -151,6 +151,11 @@ class SassCounter final : public InstructionProfiler {
 
 }  // namespace
 
+bool has_counted_instructions() {
+  const std::lock_guard lock(configured().mutex);
+  return !configured().devices.empty() || !configured().spent.empty();
+}
+
 // CUPTI sees a context end only while counting is enabled, and only then lets go of the buffers that it has there.
 void end_sass_counting_in(CUcontext context) noexcept {
   log_failure([context] {

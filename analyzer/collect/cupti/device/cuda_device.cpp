@@ -50,7 +50,7 @@ void CudaDevice::synchronize() { CU_CALL(cuStreamSynchronize, stream()); }
 // Loading can wait for running kernels, so it is put off until the device has been seen idle.
 void CudaDevice::prepare_helpers() {
   if (helpers_ == nullptr) CU_CALL(cuModuleLoadData, &helpers_, warpgauge_helper_kernels);
-  for (const char* name : {"fingerprint", "find_pointers", "copy", "write_masked", "pause"}) {
+  for (const char* name : {"fingerprint", "find_pointers", "copy", "pause"}) {
     if (functions_[name] == nullptr)
       CU_CALL(cuModuleGetFunction, &functions_[name], helpers_, concat("warpgauge_", name).c_str());
   }
@@ -115,6 +115,13 @@ void CudaDevice::discover(std::span<const Address> roots) {
   }
 }
 
+void CudaDevice::run_patching_step(const std::function<void()>& step) {
+  process_.run_patching_step([&] {
+    const CurrentContext current(context_);
+    step();
+  });
+}
+
 // Tracing patches kernels as instruction counting does, and no counts come while it is on.
 void CudaDevice::set_replaying(bool on) noexcept {
   if (!process_.is_traced) return;
@@ -163,6 +170,18 @@ Address CudaDevice::allocate(std::uint64_t size) {
   owned_[address] = size;
   process_.known_room = 0;
   return address;
+}
+
+Address CudaDevice::open_shared(const CUipcMemHandle& handle, std::uint64_t size) {
+  CUdeviceptr address = 0;
+  CU_CALL(cuIpcOpenMemHandle, &address, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+  owned_[address] = size;
+  return address;
+}
+
+void CudaDevice::close_shared(Address address) {
+  owned_.erase(address);
+  CU_CALL(cuIpcCloseMemHandle, address);
 }
 
 bool CudaDevice::owns(Address address) const {
@@ -262,23 +281,7 @@ void CudaDevice::copy(std::span<const Copy> copies) {
   }
 }
 
-// Where the CPU should do the access itself. Managed memory would migrate, so that is a last resort.
-char* CudaDevice::host_address(Address address) {
-  const auto found = process_.memory.find(address);
-  if (!found || address == found->first + found->second.size) return nullptr;
-  if (found->second.origin == MemoryMap::Origin::pinned) {
-    return reinterpret_cast<char*>(found->second.detail) + (address - found->first);
-  }
-  return found->second.origin == MemoryMap::Origin::managed && process_.contexts.stuck()
-             ? reinterpret_cast<char*>(address)
-             : nullptr;
-}
-
 void CudaDevice::read(Address from, std::span<char> to) {
-  if (const char* host = host_address(from)) {
-    std::memcpy(to.data(), host, to.size());
-    return;
-  }
   if (process_.contexts.stuck()) throw DeviceError("a kernel does not end");
   CU_CALL(cuMemcpyDtoHAsync, to.data(), from, to.size(), stream());
   synchronize();
@@ -303,23 +306,15 @@ void CudaDevice::write_all(std::span<const Transfer> transfers) {
   if (!transfers.empty()) staging().write(transfers);
 }
 
-void CudaDevice::write_masked(Address to, std::span<const char> from, std::span<const char> mask) {
-  if (char* host = host_address(to)) {
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      if (mask[i] != 0) host[i] = from[i];
-    }
-    return;
+void CudaDevice::fill(const CUDA_MEMSET_NODE_PARAMS& node) {
+  for (std::size_t row = 0; row < node.height; ++row) {
+    const CUdeviceptr to = node.dst + row * node.pitch;
+    if (node.elementSize == 1)
+      CU_CALL(cuMemsetD8Async, to, static_cast<std::uint8_t>(node.value), node.width, stream());
+    if (node.elementSize == 2)
+      CU_CALL(cuMemsetD16Async, to, static_cast<std::uint16_t>(node.value), node.width, stream());
+    if (node.elementSize == 4) CU_CALL(cuMemsetD32Async, to, node.value, node.width, stream());
   }
-  for (std::uint64_t at = 0; at < from.size(); at += chunk_size) {
-    const std::uint64_t size = std::min(chunk_size, from.size() - at);
-    const auto piece = mask.subspan(at, size);
-    if (std::memchr(piece.data(), 1, size) == nullptr) continue;
-    const Address bytes = upload(std::as_bytes(from.subspan(at, size)), size);
-    write(bytes + size, piece);
-    run("write_masked", {static_cast<std::uint32_t>((size + helper_threads - 1) / helper_threads), 1, 1}, to + at,
-        bytes, bytes + size, size);
-  }
-  synchronize();
 }
 
 void CudaDevice::export_array(const OpaqueArray& array, Address to) {

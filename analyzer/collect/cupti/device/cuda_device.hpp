@@ -20,9 +20,12 @@ class CudaDevice final : public Device {
   ~CudaDevice() override;
 
   bool wait_idle(Seconds bound) override { return process_.contexts.wait_idle(bound); }
+  [[nodiscard]] bool is_fully_tracked() const override { return !process_.attached_late; }
+  bool has_runner() override { return process_.runner.has_context(); }
   // Makes the earlier allocations known that these words point into.
   void adopt_at(std::span<const Address> words);
   void discover(std::span<const Address> roots) override;
+  void run_patching_step(const std::function<void()>& step) override;
   void set_replaying(bool on) noexcept override;
   std::vector<Region> regions() override;
   std::vector<OpaqueArray> arrays() override { return process_.memory.arrays(context_); }
@@ -37,7 +40,6 @@ class CudaDevice final : public Device {
   void write(Address to, std::span<const char> from) override;
   void read_all(std::span<const Transfer> transfers) override;
   void write_all(std::span<const Transfer> transfers) override;
-  void write_masked(Address to, std::span<const char> from, std::span<const char> mask) override;
   void export_array(const OpaqueArray& array, Address to) override;
   void import_array(const OpaqueArray& array, Address from) override;
   void evict_l2() override;
@@ -52,6 +54,10 @@ class CudaDevice final : public Device {
   void synchronize();
   void prepare_helpers();
   void pause();
+  void fill(const CUDA_MEMSET_NODE_PARAMS& node);
+  // A buffer of another process, which then counts as one of ours.
+  Address open_shared(const CUipcMemHandle& handle, std::uint64_t size);
+  void close_shared(Address address);
   // While a profiler watches, a kernel of ours would be measured too, so copies do the work.
   void set_observed(bool observed) { observed_ = observed; }
   // Gives the program back all the memory that is not in use.
@@ -64,7 +70,6 @@ class CudaDevice final : public Device {
   Address upload(std::span<const std::byte> bytes, std::uint64_t spare);
   Span heap();
   Staging& staging();
-  char* host_address(Address address);
 
   CUcontext context_;
   ProcessState& process_;

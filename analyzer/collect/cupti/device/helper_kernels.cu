@@ -76,11 +76,6 @@ extern "C" __global__ void warpgauge_copy(const Copy* copies) {
   }
 }
 
-extern "C" __global__ void warpgauge_write_masked(char* to, const char* from, const char* mask, Word size) {
-  const Word i = blockIdx.x * Word{blockDim.x} + threadIdx.x;
-  if (i < size && mask[i] != 0) to[i] = from[i];
-}
-
 // Keeps the stream busy while the host queues a timed launch, so that the time excludes the host's delay.
 extern "C" __global__ void warpgauge_pause() {
   constexpr long long cycles = 60000;

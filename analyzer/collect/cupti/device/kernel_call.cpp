@@ -151,7 +151,7 @@ void KernelCall::relocate(Span from, Address to) {
 }
 
 CudaKernel::CudaKernel(KernelCall kernel_call, Launch begun, CudaDevice& device, ProcessState& process)
-    : call(std::move(kernel_call)), device_(device), process_(process) {
+    : call(std::move(kernel_call)), device_(device), process_(process), uses_before_(process.modules.uses()) {
   record = std::move(begun);
   read_facts();
   prints_ = calls_printf();
@@ -212,21 +212,19 @@ std::string CudaKernel::hazard_of_pointer(Address pointer) const {
 
 bool CudaKernel::calls_printf() const { return contains(process_.modules.externals_of(record.mangled), "vprintf"); }
 
-bool CudaKernel::learn_from_launch() {
-  if (!awaits_module_) return false;
+void CudaKernel::learn_from_launch() {
   prints_ = calls_printf();
   find_roots();
-  return true;
 }
 
 void CudaKernel::find_roots(IfUnseen choice) {
   roots = call.words();
   argument_words = roots.size();
   device_.adopt_at(roots);
-  awaits_module_ =
+  awaits_module =
       choice == IfUnseen::learn_from_launch && process_.attached_late && !process_.modules.has_seen(record.mangled);
   try {
-    if (!awaits_module_) append(roots, process_.modules.globals_of(device_.context(), call.function, record.mangled));
+    if (!awaits_module) append(roots, process_.modules.globals_of(device_.context(), call.function, record.mangled));
   } catch (const Skip& skip) {
     hazard = skip.problem.detail;
   }
@@ -240,10 +238,11 @@ void CudaKernel::find_roots(IfUnseen choice) {
   if (process_.modules.uses_heap(record.mangled))
     hazard = "It uses the device malloc heap, which kernel replay cannot restore.";
   // Only whole parameters are judged: the padding of a structure can hold any stale pointer.
+  lone_words.clear();
   for (const Span parameter : call.parameters) {
-    if (hazard.empty() && parameter.size == sizeof(Address) && parameter.end() <= call.arguments.size()) {
-      hazard = hazard_of_pointer(word_at(call.arguments, parameter.base));
-    }
+    if (parameter.size != sizeof(Address) || parameter.end() > call.arguments.size()) continue;
+    lone_words.push_back(word_at(call.arguments, parameter.base));
+    if (hazard.empty()) hazard = hazard_of_pointer(lone_words.back());
   }
   const Note note{NoteCode::prints,
                   "It calls printf. What its replays print is hidden where possible, but the output may repeat."};

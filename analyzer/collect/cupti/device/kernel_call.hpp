@@ -54,8 +54,8 @@ class CudaKernel final : public Kernel {
   // What to do about a module that was loaded before we followed the program.
   enum class IfUnseen { refuse, learn_from_launch };
   void find_roots(IfUnseen choice = IfUnseen::refuse);
-  bool learn_from_launch() override;
-  std::string describe(Capsule& capsule) const override;
+  void learn_from_launch() override;
+  std::shared_ptr<const Code> describe(SavedCall& saved) const override;
 
   KernelCall call;
 
@@ -66,7 +66,8 @@ class CudaKernel final : public Kernel {
 
   CudaDevice& device_;
   ProcessState& process_;
-  bool prints_ = false, awaits_module_ = false;
+  std::uint64_t uses_before_;
+  bool prints_ = false;
 };
 
 // The driver prints a kernel's output to `stdout` from the thread that synchronises. From `mute` to `unmute`, what this

@@ -1,3 +1,4 @@
+#include <array>
 #include <deque>
 
 #include "collect/cupti/graphs/graph_shadow.hpp"
@@ -35,6 +36,7 @@ class CudaGraphRun final : public GraphRun {
 
       outside.find_roots();
       append(roots, outside.roots);
+      append(lone_words, outside.lone_words);
       if (!outside.hazard.empty() && hazard.empty())
         hazard = concat("Of its kernel ", KernelName(kernel->record.mangled).brief, ": ", outside.hazard);
     }
@@ -67,7 +69,27 @@ class CudaGraphRun final : public GraphRun {
     }
   }
 
+  // In the runner, the graph's own allocations keep their addresses.
+  void describe(RunnerJob& job) const override {
+    if (uses_unsaved_memory_) throw Skip(cannot_replay("It copies pageable host memory or a CUDA array."));
+    for (const Span span : merged_allocations()) job.work.temporaries.push_back({span.base, span.size});
+    auto kernel = kernels_.begin();
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (const auto other = other_steps_.find(i); other != other_steps_.end()) {
+        job.work.steps.push_back(other->second);
+      } else {
+        job.add_kernel(**kernel++, steps[i].selected != nullptr);
+      }
+    }
+  }
+
  private:
+  template <class Parameters>
+  void describe_next_step(SavedWork::Step::Kind kind, const Parameters& parameters) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(&parameters);
+    other_steps_[steps.size()] = {.kind = kind, .node = {bytes, bytes + sizeof parameters}};
+  }
+
   [[nodiscard]] bool is_allocated_here(Address address) const {
     return std::any_of(allocations_.begin(), allocations_.end(),
                        [address](Span span) { return address >= span.base && address < span.end(); });
@@ -88,6 +110,7 @@ class CudaGraphRun final : public GraphRun {
   // False for memory that need not be written again.
   bool add_destination(Address address) {
     if (is_allocated_here(address)) return true;
+    device_.adopt_at(std::array{address});
     const auto found = process_.memory.find(address);
     const bool on_host = !found || found->second.origin == MemoryMap::Origin::pinned;
     if (!on_host) roots.push_back(address);
@@ -112,24 +135,24 @@ class CudaGraphRun final : public GraphRun {
     if (params.dstMemoryType == CU_MEMORYTYPE_ARRAY && !process_.memory.mark_writable(params.dstArray))
       hazard = "It copies to an array that is not tracked.";
     if (params.dstMemoryType != CU_MEMORYTYPE_ARRAY && !add_destination(params.dstDevice)) return;
+    // The runner maps pinned memory for its GPU alone.
+    CUDA_MEMCPY3D on_gpu = params;
+    if (params.srcMemoryType == CU_MEMORYTYPE_HOST) on_gpu.srcDevice = reinterpret_cast<Address>(params.srcHost);
+    on_gpu.srcMemoryType = on_gpu.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+    sources.push_back(on_gpu.srcDevice);
+    device_.adopt_at(std::array{Address{on_gpu.srcDevice}});
+    uses_unsaved_memory_ = uses_unsaved_memory_ || params.srcMemoryType == CU_MEMORYTYPE_ARRAY ||
+                           params.dstMemoryType == CU_MEMORYTYPE_ARRAY ||
+                           !(process_.memory.holds(on_gpu.srcDevice) || is_allocated_here(on_gpu.srcDevice));
+    describe_next_step(SavedWork::Step::Kind::copy, on_gpu);
     steps.push_back(
         {[this, &copy = copies_.emplace_back(params)] { CU_CALL(cuMemcpy3DAsync, &copy, device_.stream()); }, nullptr});
   }
 
   void add_fill(const CUDA_MEMSET_NODE_PARAMS& params) {
-    if (add_destination(params.dst))
-      steps.push_back({[this, &fill = fills_.emplace_back(params)] { run_fill(fill); }, nullptr});
-  }
-
-  void run_fill(const CUDA_MEMSET_NODE_PARAMS& fill) {
-    for (std::size_t row = 0; row < fill.height; ++row) {
-      const CUdeviceptr to = fill.dst + row * fill.pitch;
-      if (fill.elementSize == 1)
-        CU_CALL(cuMemsetD8Async, to, static_cast<std::uint8_t>(fill.value), fill.width, device_.stream());
-      if (fill.elementSize == 2)
-        CU_CALL(cuMemsetD16Async, to, static_cast<std::uint16_t>(fill.value), fill.width, device_.stream());
-      if (fill.elementSize == 4) CU_CALL(cuMemsetD32Async, to, fill.value, fill.width, device_.stream());
-    }
+    if (!add_destination(params.dst)) return;
+    describe_next_step(SavedWork::Step::Kind::fill, params);
+    steps.push_back({[this, &fill = fills_.emplace_back(params)] { device_.fill(fill); }, nullptr});
   }
 
   CudaDevice& device_;
@@ -139,6 +162,8 @@ class CudaGraphRun final : public GraphRun {
   std::deque<CUDA_MEMSET_NODE_PARAMS> fills_;
   std::vector<Span> allocations_;
   std::deque<Buffer> stand_ins_;
+  std::map<std::size_t, SavedWork::Step> other_steps_;  // those that are no kernels, by their index
+  bool uses_unsaved_memory_ = false;
 };
 
 }  // namespace

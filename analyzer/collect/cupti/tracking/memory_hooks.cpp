@@ -6,6 +6,7 @@ namespace warpgauge {
 namespace {
 
 using Origin = MemoryMap::Origin;
+using HandleUse = MemoryMap::HandleUse;
 
 constexpr const char* imported = "another process's memory (IPC)";
 constexpr const char* external = "memory of a graphics API";
@@ -75,8 +76,9 @@ void add_device_memory(Hooks& hooks, ProcessState& process) {
 void add_mappings(Hooks& hooks, ProcessState& process) {
   MemoryMap& memory = process.memory;
   make_room<cuMemCreate_params>(hooks["cuMemCreate"], process, [](const auto& p) { return p.size; });
-  after<cuMemCreate_params>(hooks["cuMemCreate"],
-                            [&memory](const auto& p, const Call&) { memory.set_handle_shared(*p.handle, false); });
+  after<cuMemCreate_params>(hooks["cuMemCreate"], [&memory](const auto& p, const Call&) {
+    memory.set_handle_use(*p.handle, HandleUse::own);
+  });
   after<cuMemAddressReserve_params>(hooks["cuMemAddressReserve"], [&memory](const auto& p, const Call&) {
     memory.reserve({*p.ptr, p.size});
   });
@@ -136,18 +138,26 @@ void add_shared_memory(Hooks& hooks, MemoryMap& memory) {
       memory.add_array(call.context, call.context, nullptr, true);
     };
   }
-  const auto handle_shared = [&memory](const auto& p, const Call&) { memory.set_handle_shared(*p.handle, true); };
+  const auto handle_shared = [&memory](const auto& p, const Call&) {
+    memory.set_handle_use(*p.handle, HandleUse::shared);
+  };
   after<cuMemImportFromShareableHandle_params>(hooks["cuMemImportFromShareableHandle"], handle_shared);
   after<cuMulticastCreate_params>(hooks["cuMulticastCreate"], [&memory](const auto& p, const Call&) {
-    memory.set_handle_shared(*p.mcHandle, true);
+    memory.set_handle_use(*p.mcHandle, HandleUse::multicast);
   });
   before_release<cuMemExportToShareableHandle_params>(
       hooks["cuMemExportToShareableHandle"],
-      [&memory](const auto& p, const Call&) { memory.set_handle_shared(p.handle, true); });
+      [&memory](const auto& p, const Call&) { memory.set_handle_use(p.handle, HandleUse::shared); });
   before_release<cuIpcGetMemHandle_params>(hooks["cuIpcGetMemHandle"],
                                            [&memory](const auto& p, const Call&) { memory.share(p.dptr); });
   before_release<cuMemPoolExportPointer_params>(hooks["cuMemPoolExportPointer"],
                                                 [&memory](const auto& p, const Call&) { memory.share(p.ptr); });
+  // GPUDirect RDMA and Storage prepare memory with one of these. The first call has no other attribute than
+  // SYNC_MEMOPS.
+  before_release<cuPointerSetAttribute_params>(hooks["cuPointerSetAttribute"],
+                                               [&memory](const auto& p, const Call&) { memory.share(p.ptr); });
+  before_release<cuMemGetHandleForAddressRange_params>(hooks["cuMemGetHandleForAddressRange"],
+                                                       [&memory](const auto& p, const Call&) { memory.share(p.dptr); });
 }
 
 void add_arrays(Hooks& hooks, MemoryMap& memory) {

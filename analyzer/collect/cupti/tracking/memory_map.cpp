@@ -3,8 +3,9 @@
 namespace warpgauge {
 namespace {
 
-constexpr const char* shared_memory = "memory shared with another process (IPC)";
-constexpr const char* peer_memory = "another device's or context's memory";
+constexpr const char* shared_memory = "memory shared with another process (IPC) or a network card";
+constexpr const char* multicast_memory = "multicast memory";
+constexpr const char* peer_memory = "another device's memory";
 constexpr const char* earlier_memory = "memory of an unknown kind from before the first block";
 
 // 0 where nothing is allocated.
@@ -20,6 +21,12 @@ template <class Value>
 Value pointer_attribute(Address address, CUpointer_attribute attribute, Value otherwise) {
   Value value{};
   return CU_TRY(cuPointerGetAttribute, &value, attribute, address) == CUDA_SUCCESS ? value : otherwise;
+}
+
+std::optional<unsigned long long> access_to(Address mapping, int device) {
+  const CUmemLocation here{CU_MEM_LOCATION_TYPE_DEVICE, device};
+  unsigned long long access = 0;
+  return CU_TRY(cuMemGetAccess, &access, &here, mapping) == CUDA_SUCCESS ? std::optional(access) : std::nullopt;
 }
 
 std::size_t bytes_per_channel(CUarray_format format) {
@@ -71,7 +78,8 @@ void MemoryMap::add(Address base, const Entry& entry) {
   const std::lock_guard lock(mutex_);
   erase_overlapping({base, entry.size});
   Entry& added = entries_[base] = entry;
-  if (entry.origin == Origin::mapping && shared_handles_.contains(entry.detail)) added.description = shared_memory;
+  if (entry.origin == Origin::mapping && shared_handles_.contains(entry.detail))
+    added.description = shared_handles_[entry.detail];
 }
 
 void MemoryMap::remove(Address base) {
@@ -128,13 +136,13 @@ void MemoryMap::share(Address address) {
   if (found && entries_.contains(found->first)) entries_[found->first].description = shared_memory;
 }
 
-void MemoryMap::set_handle_shared(std::uint64_t handle, bool shared) {
+void MemoryMap::set_handle_use(std::uint64_t handle, HandleUse use) {
   const std::lock_guard lock(mutex_);
-  if (!shared) {
+  if (use == HandleUse::own) {
     shared_handles_.erase(handle);
     return;
   }
-  shared_handles_.insert(handle);
+  shared_handles_[handle] = use == HandleUse::multicast ? multicast_memory : shared_memory;
   for (auto& [base, entry] : entries_) {
     if (entry.origin == Origin::mapping && entry.detail == handle) entry.description = shared_memory;
   }
@@ -175,7 +183,7 @@ std::vector<OpaqueArray> MemoryMap::arrays(CUcontext context) const {
 }
 
 std::optional<Region> MemoryMap::classify(Address base, const Entry& entry, CUcontext context, int device) const {
-  Region region{{base, entry.size}, MemoryKind::device, base, ""};
+  Region region{{base, entry.size}, MemoryKind::device, entry.object != 0 ? entry.object : base, ""};
   const auto as = [&region](MemoryKind kind, const char* description = "") {
     region.kind = kind;
     region.description = description;
@@ -183,34 +191,39 @@ std::optional<Region> MemoryMap::classify(Address base, const Entry& entry, CUco
   };
   if (const unsigned long long id = entry.adopted_id != 0 ? buffer_id_at(base) : 0; id != entry.adopted_id)
     return id == 0 ? std::nullopt : std::optional(as(MemoryKind::foreign, earlier_memory));
-  if (*entry.description != '\0') return as(MemoryKind::foreign, entry.description);
+  const auto is_on_this_device = [&] {
+    return pointer_attribute(base, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, device) == device;
+  };
+  if (*entry.description != '\0') {
+    const bool can_be_read = entry.description != multicast_memory && is_on_this_device() &&
+                             (entry.origin != Origin::mapping || access_to(base, device) > 0);
+    return as(can_be_read ? MemoryKind::shared : MemoryKind::foreign, entry.description);
+  }
   region.pinned = entry.origin == Origin::pinned;
   if (entry.origin == Origin::managed || region.pinned) return as(MemoryKind::host_visible);
   if (entry.origin == Origin::global && pointer_attribute(base, CU_POINTER_ATTRIBUTE_IS_MANAGED, 0U) != 0) {
     return as(MemoryKind::host_visible);
   }
-  if (entry.context != nullptr) return entry.context == context ? region : as(MemoryKind::foreign, peer_memory);
+  if (entry.context == context) return region;
+  if (entry.context != nullptr) return as(MemoryKind::foreign, "another device's or context's memory");
 
   if (entry.origin == Origin::mapping) {
     // The mappings of one reservation are one array to the program.
     const auto next = reservations_.upper_bound(base);
     if (next != reservations_.begin() && base < std::prev(next)->first + std::prev(next)->second)
       region.object = std::prev(next)->first;
-    const CUmemLocation here{CU_MEM_LOCATION_TYPE_DEVICE, device};
-    unsigned long long access = 0;
-    if (CU_TRY(cuMemGetAccess, &access, &here, base) != CUDA_SUCCESS && entry.adopted_id != 0)
-      return as(MemoryKind::foreign, earlier_memory);
-    if (access == CU_MEM_ACCESS_FLAGS_PROT_NONE) return std::nullopt;
+    const std::optional<unsigned long long> access = access_to(base, device);
+    if (!access && entry.adopted_id != 0) return as(MemoryKind::foreign, earlier_memory);
+    if (!access || access == CU_MEM_ACCESS_FLAGS_PROT_NONE) return std::nullopt;
     if (access == CU_MEM_ACCESS_FLAGS_PROT_READ) return as(MemoryKind::read_only);
   }
   const unsigned type = pointer_attribute(base, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0U);
   if (type == 0) return std::nullopt;
-  if (type == CU_MEMORYTYPE_HOST || pointer_attribute(base, CU_POINTER_ATTRIBUTE_IS_MANAGED, 0U) != 0) {
+  region.pinned = type == CU_MEMORYTYPE_HOST && pointer_attribute(base, CU_POINTER_ATTRIBUTE_IS_MANAGED, 0U) == 0;
+  if (region.pinned || pointer_attribute(base, CU_POINTER_ATTRIBUTE_IS_MANAGED, 0U) != 0) {
     return as(MemoryKind::host_visible);
   }
-  return pointer_attribute(base, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, device) == device
-             ? region
-             : as(MemoryKind::foreign, peer_memory);
+  return is_on_this_device() ? region : as(MemoryKind::foreign, peer_memory);
 }
 
 std::vector<Region> MemoryMap::regions(CUcontext context, int device) const {

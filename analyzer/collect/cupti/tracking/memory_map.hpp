@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <set>
 
 #include "collect/cupti/api/api.hpp"
 
@@ -18,10 +17,11 @@ class MemoryMap {
     CUcontext context = nullptr;  // it dies with this context; null for pools and mappings
     // pinned: the host address. mapping: the allocation's handle. global: the module or library.
     std::uint64_t detail = 0;
-    const char* description = "";  // of foreign memory
+    const char* description = "";  // of shared or foreign memory
     // The driver's number of an allocation from before we followed the program. We may not see it end, as with a
     // global.
     unsigned long long adopted_id = 0;
+    Address object = 0;  // see Region; 0 if it follows from the rest
   };
 
   // Replaces whatever it overlaps.
@@ -35,9 +35,10 @@ class MemoryMap {
   void reserve(Span span);
   void unreserve(Address base);
   std::vector<Span> reservations() const;  // sorted
-  // Another process can now use the memory, at any time.
+  // Another process or a network card can now use the memory, at any time.
   void share(Address address);
-  void set_handle_shared(std::uint64_t handle, bool shared);
+  enum class HandleUse { own, shared, multicast };
+  void set_handle_use(std::uint64_t handle, HandleUse use);
 
   void add_array(const void* handle, CUcontext context, CUarray level, bool writable);
   // False if the array is not known.
@@ -66,7 +67,7 @@ class MemoryMap {
   mutable std::mutex mutex_;
   std::map<Address, Entry> entries_;
   std::map<Address, std::uint64_t> reservations_;
-  std::set<std::uint64_t> shared_handles_;
+  std::map<std::uint64_t, const char*> shared_handles_;  // with their descriptions
   std::multimap<const void*, Array> arrays_;
 };
 

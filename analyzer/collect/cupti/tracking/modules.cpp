@@ -26,14 +26,23 @@ void Modules::in_use(CUcontext context, std::uint32_t id, std::string_view cubin
   images_[{context, id}]->last_use = ++uses_;
 }
 
-std::string Modules::cubin_last_used_for(const std::string& name) {
+std::uint64_t Modules::uses() {
   const std::lock_guard lock(mutex_);
-  std::shared_ptr<Image> latest;
-  for (const auto& image : images_with(name)) {
-    if (!latest || image->last_use > latest->last_use) latest = image;
-  }
-  if (!latest) throw Skip(cannot_replay("Its module was not seen."));
-  return latest->bytes;
+  return uses_;
+}
+
+std::pair<std::shared_ptr<const Code>, Strings> Modules::code_of(const std::string& name, std::uint64_t uses_before) {
+  const std::lock_guard lock(mutex_);
+  const std::vector<std::shared_ptr<Image>> images = images_with(name);
+  if (images.empty()) throw Skip(cannot_replay("Its module was not seen."));
+  const std::shared_ptr<Image> latest = *std::max_element(
+      images.begin(), images.end(), [](const auto& a, const auto& b) { return a->last_use < b->last_use; });
+  const auto differs = [&latest](const auto& image) { return image->bytes != latest->bytes; };
+  if (latest->last_use <= uses_before && std::any_of(images.begin(), images.end(), differs))
+    throw Skip({ProblemCode::cannot_replay,
+                "Several cubins have a kernel of its name, and CUPTI does not say which ran.", ""});
+  if (latest->identity.empty()) latest->identity = hex_text(hash_bytes(latest->bytes));
+  return {latest, latest->tables->globals};
 }
 
 bool Modules::has_seen(const std::string& name) {
@@ -146,7 +155,7 @@ void Modules::publish_to(std::function<void(const message::Cubin&)> receiver) {
   const std::lock_guard lock(mutex_);
   receiver_ = std::move(receiver);
   for (const auto& [key, image] : images_) {
-    image->identity.clear();
+    image->is_sent = false;
     image->published.clear();
   }
 }
@@ -171,10 +180,8 @@ std::string Modules::publish(const Strings& functions, std::optional<std::uint64
 
   Image& image = *candidates.front();
   message::Cubin news;
-  if (image.identity.empty()) {
-    image.identity = hex_text(hash_bytes(image.bytes));
-    news.bytes = image.bytes;
-  }
+  if (image.identity.empty()) image.identity = hex_text(hash_bytes(image.bytes));
+  if (!std::exchange(image.is_sent, true)) news.bytes = image.bytes;
   news.module = image.identity;
   for (const auto& function : functions) {
     if (image.published.insert(function).second) news.functions.push_back(function);

@@ -25,8 +25,11 @@ class Modules {
   void loaded(CUcontext context, std::uint32_t id, std::string_view cubin);
   // A kernel of it is being launched. For a module that was loaded before we attached, CUPTI reports only this.
   void in_use(CUcontext context, std::uint32_t id, std::string_view cubin);
-  // Of the cubins with a kernel of this name, the one that `in_use` was last told of. Throws Skip if there is none.
-  std::string cubin_last_used_for(const std::string& name);
+  // How often `in_use` has been called.
+  std::uint64_t uses();
+  // The cubin with a kernel of this name, and the names of its globals. Of several, it takes the one that was used
+  // last, if that was after `uses_before`. Otherwise it throws Skip.
+  std::pair<std::shared_ptr<const Code>, Strings> code_of(const std::string& name, std::uint64_t uses_before);
   bool has_seen(const std::string& name);
   void unloaded(CUcontext context, std::uint32_t id);
   void launched(CUcontext context, CUfunction handle, const std::string& name);
@@ -47,11 +50,11 @@ class Modules {
   void publish_to(std::function<void(const message::Cubin&)> receiver);
 
  private:
-  struct Image {
-    std::string bytes;
+  // Its identity is worked out when first needed.
+  struct Image : Code {
     std::optional<Cubin> tables;
     std::optional<std::uint64_t> crc;
-    std::string identity;
+    bool is_sent = false;
     std::set<std::string> published;
     std::uint64_t last_use = 0;
   };

@@ -7,6 +7,7 @@
 #include "collect/cupti/tracking/memory_map.hpp"
 #include "collect/cupti/tracking/modules.hpp"
 #include "collect/cupti/tracking/stream_captures.hpp"
+#include "collect/cupti/tracking/warm_runner.hpp"
 
 namespace warpgauge {
 
@@ -33,6 +34,9 @@ struct ProcessState {
   Modules modules{memory};
   Contexts contexts;
   StreamCaptures captures;
+  WarmRunner runner;
+  // See Device::run_patching_step.
+  std::function<void(const std::function<void()>&)> run_patching_step = [](const auto& step) { step(); };
   std::atomic<const char*> forbidding_call{nullptr};  // see safety.txt
   std::atomic<std::int64_t> known_room{0};  // what the program can surely allocate; an allocation of ours sets it to 0
   std::atomic<bool> attached_late{false};   // CUDA had started before we followed it

@@ -1,0 +1,146 @@
+#include "collect/cupti/collector/runner_client.hpp"
+
+namespace warpgauge {
+namespace {
+
+using message::RunnerEvent;
+
+bool is_unfinished(const RunnerJob& job) {
+  const auto is_awaited = [](const SavedWork::Step& step) { return step.launch.has_value(); };
+  return !job.failure && std::any_of(job.work.steps.begin(), job.work.steps.end(), is_awaited);
+}
+
+message::MeasureWork::Buffer shared_with_runner(Span buffer) {
+  CUipcMemHandle handle{};
+  CU_CALL(cuIpcGetMemHandle, &handle, buffer.base);
+  return {{buffer.base, buffer.size}, {std::begin(handle.reserved), std::end(handle.reserved)}};
+}
+
+void require_room_for_a_second_process(int device) {
+  int mode = CU_COMPUTEMODE_DEFAULT;
+  CU_CALL(cuDeviceGetAttribute, &mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device);
+  if (mode != CU_COMPUTEMODE_DEFAULT)
+    throw Skip({ProblemCode::cannot_replay, "The GPU is in exclusive mode, and admits no second process.", ""});
+}
+
+}  // namespace
+
+void RunnerClient::measure(const std::vector<RunnerJob*>& jobs) {
+  const WarmRunner::Lock lock = session_.runner.lock();
+  Attempts attempts;
+  for (RunnerJob* job : jobs) attempts.push_back({job});
+  try {
+    require_room_for_a_second_process(device_.ordinal);
+    release_counters_();
+    const auto spending = session_.budget.spend();
+    measure_all(std::move(attempts));
+  } catch (const std::exception& error) {
+    session_.runner.stop();
+    for (RunnerJob* job : jobs) {
+      if (is_unfinished(*job)) job->failure = problem_from(error, "That process could not be used");
+    }
+  }
+  session_.reporter.send(message::Progress{});
+}
+
+void RunnerClient::measure_all(Attempts attempts) {
+  using Kind = RunnerEvent::Kind;
+  constexpr int most_crashes = 2;
+  int futile_starts = 0;
+  int crashes = 0;
+  for (std::size_t left = attempts.size(); send(attempts), !attempts.empty();) {
+    const RunnerEvent end = follow(attempts);
+    if (end.kind != Kind::done) session_.runner.stop();
+    if (end.kind == Kind::no_room) throw Skip({ProblemCode::no_room, end.outcome.detail, ""});
+    if (end.kind == Kind::error) throw DeviceError(end.outcome.detail);
+    // A fault while a job is checked is that job's, and `follow` has dealt with it.
+    if (end.kind == Kind::fault && ++crashes == most_crashes)
+      throw Skip({ProblemCode::cannot_replay, end.outcome.detail, ""});
+    std::erase_if(attempts, [](const Attempt& attempt) { return !is_unfinished(*attempt.job); });
+    if (std::exchange(left, attempts.size()) != attempts.size()) futile_starts = 0;
+    if (end.kind == Kind::needs_new_process && !end.outcome.detail.empty() && ++futile_starts == most_runner_starts)
+      throw DeviceError(end.outcome.detail);
+  }
+}
+
+// Jobs that cannot be sent get their failure, and leave the list. Nothing is sent if none is left.
+void RunnerClient::send(Attempts& attempts) {
+  message::MeasureWork command{session_.request, device_.uuid, session_.budget.spent()};
+  std::set<Span> buffers;
+  std::erase_if(attempts, [&](const Attempt& attempt) {
+    try {
+      buffers.merge(attempt.job->choose_memory(attempt.is_wide));
+      command.works.push_back(attempt.job->work);
+    } catch (const Skip& skip) {
+      attempt.job->failure = skip.problem;
+    }
+    return attempt.job->failure.has_value();
+  });
+  if (attempts.empty()) return;
+  session_.reporter.send(message::Progress{"handing launches to the runner"});
+  for (const Span buffer : buffers) command.buffers.push_back(shared_with_runner(buffer));
+  WarmRunner::State& runner = session_.runner.start();
+  for (const Attempt& attempt : attempts) {
+    for (const auto& code : attempt.job->cubins) {
+      if (runner.cubins.insert(code->identity).second)
+        runner.process.send(message::Cubin{code->identity, {}, code->bytes});
+    }
+  }
+  runner.has_context = true;
+  runner.process.send(std::move(command));
+}
+
+void RunnerClient::reject(Attempt& attempt, const std::string& why) {
+  RunnerJob& job = *attempt.job;
+  debug_log("the runner rejects a launch: ", why);
+  const std::size_t narrow = job.work.allocations.size();
+  job.choose_memory(true);
+  attempt.is_wide = true;
+  if (job.work.allocations.size() > narrow) return;
+  job.failure = {ProblemCode::cannot_replay,
+                 concat("There it did not give the program's result, so it may use what was not copied, such as a "
+                        "texture or a function pointer. ",
+                        why),
+                 ""};
+}
+
+RunnerEvent RunnerClient::follow(Attempts& attempts) {
+  using Kind = RunnerEvent::Kind;
+  RunnerProcess& process = session_.runner.current();
+  for (Attempt* checked = nullptr;;) {
+    Message message = process.receive(session_.request.timeout_seconds);
+    auto* event = std::get_if<RunnerEvent>(&message);
+    if (std::holds_alternative<message::DeviceReady>(message)) {
+      process.send(plan_);
+    } else if (std::holds_alternative<message::RoundDone>(message)) {
+      process.send(session_.reporter.ask(message));
+    } else if (event == nullptr) {
+      pass_on(message, attempts);
+    } else if (event->kind == Kind::checking) {
+      checked = &attempts.at(event->index);
+    } else if (event->kind == Kind::outcome) {
+      if (event->outcome.result > VariantOutcome::Result::close && checked != nullptr)
+        reject(*checked, event->outcome.detail);
+      checked = nullptr;
+    } else if (event->kind == Kind::fault && checked != nullptr) {
+      reject(*checked, event->outcome.detail);
+      return {Kind::needs_new_process};
+    } else {
+      return *event;
+    }
+  }
+}
+
+void RunnerClient::pass_on(Message& message, const Attempts& attempts) {
+  if (auto* reserved = std::get_if<message::CountersReserved>(&message)) reserved->has_runner = true;
+  if (const auto* done = std::get_if<message::LaunchDone>(&message)) {
+    for (const Attempt& attempt : attempts) {
+      for (SavedWork::Step& step : attempt.job->work.steps) {
+        if (step.launch && step.launch->sequence == done->launch.sequence) step.launch.reset();
+      }
+    }
+  }
+  session_.reporter.send(message);
+}
+
+}  // namespace warpgauge

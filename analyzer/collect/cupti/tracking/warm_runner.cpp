@@ -1,0 +1,26 @@
+#include "collect/cupti/tracking/warm_runner.hpp"
+
+#include "collect/cupti/api/api.hpp"
+
+namespace warpgauge {
+
+WarmRunner::State& WarmRunner::start() {
+  const std::lock_guard lock(mutex_);
+  if (state_ && state_->process.is_alive()) return *state_;
+  state_.reset(new State{RunnerProcess(program, {.environment = {{"WARPGAUGE_CUPTI", cupti_path()}}})});
+  is_started_ = true;
+  return *state_;
+}
+
+void WarmRunner::stop() {
+  const std::lock_guard lock(mutex_);
+  state_.reset();
+  is_started_ = false;
+}
+
+bool WarmRunner::has_context() {
+  const std::lock_guard lock(mutex_);
+  return state_ && state_->has_context && state_->process.is_alive();
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <set>
+
+#include "protocol/runner_process.hpp"
+
+namespace warpgauge {
+
+// The runner of this process. It outlasts a session, so that the next one finds its counters configured, and it ends by
+// itself after a short idle time. Thread-safe.
+class WarmRunner {
+ public:
+  struct State {
+    RunnerProcess process;
+    std::set<std::string> cubins{};  // that it has been sent
+    bool has_context = false;
+  };
+  // Keeps other threads from stopping the runner.
+  using Lock = std::unique_lock<std::recursive_mutex>;
+
+  Lock lock() { return Lock(mutex_); }
+  // Starts it, unless it is running. Throws Error.
+  State& start();
+  // That of the last `start`, which may have ended.
+  RunnerProcess& current() { return state_->process; }
+  // Returns once its GPU memory is free.
+  void stop();
+  bool has_context();
+  // Quick, and true until `stop`, even if it has ended by itself.
+  [[nodiscard]] bool may_be_running() const { return is_started_; }
+
+  Path program;
+
+ private:
+  std::recursive_mutex mutex_;
+  std::unique_ptr<State> state_;
+  std::atomic<bool> is_started_{false};
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,140 @@
+"""Launches of a live program that are replayed in the runner, on the stand-in."""
+
+import os
+import re
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import generated_checks
+import harness
+from stand_in_case import (
+    COUNTERS,
+    EVERY_LAUNCH,
+    LIBRARIES,
+    OUTSIDE,
+    StandInTest,
+    codes,
+    loaded,
+    mostly_waits,
+    overlap_waits,
+)
+
+load_tests = overlap_waits
+
+
+def runners_in(log):
+    return [int(pid) for pid in re.findall(r"the runner is process (\d+)", log.read_text() if log.exists() else "")]
+
+
+def is_running(pid):
+    try:
+        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + harness.DEFAULT_TIMEOUT
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+class ExposedMemory(StandInTest):
+    def test_pinned_memory_is_replayed_elsewhere_by_a_runner_that_is_no_child_and_does_not_stay(self):
+        calls, log = self.folder / "calls", self.folder / "log"
+        profiled = self.profile("pinned", *EVERY_LAUNCH, "--debug-log", log, STAND_IN_CALLS=calls)
+        self.assertEqual(profiled.stdout, "15\nno child\n")
+        self.assertEqual([loaded(launch) for launch in profiled.launches], [10, 11, 12, 13, 14])
+        self.assertEqual([launch["notes"] for launch in profiled.launches], [[]] * 5)
+        self.assertNotIn("cuLaunchKernelEx", calls.read_text())  # the call by which the collector replays
+        self.assertEqual({is_running(pid) for pid in runners_in(log)}, {False})
+
+    def test_without_a_runner_it_is_skipped_with_the_way_out(self):
+        for setting, code in (("STAND_IN_FULL", "no-room"), ("STAND_IN_EXCLUSIVE", "cannot-replay")):
+            report = self.profile("pinned", *EVERY_LAUNCH, code=harness.NOT_MEASURED, **{setting: 1}).report
+            self.assertEqual(codes(report), [code] * 5)
+            self.assertRegex(report["launches"][0]["problem"], "pinned host memory.* --replay-mode application")
+
+    def test_a_closed_kernel_is_never_copied_and_gets_one_pass_of_its_own_launch(self):
+        library = self.folder / "libcublas.so.13"
+        shutil.copy(harness.BUILD / "tests" / "stand_in" / "liblibrary.so", library)
+        scenario, log = f"calls-library {library}", self.folder / "log"
+        options = ("-k", "increment", "--debug-log", log, "--metrics")
+        (whole,) = self.profile(scenario, *options, COUNTERS[0], PINNED_CELL=1).launches
+        self.assertEqual((whole["metrics"][COUNTERS[0]], whole["passes"], whole["replay_mode"]), (10, 1, "none"))
+        many = ",".join(["duration", *COUNTERS])
+        (part,) = self.profile(scenario, *options, many, code=harness.NOT_MEASURED, PINNED_CELL=1).launches
+        self.assertEqual((part["status"], part["metrics"]["duration"]), ("partial", 20000))
+        self.assertRegex(part["problem"], "Only one pass.*licence.*--replay-mode application")
+        self.assertEqual(runners_in(log), [])
+
+
+class Samples(StandInTest):
+    def test_later_launches_get_them_in_the_same_run(self):
+        profiled = self.profile("graph", *EVERY_LAUNCH, "--set", "full")
+        self.assertEqual(profiled.stderr, "")
+        found = [(loaded(launch), launch["samples"]) for launch in profiled.launches]
+        self.assertEqual(found, [(value, 3000) for value in range(10, 14)])
+
+    def test_without_a_runner_only_they_are_missing(self):
+        options = (*EVERY_LAUNCH, "--set", "full")
+        report = self.profile("launches 2", *options, code=harness.NOT_MEASURED, STAND_IN_FULL=1).report
+        self.assertEqual(([loaded(launch) for launch in report["launches"]], codes(report)), ([10, 11], ["no-samples"]))
+
+
+class LateBlocks(StandInTest):
+    def late(self, name, *arguments, **settings):
+        return self.command(name, *arguments, injected=False, LD_LIBRARY_PATH=LIBRARIES, **settings)
+
+    def test_generated_programs_show_no_difference(self):
+        for first in ("1000", "1024"):
+            plain, late = (self.late(name, first, "24") for name in ("generated", "generated_late"))
+            generated_checks.check_late(self, plain, late, COUNTERS[0], env=OUTSIDE)
+
+    def test_a_launch_that_gives_another_result_there_is_skipped(self):
+        ran = harness.run(*self.late("generated_late", "0", "0", "--metrics", COUNTERS[0]), env=OUTSIDE)
+        self.assertRegex(ran.stderr, r"did not give the program's result.* differs\. Call attach\(\)")
+
+    def test_one_runner_serves_all_blocks_and_nothing_is_replayed_in_place(self):
+        calls, log = self.folder / "calls", self.folder / "log"
+        command = self.late("blocks", "--metrics", ",".join(COUNTERS), "--debug-log", log, STAND_IN_CALLS=calls)
+        self.assertIn("result 15", harness.run(*command, env=OUTSIDE).stdout)
+        self.assertNotIn("cuLaunchKernelEx", calls.read_text())
+        # A runner that cannot have the addresses is replaced.
+        self.assertEqual(len(runners_in(log)) - log.read_text().count(", and got 0x"), 1)
+
+
+class Failing(StandInTest):
+    def start(self):
+        """Returns the command and its runner, once that is replaying."""
+        log = self.folder / "log"
+        options = ("-c", "1", "--metrics", ",".join(COUNTERS), "--debug-log", log)
+        command = self.command("scenarios", "pinned", STAND_IN_KERNEL_MS=300)
+        process = self.enterContext(harness.start_json(*options, "--", *command, env=OUTSIDE))
+        self.assertTrue(wait_until(lambda: runners_in(log) and "replaying" in log.read_text()))
+        return process, runners_in(log)[-1]
+
+    def assert_replaced_after(self, sent):
+        process, runner = self.start()
+        os.kill(runner, sent)
+        profiled = process.finish()
+        self.assertEqual((profiled.code, profiled.stdout), (harness.DONE, "15\nno child\n"), profiled.stderr)
+        self.assertEqual(profiled.launches[0]["metrics"][COUNTERS[0]], 10)
+        self.assertFalse(is_running(runner))
+
+    @mostly_waits
+    def test_a_runner_that_crashes_is_replaced(self):
+        self.assert_replaced_after(signal.SIGKILL)
+
+    @mostly_waits
+    def test_a_runner_that_hangs_is_replaced(self):
+        self.assert_replaced_after(signal.SIGSTOP)
+
+    @mostly_waits
+    def test_a_runner_ends_with_a_parent_that_is_killed(self):
+        process, runner = self.start()
+        process.signal_group(signal.SIGKILL)
+        self.assertTrue(wait_until(lambda: not is_running(runner)))

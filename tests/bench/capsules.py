@@ -16,19 +16,21 @@ def compiled(bench, source):
     return program
 
 
-def seconds_from_save_to_verdict(bench, command, source):
-    seconds = []
+def seconds_from_save(bench, command, source):
+    """Until the verdict, and until its explanation."""
+    verdicts, explanations = [], []
     with subprocess.Popen([*command, "--watch"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as watch:
         saved = None
-        for _ in (line for line in watch.stderr if "to be saved" in line):
+        for line in watch.stderr:
             if saved is not None:
-                seconds.append(time.perf_counter() - saved)
-            if len(seconds) == bench.options.repeats:
+                (explanations if "to be saved" in line else verdicts).append(time.perf_counter() - saved)
+            if len(explanations) == bench.options.repeats:
                 break
-            saved = time.perf_counter()
-            source.touch()
+            if "to be saved" in line:
+                saved = time.perf_counter()
+                source.touch()
         watch.kill()
-    return statistics.median(seconds)
+    return statistics.median(verdicts), statistics.median(explanations)
 
 
 def rows(bench):
@@ -39,15 +41,10 @@ def rows(bench):
     nvcc = ["nvcc", "-cubin", "-lineinfo", "-arch=native", "-DEDIT=1", source, "-o", bench.folder / "edits.cubin"]
     cold, compiling = bench.medians([*attempt, "-D", "EDIT=1,3", "--rtol", "1e-6"], nvcc)
     yield "`try` from cold, two variants", "", cold, "", "4 s", cold.seconds <= 4
-    more = seconds_from_save_to_verdict(bench, [*attempt, "-D", "EDIT=1"], source) - compiling.seconds
-    yield (
-        "`try --watch`, from a save to its verdict",
-        f"{compiling} nvcc",
-        "",
-        f"{more:.2f} s more",
-        "0.3 s more",
-        more <= 0.3,
-    )
+    verdict, why = (each - compiling.seconds for each in seconds_from_save(bench, [*attempt, "-D", "EDIT=1"], source))
+    name = "`try --watch`, from a save to its verdict"
+    yield name, f"{compiling} nvcc", "", f"{verdict:.2f} s more", "0.3 s more", verdict <= 0.3
+    yield "The same, to its explanation", f"{compiling} nvcc", "", f"{why:.2f} s more", "", None
 
     large = compiled(bench, HERE / "large.cu")
     plain, lifted = bench.medians([large], [bench.warpgauge, "lift", "-k", "twice", "-f", "-o", capsule, "--", large])

@@ -1,5 +1,7 @@
 """No result changes and no launch is missed: generated programs, and CUPTI's activity records as the oracle."""
 
+import os
+
 import generated_checks
 import harness
 from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, many_launches, needs, program, script
@@ -34,3 +36,9 @@ class Accounting(GpuTest):
             with self.subTest(f"from seed {first}"):
                 command = (harness.BUILD / "tests" / "stand_in" / "generated", first, 51)
                 generated_checks.check(self, first, command, COUNTER)
+
+    @alone
+    def test_generated_programs_in_a_late_block(self):
+        plain, late = ((harness.BUILD / "tests" / "stand_in" / name, 1000, 24) for name in ("generated", "generated_late"))
+        libraries = f"{harness.BUILD}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        generated_checks.check_late(self, plain, late, COUNTER, env={"LD_LIBRARY_PATH": libraries})

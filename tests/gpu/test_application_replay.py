@@ -21,9 +21,6 @@ class ApplicationReplay(GpuTest):
     def test_is_advised_for_device_malloc(self):
         self.check_advised("heap", "malloc")
 
-    def test_is_advised_for_ipc(self):
-        self.check_advised("ipc", "IPC")
-
     @smoke
     def test_measures_device_malloc(self):
         self.check_measured("heap")

@@ -31,7 +31,7 @@ class CapsuleTest(GpuTest):
 
 class Lifting(CapsuleTest):
     def test_each_kind_of_memory_and_launch(self):
-        for kernel in ("through_globals", "through_rows", "in_clusters", "by_descriptor", "on_managed"):
+        for kernel in ("through_globals", "through_rows", "in_clusters", "by_descriptor", "on_managed", "on_pinned"):
             with self.subTest(kernel):
                 ran = self.lift(LIFTABLE, "-k", kernel)
                 self.assertEqual(ran.stdout, "195 6 6\n")
@@ -39,12 +39,6 @@ class Lifting(CapsuleTest):
 
     def test_atomics_may_differ(self):
         self.assertIn("from run to run", self.lift(LIFTABLE, "-k", "racing_sum").stderr)
-
-    @alone  # the runner faults
-    def test_pinned_memory_is_refused_and_the_program_is_unharmed(self):
-        ran = self.lift(LIFTABLE, "-k", "on_pinned", code=NOT_MEASURED)
-        self.assertEqual(ran.stdout, "195 6 6\n")
-        self.assertIn("pinned host memory", ran.stderr)
 
     def test_a_capsule_is_reported_as_its_launch_is(self):
         command, choice = program("workloads", "zoo"), ("-k", "transpose", "-c", "1")

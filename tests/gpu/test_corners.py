@@ -38,7 +38,7 @@ class Results(CornerTest):
         self.assert_statuses(self.run_mode("replay", "graph_array", *EVERY_LAUNCH), *["measured"] * 3)
 
     def test_managed_memory_behind_a_biased_pointer(self):
-        self.check_skipped("managed_biased", "k_biased", "no argument points into it")
+        self.assert_statuses(self.run_mode("replay", "managed_biased", *EVERY_LAUNCH), "measured")
 
     def test_a_node_that_the_device_updates(self):
         self.check_skipped("device_update", "k_add", "DEVICE_UPDATABLE_KERNEL_NODE")

@@ -1,5 +1,6 @@
 """Under default settings: no false pass, no hang and no lost launch."""
 
+import json
 import signal
 
 import harness
@@ -48,6 +49,18 @@ class Traces(GpuTest):
         origins = [row["origin"] for row in ran.report["ranking"] if row["kind"] == "kernel" and row["origin"]]
         self.assertIn(("aten::tril", "step"), [(origin["operator"], origin["function"]) for origin in origins])
         self.assertNotIn("RecordFunction", ran.stderr)
+
+
+class Results(GpuTest):
+    def test_a_cpu_thread_sees_no_replay(self):
+        profiled = self.profile(program("defaults", "doorbell"), "--all-launches")
+        self.assertEqual(profiled.stdout, "jobs 3\n")
+        self.assertEqual([launch["status"] for launch in profiled.launches], ["measured"] * 3)
+
+    def test_a_late_block_leaves_pinned_memory_behind_a_global_alone(self):
+        ran = harness.run(*program("defaults", "late_global_to_pinned", harness.BUILD / "lib" / "libwarpgauge.so"))
+        self.assertEqual((ran.code, ran.stdout), (0, "count 2\n"))
+        self.assertEqual([launch["status"] for launch in json.loads(ran.stderr)["launches"]], ["measured"])
 
 
 class Identities(GpuTest):

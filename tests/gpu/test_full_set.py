@@ -9,6 +9,7 @@ class FullSet(GpuTest):
         profiled = self.profile(program(name, mode), *FULL, "--all-launches", *options)
         self.assert_rounds(profiled, expected)
         self.assert_instructions_counted(profiled)
+        self.assertNotIn("second time", profiled.stderr)
         self.assertGreater(min(launch["samples"] for launch in profiled.launches), 0)
         return profiled.launches
 
@@ -29,7 +30,7 @@ class FullSet(GpuTest):
         self.check("launch_kinds", "contexts", [10, 20, 11, 21])
 
     def test_one_run(self):
-        self.check("sequences", "alternate", [10, 20, 11, 21, 12], "--no-rerun")
+        self.check("sequences", "alternate", [10, 20, 11, 21, 12])
 
     def test_skipped_first_launches(self):
         self.check("sequences", "alternate", [21, 12], "-s", "3")

@@ -26,6 +26,10 @@ class Graphs(GpuTest):
     def test_allocation_nodes(self):
         self.check("allocation", [10, 11])
 
+    def test_every_kind_of_node_in_the_runner(self):
+        profiled = self.check("on_managed", [10 + 3, 14 + 5])
+        self.assertNotIn("otherwise", str([launch["notes"] for launch in profiled.launches]))
+
     def test_launch_during_its_own_threads_capture_is_skipped(self):
         profiled = self.check("capture_here", ["skipped", 20], direct_launches=1, code=harness.NOT_MEASURED)
         self.assertIn("captured", profiled.launches[0]["problem"])

@@ -22,6 +22,9 @@ class Memory(GpuTest):
     def test_mapped_host_with_a_cpu_writer(self):
         self.assertIn("lost ticks: 0\n", self.check("mapped", [10, 11]).stdout)
 
+    def test_another_processs_memory(self):
+        self.check_every_launch(program("faults", "ipc"), [10])
+
     def test_registered_host(self):
         self.check("registered", [10, 11])
 

@@ -113,6 +113,28 @@ def test_an_earlier_allocation_that_only_a_pointer_in_memory_leads_to(on_stand_i
     assert (ran.stdout, ran.stderr) == ("[{1}] 2\n", "")
 
 
+def test_a_block_gets_pc_samples_every_time(runs):
+    runs("""
+        for _ in range(2):
+            with warpgauge.profile(set="full", metrics=COUNTERS) as report:
+                launch()
+            assert report.to_dict()["launches"][0]["samples"] > 0
+    """)
+
+
+def test_pinned_memory_behind_a_global_from_before_the_block(runs):
+    runs("""
+        pinned, address = c_void_p(), c_uint64()
+        driver.cuMemAllocHost_v2(byref(pinned), c_size_t(8))
+        driver.cuModuleGetGlobal_v2(byref(address), byref(c_size_t()), module, b"calls")
+        driver.cuMemcpyHtoD_v2(address, byref(pinned), c_size_t(8))
+        launch("through_global")
+        with warpgauge.profile(metrics=COUNTERS) as report:
+            launch("through_global")
+        assert (loaded(report), c_uint64.from_address(pinned.value).value) == ([{1}], 2)
+    """)
+
+
 def test_any_thread_may_measure(runs):
     runs("""
         seen = []

@@ -123,6 +123,27 @@ void allocation() {
   print_cells(cells);
 }
 
+// CPU threads can see the cells, so the runner must take every kind of node.
+void on_managed() {
+  Cell* cells = nullptr;
+  unsigned char* from_host = nullptr;
+  CHECK(cudaMallocManaged(&cells, cell_bytes));
+  CHECK(cudaMallocHost(&from_host, 4));
+  set_cells(cells, 10);
+  *from_host = 3;
+  const cudaGraph_t graph = capture([&](cudaStream_t stream) {
+    unsigned char* bonus = nullptr;
+    CHECK(cudaMallocAsync(&bonus, 4, stream));
+    CHECK(cudaMemcpyAsync(bonus, from_host, 4, cudaMemcpyHostToDevice, stream));
+    step_with_bonus<<<blocks, block_size, 0, stream>>>(cells, bonus);
+    CHECK(cudaMemsetAsync(bonus, 5, 4, stream));
+    step_with_bonus<<<blocks, block_size, 0, stream>>>(cells, bonus);
+    CHECK(cudaFreeAsync(bonus, stream));
+  });
+  launch(instantiate(graph));
+  print_cells(cells);
+}
+
 // Synchronising the device during the other thread's capture would invalidate it.
 void capture_elsewhere() {
   Cell* direct = new_cells(10);
@@ -168,6 +189,7 @@ int main(int argc, char** argv) {
                    {"update", update},
                    {"copies", copies},
                    {"allocation", allocation},
+                   {"on_managed", on_managed},
                    {"capture_elsewhere", capture_elsewhere},
                    {"capture_here", capture_here}});
 }

@@ -1,4 +1,4 @@
-// One kernel of each kind that a capsule must hold, and some that it must refuse.
+// One kernel of each kind that a capsule must hold.
 
 #include <cuda.h>
 

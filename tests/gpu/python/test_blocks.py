@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 
 import cupy
 import pytest
@@ -120,10 +121,20 @@ def test_another_thread_and_an_exception():
     assert (reports[0].launches[0].verdict, value_of(x)) == ("memory-bound", before + 2)
 
 
-def test_pc_samples_are_missing_with_the_reason():
-    with pytest.warns(warpgauge.MeasureWarning, match="no-samples"), warpgauge.profile(set="full") as report:
-        x.add_(1)
-    assert report.launches[0].metrics["headroom"] >= 1
+@pytest.mark.filterwarnings("error")
+def test_a_block_gets_pc_samples():
+    with warpgauge.profile(set="full") as report:
+        triton_add_one[(1 << 14,)](y, 1024)
+    assert report.to_dict()["launches"][0]["samples"] > 1000
+
+
+def test_a_closed_kernel_gets_one_pass_and_the_way_to_more():
+    matrix = torch.ones(2048, 2048, device="cuda")
+    matrix @ matrix
+    with pytest.warns(warpgauge.MeasureWarning, match=r"one pass.*attach\(\)"), warpgauge.profile() as report:
+        product = matrix @ matrix
+    (launch,) = report.launches
+    assert value_of(product) == 2048 and 1e5 < launch.metrics["duration"] < 2e6 and launch.metrics["pipe.fma"] > 0.2
 
 
 def test_results_are_saved_compared_and_digested(tmp_path):
@@ -141,7 +152,7 @@ def test_triage_names_operators():
     matrix = torch.ones(2048, 2048, device="cuda")
     matrix @ matrix
     for _ in range(2):
-        with warpgauge.triage() as report:
+        with pytest.warns(warpgauge.MeasureWarning, match="one pass"), warpgauge.triage() as report:
             for _ in range(3):
                 matrix.t().contiguous() @ matrix
         print(report)
@@ -163,6 +174,15 @@ def test_a_sweep_names_the_winner():
     result = warpgauge.sweep(lambda block: triton_add_one[((1 << 24) // block,)](y, block), [32, 1000, 1024])
     assert [trial.setting for trial in result.trials] == [1024, 32, 1000]
     assert result.rows()[1]["why"].startswith("+") and result.trials[2].error is not None
+
+
+def test_the_runner_gives_its_memory_back():
+    with warpgauge.profile(metrics="duration"):
+        x.add_(1)
+    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
+    warm = int(subprocess.check_output(query).split()[0])
+    time.sleep(6)
+    assert int(subprocess.check_output(query).split()[0]) < warm - 200
 
 
 def test_between_blocks_the_counters_are_free_and_the_clash_with_torch_is_explained():

@@ -117,9 +117,10 @@ struct Kernel {
   Launch record;
   std::vector<Address> roots;       // every word of its arguments, then the addresses of its module's globals
   std::size_t argument_words = 0;   // how many of them are arguments
-  std::vector<Address> lone_words;  // the arguments that are 8 bytes long
-  std::string hazard;               // why it must not be replayed, if so
-  bool awaits_module = false;       // it was loaded before we followed the program, and CUPTI shows it only in a launch
+  std::vector<Address> lone_words;  // this and the next: see Roots
+  bool may_be_pageable = false;
+  std::string hazard;          // why it must not be replayed, if so
+  bool awaits_module = false;  // it was loaded before we followed the program, and CUPTI shows it only in a launch
 };
 
 // Work is queued in order; calls that return data wait for it. Any call may throw DeviceError.

@@ -83,14 +83,20 @@ void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessReco
 }
 
 // Removes the profiler's own work from a trace. Replays run on the same streams as the warpgauge_* helper kernels, so
-// drop everything on those streams.
+// drop everything on those streams. A counter pass around a launch of the program's adds CUPTI's kernel WaitNs.
 void drop_our_launches(Trace& trace) {
+  std::vector<bool> is_cuptis;
+  is_cuptis.reserve(trace.kernels.size());
+  for (const KernelShape& kernel : trace.kernels) is_cuptis.push_back(KernelName(kernel.mangled).function == "WaitNs");
   std::set<std::uint32_t> ours;
   for (const Event& event : trace.events) {
     if (event.kind == EventKind::kernel && trace.kernels[event.subject].mangled.starts_with("warpgauge_"))
       ours.insert(event.track);
   }
-  std::erase_if(trace.events, [&ours](const Event& event) { return event.is_on_gpu() && ours.contains(event.track); });
+  std::erase_if(trace.events, [&](const Event& event) {
+    return (event.is_on_gpu() && ours.contains(event.track)) ||
+           (event.kind == EventKind::kernel && is_cuptis[event.subject]);
+  });
 }
 
 class SecondRun {

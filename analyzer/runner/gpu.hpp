@@ -25,6 +25,9 @@ struct Gpu {
   CUdevice device = 0;
   CUcontext context = nullptr;
   ProcessState process;
+  // Sorted. None is ever freed: the driver would keep its addresses, and refuse a later wish that overlaps them in
+  // part.
+  std::vector<Span> reservations;
 };
 
 // A loaded cubin.

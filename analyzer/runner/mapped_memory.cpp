@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/scope_exit.hpp"
+#include "collect/cupti/tracking/earlier_memory.hpp"
 
 namespace warpgauge {
 namespace {
@@ -34,38 +35,41 @@ void MappedMemory::require_free(const std::vector<ByteRange>& allocations) {
   }
 }
 
-MappedMemory::MappedMemory(const Gpu& gpu, const std::vector<ByteRange>& allocations,
-                           const std::vector<ByteRange>& pinned)
-    : device_(gpu.device), on_host_(rounded_out(pinned, mapping_page)) {
+MappedMemory::MappedMemory(Gpu& gpu, const std::vector<ByteRange>& allocations, const std::vector<ByteRange>& pinned)
+    : gpu_(gpu), on_host_(rounded_out(pinned, mapping_page)) {
   std::vector<ByteRange> others = allocations;
   std::erase_if(others, [&pinned](ByteRange allocation) { return contains(pinned, allocation); });
   on_device_ = rounded_out(others, mapping_page);
-  for (const auto& [base, size] : rounded_out(allocations, reservation_grain)) {
+  std::vector<Span> wanted;
+  for (const auto& [base, size] : rounded_out(allocations, reservation_grain)) wanted.push_back({base, size});
+  for (const Span span : without(wanted, gpu.reservations)) {
     CUdeviceptr reserved = 0;
-    CU_CALL(cuMemAddressReserve, &reserved, size, 0, base, 0);
-    reserved_.push_back({reserved, size});
-    if (reserved == base) continue;
-    debug_log("asked for ", size, " bytes at 0x", hex_text(base), ", and got 0x", hex_text(reserved));
-    throw NeedsNewProcess(addresses_taken);
+    CU_CALL(cuMemAddressReserve, &reserved, span.size, 0, span.base, 0);
+    if (reserved != span.base) {
+      debug_log("asked for ", span.size, " bytes at 0x", hex_text(span.base), ", and got 0x", hex_text(reserved));
+      throw NeedsNewProcess(addresses_taken);
+    }
+    gpu.reservations.insert(std::upper_bound(gpu.reservations.begin(), gpu.reservations.end(), span), span);
   }
-}
-
-MappedMemory::~MappedMemory() {
-  unmap();
-  log_failure([this] {
-    for (const ByteRange range : reserved_) CU_CALL(cuMemAddressFree, range.base, range.size);
-  });
 }
 
 void MappedMemory::map() {
   if (!mapped_.empty()) return;
-  for (const ByteRange pages : on_device_) map(pages, {CU_MEM_LOCATION_TYPE_DEVICE, device_});
+  for (const ByteRange pages : on_device_) map(pages, {CU_MEM_LOCATION_TYPE_DEVICE, gpu_.device});
   int node = 0;
-  if (!on_host_.empty()) CU_CALL(cuDeviceGetAttribute, &node, CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID, device_);
+  if (!on_host_.empty()) CU_CALL(cuDeviceGetAttribute, &node, CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID, gpu_.device);
   for (const ByteRange pages : on_host_) map(pages, {CU_MEM_LOCATION_TYPE_HOST_NUMA, std::max(node, 0)});
 }
 
 void MappedMemory::map(ByteRange pages, CUmemLocation location) {
+  for (const Span reservation : gpu_.reservations) {
+    const Address start = std::max(pages.base, reservation.base);
+    const Address end = std::min(pages.end(), reservation.end());
+    if (start < end) map_in_one_reservation({start, end - start}, location);
+  }
+}
+
+void MappedMemory::map_in_one_reservation(ByteRange pages, CUmemLocation location) {
   CUmemAllocationProp properties{};
   properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location = location;
@@ -78,7 +82,7 @@ void MappedMemory::map(ByteRange pages, CUmemLocation location) {
   const ScopeExit release([handle] { CU_TRY(cuMemRelease, handle); });  // the mapping keeps it alive
   CU_CALL(cuMemMap, pages.base, pages.size, 0, handle, 0);
   mapped_.push_back(pages);
-  const CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, device_}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  const CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, gpu_.device}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   CU_CALL(cuMemSetAccess, pages.base, pages.size, &access, 1);
 }
 

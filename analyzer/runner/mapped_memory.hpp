@@ -13,10 +13,10 @@ std::vector<ByteRange> rounded_out(std::vector<ByteRange> ranges, std::uint64_t 
 class MappedMemory {
  public:
   // Reserves the addresses. `pinned` are those of the allocations that are host memory. Throws NeedsNewProcess.
-  MappedMemory(const Gpu& gpu, const std::vector<ByteRange>& allocations, const std::vector<ByteRange>& pinned);
+  MappedMemory(Gpu& gpu, const std::vector<ByteRange>& allocations, const std::vector<ByteRange>& pinned);
   MappedMemory(const MappedMemory&) = delete;
   MappedMemory& operator=(const MappedMemory&) = delete;
-  ~MappedMemory();
+  ~MappedMemory() { unmap(); }
 
   // Throws NeedsNewProcess, and spares a start of CUDA if it is called before that.
   static void require_free(const std::vector<ByteRange>& allocations);
@@ -27,9 +27,10 @@ class MappedMemory {
 
  private:
   void map(ByteRange pages, CUmemLocation location);
+  void map_in_one_reservation(ByteRange pages, CUmemLocation location);
 
-  CUdevice device_;
-  std::vector<ByteRange> on_device_, on_host_, reserved_, mapped_;
+  Gpu& gpu_;
+  std::vector<ByteRange> on_device_, on_host_, mapped_;
 };
 
 }  // namespace warpgauge

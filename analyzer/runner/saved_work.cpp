@@ -146,9 +146,10 @@ class WorkRun {
     device_.copy(kernel.copies);
     const std::vector<Fingerprint> before = device_.fingerprint(kernel.chunks);
     if (record && others_wrote_) {
-      record->notes.push_back({NoteCode::cpu_writes,
-                               "Managed, pinned or shared memory ended otherwise in the replay than in the program, as "
-                               "when a CPU thread writes it too. The program kept its own result."});
+      record->notes.push_back(
+          {NoteCode::cpu_writes,
+           "Its replay left other values in managed, pinned or shared memory than the program's launch did, as "
+           "when a CPU thread writes there too. The program kept its own result."});
     }
     record ? measuring_.launch(kernel.call, *record, kernel.globals) : kernel.call.launch(device_.stream());
     const std::vector<Fingerprint> after = device_.fingerprint(kernel.chunks);

@@ -43,7 +43,8 @@ def _after_attaching() -> None:
 def attach() -> None:
     """Starts to follow this process's CUDA calls and NVTX ranges, for the rest of its life.
 
-    A block does that too. Call this earlier for CUDA graphs, or a first NVTX range, from before the block.
+    A block does that too. Call this before CUDA starts for all figures of cuBLAS and cuDNN kernels, and for CUDA
+    graphs or a first NVTX range from before the block.
     """
     _name_wheels()
     _core.attach()

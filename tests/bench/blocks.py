@@ -37,7 +37,7 @@ def megabytes():
 
 launch_before = min(launch_time() for _ in range(3))
 result = {"first": block()}
-for name, options in {"default": {}, "basic": {"set": "basic"}}.items():
+for name, options in {"default": {}, "basic": {"set": "basic"}, "headroom": {"metrics": "headroom"}}.items():
     result[name] = statistics.median(block(**options) for _ in range(5))
 result["between"] = min(launch_time() for _ in range(3)) - launch_before
 count = int(sys.argv[1])

@@ -125,6 +125,7 @@ def blocks(bench):
     found = json.loads(bench.read("stdout"))
     yield "The first block of a process", "", f"{found['first']:.2f} s", "", "", None
     yield 'A later one, `set="basic"`', "", f"{found['basic']:.2f} s", "", "0.15 s", found["basic"] <= 0.15
+    yield 'A later one, `metrics="headroom"`', "", f"{found['headroom']:.2f} s", "", "", None
     yield "A later one, the default sections", "", f"{found['default']:.2f} s", "", "0.45 s", found["default"] <= 0.45
     yield "A launch between blocks", "", "", f"{found['between'] * 1e6:.1f} us more", "", None
     times = f"{found['early']:.3f} s at first, {found['late']:.3f} s at last"

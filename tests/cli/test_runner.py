@@ -58,6 +58,11 @@ class ExposedMemory(StandInTest):
             self.assertEqual(codes(report), [code] * 5)
             self.assertRegex(report["launches"][0]["problem"], "pinned host memory.* --replay-mode application")
 
+    def test_ordinary_host_memory_behind_a_structure_is_not_replayed_in_place(self):
+        profiled = self.profile("pageable", *EVERY_LAUNCH, code=harness.NOT_MEASURED, STAND_IN_PAGEABLE=1)
+        self.assertEqual(profiled.stdout, "11\n")
+        self.assertRegex(profiled.launches[0]["problem"], "ordinary host memory.*--replay-mode application")
+
     def test_a_closed_kernel_is_never_copied_and_gets_one_pass_of_its_own_launch(self):
         library = self.folder / "libcublas.so.13"
         shutil.copy(harness.BUILD / "tests" / "stand_in" / "liblibrary.so", library)

@@ -28,7 +28,7 @@ class Graphs(GpuTest):
 
     def test_every_kind_of_node_in_the_runner(self):
         profiled = self.check("on_managed", [10 + 3, 14 + 5])
-        self.assertNotIn("otherwise", str([launch["notes"] for launch in profiled.launches]))
+        self.assertNotIn("other values", str([launch["notes"] for launch in profiled.launches]))
 
     def test_launch_during_its_own_threads_capture_is_skipped(self):
         profiled = self.check("capture_here", ["skipped", 20], direct_launches=1, code=harness.NOT_MEASURED)

@@ -88,6 +88,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
       {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 65536},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, setting("STAND_IN_EXCLUSIVE").empty() ? 0 : CU_COMPUTEMODE_EXCLUSIVE_PROCESS},
+      {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, setting("STAND_IN_PAGEABLE").empty() ? 0 : 1},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1000000}};
   *value = facts.contains(attribute) ? facts.at(attribute) : 0;
   return CUDA_SUCCESS;

@@ -40,7 +40,7 @@ CUresult launch(CUfunction function, unsigned blocks, unsigned threads, CUstream
   if (threads == 0 || (parameters == nullptr && !function->parameter_sizes.empty())) return CUDA_ERROR_INVALID_VALUE;
   CUgraphNode_st kernel{function, blocks, threads, std::vector<std::uint64_t>(function->parameter_sizes.size())};
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i)
-    std::memcpy(&kernel.arguments[i], parameters[i], function->parameter_sizes[i]);
+    std::memcpy(&kernel.arguments[i], parameters[i], std::min(function->parameter_sizes[i], sizeof(std::uint64_t)));
   const auto capture = the<Captures>().find(stream);
   if (capture == the<Captures>().end()) {
     run(kernel, stream);

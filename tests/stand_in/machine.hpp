@@ -12,6 +12,7 @@
 //   STAND_IN_CUPTI=12       CUPTI behaves as that release
 //   STAND_IN_FULL=1         cuMemCreate finds no room
 //   STAND_IN_EXCLUSIVE=1    the GPU is in exclusive mode
+//   STAND_IN_PAGEABLE=1     kernels may use ordinary host memory
 //   STAND_IN_AMPERE=1       the GPU has compute capability 8.0
 //   STAND_IN_WSL=1          CUPTI reads the clock that it does on WSL
 //   STAND_IN_UNFINISHED=N   the Nth kernel never ends, as far as its activity record tells

@@ -140,7 +140,7 @@ CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
 
 CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t alignment, CUdeviceptr wanted,
                              unsigned long long flags) {
-  if (wanted == 0) return CUDA_ERROR_NOT_SUPPORTED;  // the collector would map one page many times
+  if (wanted >> 40U == 0x41) return CUDA_ERROR_NOT_SUPPORTED;  // the collector would map one page many times
   const cuMemAddressReserve_params params{address, size, alignment, wanted, flags};
   WITH_CALLBACKS(params, nullptr, {
     *address = reinterpret_cast<CUdeviceptr>(mmap(reinterpret_cast<void*>(wanted), size, PROT_READ | PROT_WRITE,

@@ -33,7 +33,15 @@ TEST_CASE_METHOD(Rig, "A write to managed memory behind a biased pointer is not 
   if (is_a_whole_parameter) biased->lone_words = biased->roots;
   launch(biased);
   CHECK(gpu.peek(x) == 8);
-  CHECK(counter() == (is_a_whole_parameter ? 7 : -1));
+  CHECK((gpu.kernels_run == 1 && runner.commands.size() == 1));
+  CHECK(counter() == (is_a_whole_parameter ? 7 : 0));  // only then does the runner get the memory
+}
+
+TEST_CASE_METHOD(Rig, "A write to shared memory behind a disguised pointer is not replayed in place") {
+  const Address x = gpu.add_region({7}, MemoryKind::shared);
+  const Address table = gpu.add_region({~x});
+  launch(kernel({table}, [&] { gpu.store(~gpu.peek(table), gpu.load(x) + 1); }));
+  CHECK((gpu.peek(x) == 8 && gpu.kernels_run == 1 && runner.commands.size() == 1));
 }
 
 TEST_CASE_METHOD(Rig, "Writes on both sides of a chunk boundary are restored") {

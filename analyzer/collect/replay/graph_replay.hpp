@@ -22,8 +22,9 @@ struct GraphRun {
 
   std::vector<Step> steps;
   std::vector<Address> roots, lone_words, sources;  // see Roots
-  bool writes_host = false;                         // by a copy or a host function, which no step repeats
-  std::string hazard;                               // why it cannot be run step by step, if so
+  HostWatch::Scope watch = HostWatch::Scope::all;
+  bool may_be_pageable = false;
+  std::string hazard;  // why it cannot be run step by step, if so
 };
 
 // CUPTI cannot measure a graph's nodes. So the program's own graph launch runs untouched; then memory is rewound, the

@@ -54,7 +54,11 @@ void KernelReplay::save() {
   if (device.is_fully_tracked() || !kernel.record.is_closed()) {
     current_.checkpoint = std::make_shared<Checkpoint>(
         device, store_,
-        Roots{.words = kernel.roots, .lone_words = kernel.lone_words, .are_complete = !kernel.awaits_module});
+        Roots{.words = kernel.roots,
+              .lone_words = kernel.lone_words,
+              .are_complete = !kernel.awaits_module,
+              .watch = kernel.record.is_closed() ? HostWatch::Scope::likely : HostWatch::Scope::all,
+              .may_be_pageable = kernel.may_be_pageable});
     why_not_in_place = current_.checkpoint->needs_runner;
   }
   if (kernel.record.pointers.empty()) {

@@ -74,6 +74,8 @@ Checkpoint::Checkpoint(Device& device, ChunkStore& store, const Roots& roots)
     self_contained = self_contained && region.kind == MemoryKind::device;
     reached.insert(region.span.base);
   }
+  if (roots.may_be_pageable)
+    needs_runner = cannot_replay("A structure among its arguments may point to ordinary host memory");
   if (!device.is_fully_tracked() && !needs_runner) needs_runner = came_late();
   for (const Address source : needs_runner ? roots.sources : std::vector<Address>()) {
     const Region* region = region_at(regions, source);
@@ -89,7 +91,7 @@ Checkpoint::Checkpoint(Device& device, ChunkStore& store, const Roots& roots)
   store.save(before, save_all ? all : chunks_by_priority(reach, before.chunks));
   self_contained =
       self_contained && std::all_of(all.begin(), all.end(), [this](std::size_t i) { return before.holds(i); });
-  if (!needs_runner) unreached.emplace(device, regions, reach, roots.words, !roots.writes_host);
+  if (!needs_runner) unreached.emplace(device, regions, roots.words, roots.watch);
   std::vector<Region> not_private;
   for (const auto& [region, ignored] : needs_runner ? reach : std::vector<Reached>()) {
     if (region.kind != MemoryKind::device) not_private.push_back(region);
@@ -113,7 +115,10 @@ void Checkpoint::add_globals(Device& device, std::span<const Address> globals) {
 
 void Checkpoint::close(Device& device) {
   exposed->close(device);
-  if (unreached) unreached->close();
+  if (const std::optional<Address> changed = unreached ? unreached->close() : std::nullopt) {
+    needs_runner = cannot_replay(concat("Managed, pinned or shared memory at 0x", hex_text(*changed),
+                                        ", into which no pointer leads, changed during its launch"));
+  }
   after = device.fingerprint(before.chunks);
   for (std::size_t i = 0; i < after.size(); ++i) {
     if (after[i] == before.prints[i]) continue;

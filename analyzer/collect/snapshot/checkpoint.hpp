@@ -14,10 +14,11 @@ namespace warpgauge {
 // What is known before a launch about the memory that it uses.
 struct Roots {
   std::span<const Address> words;     // any of which may be a pointer
-  std::vector<Address> lone_words{};  // those that are a whole parameter of 8 bytes
+  std::vector<Address> lone_words{};  // those that are no stale padding
   std::vector<Address> sources{};     // of a graph's copies, which only read there
   bool are_complete = true;           // otherwise the kernel's globals are missing
-  bool writes_host = false;           // a graph's copy or host function changes pinned memory
+  HostWatch::Scope watch = HostWatch::Scope::all;
+  bool may_be_pageable = false;  // a word may point to ordinary host memory, which this system lets kernels use
 };
 
 // Memory as it was before a launch of the program's, and what that launch changed. It only reads the program's memory.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -7,23 +8,27 @@
 
 namespace warpgauge {
 
-// Notices a launch's writes to managed or mapped memory that no pointer was found to, as behind a biased pointer.
-// That memory is not saved, so such a launch must not be replayed.
+// Notices a launch's writes to managed, pinned or shared memory that no pointer was found to, as behind a disguised
+// pointer. Such a launch must not be replayed in place.
 class HostWatch {
  public:
+  // CPU threads and other processes write pinned and shared memory all the time, which looks the same.
+  enum class Scope {
+    managed,
+    likely,  // also the pinned memory that an index could lead to
+    all,     // also the rest, as far as that is quick to read
+  };
   // With the device idle, before the launch.
-  HostWatch(Device& device, const std::vector<Region>& regions, const std::vector<Reached>& reach,
-            std::span<const Address> roots, bool watch_pinned);
-  // With the device idle, after the launch. Throws Skip if any of it has changed.
-  void close();
+  HostWatch(Device& device, const std::vector<Region>& regions, std::span<const Address> roots, Scope scope);
+  // With the device idle, after the launch. Returns the address of a chunk that has changed.
+  std::optional<Address> close();
 
  private:
-  std::size_t hash_of(Span chunk);
+  std::vector<Fingerprint> read();
 
   Device& device_;
-  std::vector<Span> chunks_;
-  std::vector<std::size_t> hashes_;
-  std::vector<char> bytes_;
+  std::vector<Span> managed_, others_;
+  std::vector<Fingerprint> before_;
 };
 
 }  // namespace warpgauge

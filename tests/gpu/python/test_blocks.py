@@ -176,6 +176,17 @@ def test_a_sweep_names_the_winner():
     assert result.rows()[1]["why"].startswith("+") and result.trials[2].error is not None
 
 
+def test_allocations_that_grow_over_earlier_ones():
+    torch.cuda.empty_cache()
+    for mebibytes in (30, 70, 200):
+        grown = torch.zeros(mebibytes << 18, device="cuda")
+        with warpgauge.profile(metrics="dram.bytes_read", all_launches=True) as report:
+            grown.add_(1), grown.add_(1)
+        assert value_of(grown) == 2
+        for launch in report.launches:
+            assert launch.metrics["dram.bytes_read"] == pytest.approx(mebibytes << 20, rel=0.1)
+
+
 def test_the_runner_gives_its_memory_back():
     with warpgauge.profile(metrics="duration"):
         x.add_(1)

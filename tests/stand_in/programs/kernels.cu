@@ -29,3 +29,9 @@ extern "C" __global__ void through_global(Word* copy) { *copy = ++*reinterpret_c
 
 // The stand-in gives it another result in each process, as if it read something that cannot be copied.
 extern "C" __global__ void read_pid(Word* cell) { *cell = 1; }
+
+struct View {
+  Word* cell;
+  Word size;
+};
+extern "C" __global__ void through_structure(View view) { ++*view.cell; }

@@ -89,6 +89,14 @@ void pinned(const Gpu& gpu) {
   std::printf("%s\n", wait(nullptr) < 0 ? "no child" : "a child");
 }
 
+void pageable(const Gpu& gpu) {
+  Word cell = 10;
+  std::array<Word, 2> view{reinterpret_cast<Word>(&cell), 1};
+  void* argument = view.data();
+  MUST(cuLaunchKernel(gpu.kernel("through_structure"), 1, 1, 1, 1, 1, 1, 0, nullptr, &argument, nullptr));
+  std::printf("%llu\n", cell);
+}
+
 void graph(const Gpu& gpu) {
   const CUdeviceptr cell = count_up(gpu, 2);
   MUST(cuGraphLaunch(two_increments(gpu, cell), nullptr));
@@ -266,6 +274,7 @@ int main(int argc, char** argv) {
       {"to-lift", to_lift},
       {"borrows-a-range", borrows_a_range},
       {"graph", graph},
+      {"pageable", pageable},
       {"pinned", pinned},
       {"contexts", contexts},
       {"threads", threads},

@@ -48,7 +48,7 @@ void RunnerClient::measure_all(Attempts attempts) {
   constexpr int most_crashes = 2;
   int futile_starts = 0;
   int crashes = 0;
-  for (std::size_t left = attempts.size(); send(attempts), !attempts.empty();) {
+  for (std::size_t left = attempts.size(); send(attempts);) {
     const RunnerEvent end = follow(attempts);
     if (end.kind != Kind::done) session_.runner.stop();
     if (end.kind == Kind::no_room) throw Skip({ProblemCode::no_room, end.outcome.detail, ""});
@@ -63,8 +63,8 @@ void RunnerClient::measure_all(Attempts attempts) {
   }
 }
 
-// Jobs that cannot be sent get their failure, and leave the list. Nothing is sent if none is left.
-void RunnerClient::send(Attempts& attempts) {
+// Jobs that cannot be sent get their failure, and leave the list. False if none is left.
+bool RunnerClient::send(Attempts& attempts) {
   message::MeasureWork command{session_.request, device_.uuid, session_.budget.spent()};
   std::set<Span> buffers;
   std::erase_if(attempts, [&](const Attempt& attempt) {
@@ -76,7 +76,7 @@ void RunnerClient::send(Attempts& attempts) {
     }
     return attempt.job->failure.has_value();
   });
-  if (attempts.empty()) return;
+  if (attempts.empty()) return false;
   session_.reporter.send(message::Progress{"handing launches to the runner"});
   for (const Span buffer : buffers) command.buffers.push_back(shared_with_runner(buffer));
   WarmRunner::State& runner = session_.runner.start();
@@ -88,6 +88,7 @@ void RunnerClient::send(Attempts& attempts) {
   }
   runner.has_context = true;
   runner.process.send(std::move(command));
+  return true;
 }
 
 void RunnerClient::reject(Attempt& attempt, const std::string& why) {

@@ -33,7 +33,7 @@ class RunnerClient final : public Runner {
   using Attempts = std::vector<Attempt>;
 
   void measure_all(Attempts attempts);
-  void send(Attempts& attempts);
+  bool send(Attempts& attempts);
   // Returns the event that ended the command.
   message::RunnerEvent follow(Attempts& attempts);
   void pass_on(Message& message, const Attempts& attempts);

@@ -202,12 +202,15 @@ std::string CudaKernel::hazard_of_pointer(Address pointer) const {
   if (CU_TRY(cuPointerGetAttribute, &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer) == CUDA_SUCCESS && type != 0) {
     return "An argument points to memory of a kind that is not tracked.";
   }
+  return is_pageable(pointer) ? "An argument points to ordinary host memory, whose extent is unknown." : "";
+}
+
+bool CudaKernel::is_pageable(Address pointer) const {
+  // Low addresses are left out: they are far more likely to be sizes.
+  if (pointer >> 40U == 0 || process_.memory.find(pointer) || device_.owns(pointer)) return false;
   int pageable = 0;
   CU_CALL(cuDeviceGetAttribute, &pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device_.ordinal());
-  // Low addresses are left out: they are far more likely to be sizes.
-  return pageable != 0 && pointer >> 40U != 0 && is_readable_on_host(pointer)
-             ? "An argument points to ordinary host memory, whose extent is unknown."
-             : "";
+  return pageable != 0 && is_readable_on_host(pointer);
 }
 
 bool CudaKernel::calls_printf() const { return contains(process_.modules.externals_of(record.mangled), "vprintf"); }
@@ -237,12 +240,19 @@ void CudaKernel::find_roots(IfUnseen choice) {
   }
   if (process_.modules.uses_heap(record.mangled))
     hazard = "It uses the device malloc heap, which kernel replay cannot restore.";
-  // Only whole parameters are judged: the padding of a structure can hold any stale pointer.
+  // The padding of a structure can hold any stale pointer, and that of a library's mostly does. So a word in a
+  // structure is no hazard, but at most a reason to use the runner.
+  const bool is_a_librarys = record.is_closed() || is_library_kernel(record.library, KernelName(record.mangled));
   lone_words.clear();
   for (const Span parameter : call.parameters) {
-    if (parameter.size != sizeof(Address) || parameter.end() > call.arguments.size()) continue;
-    lone_words.push_back(word_at(call.arguments, parameter.base));
-    if (hazard.empty()) hazard = hazard_of_pointer(lone_words.back());
+    const bool is_one_word = parameter.size == sizeof(Address);
+    const std::uint64_t end =
+        is_one_word || !is_a_librarys ? std::min<std::uint64_t>(parameter.end(), call.arguments.size()) : 0;
+    for (std::uint64_t at = parameter.base; at + sizeof(Address) <= end; at += sizeof(Address)) {
+      const Address word = lone_words.emplace_back(word_at(call.arguments, at));
+      if (is_one_word && hazard.empty()) hazard = hazard_of_pointer(word);
+      may_be_pageable = may_be_pageable || (!is_one_word && is_pageable(word));
+    }
   }
   const Note note{NoteCode::prints,
                   "It calls printf. What its replays print is hidden where possible, but the output may repeat."};

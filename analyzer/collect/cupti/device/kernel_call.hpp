@@ -62,6 +62,7 @@ class CudaKernel final : public Kernel {
  private:
   void read_facts();
   [[nodiscard]] bool calls_printf() const;
+  [[nodiscard]] bool is_pageable(Address pointer) const;
   [[nodiscard]] std::string hazard_of_pointer(Address pointer) const;
 
   CudaDevice& device_;

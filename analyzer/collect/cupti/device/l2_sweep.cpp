@@ -10,6 +10,8 @@ constexpr std::uint64_t page = std::uint64_t{2} << 20U;  // the least that can b
 // sweep, and push out the rest of the page.
 constexpr std::uint64_t row_bytes = page / 8;
 constexpr std::uint64_t eighths_in_rows = 4;
+// Left to itself, the driver would choose the addresses that it gives to a program's pools, which the runner needs.
+constexpr Address far_from_programs = Address{0x41} << 40U;
 
 }  // namespace
 
@@ -28,7 +30,7 @@ L2Sweep::L2Sweep(int device, Span source) : source_(source) {
     CUmemGenericAllocationHandle memory = 0;
     CU_CALL(cuMemCreate, &memory, page, &properties, 0);
     const ScopeExit release([memory] { CU_TRY(cuMemRelease, memory); });  // the mappings keep it alive
-    CU_CALL(cuMemAddressReserve, &sink_, source.size, 0, 0, 0);
+    CU_CALL(cuMemAddressReserve, &sink_, source.size, 0, far_from_programs, 0);
     for (; mapped_ < source.size; mapped_ += page) CU_CALL(cuMemMap, sink_ + mapped_, page, 0, memory, 0);
     const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     CU_CALL(cuMemSetAccess, sink_, source.size, &access, 1);

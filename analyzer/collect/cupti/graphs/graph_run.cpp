@@ -19,7 +19,7 @@ class CudaGraphRun final : public GraphRun {
     hazard = graph.hazard;
     graph.visit([&](const Node& node) {
       if (node.kernel) add_kernel(node, selected);
-      if (node.type == CU_GRAPH_NODE_TYPE_HOST) writes_host = true;
+      if (node.type == CU_GRAPH_NODE_TYPE_HOST) note_write_to_host();
       if (node.type == CU_GRAPH_NODE_TYPE_MEMCPY) add_copy(node.copy);
       if (node.type == CU_GRAPH_NODE_TYPE_MEMSET) add_fill(node.fill);
       if (node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) allocations_.push_back(node.memory);
@@ -37,6 +37,8 @@ class CudaGraphRun final : public GraphRun {
       outside.find_roots();
       append(roots, outside.roots);
       append(lone_words, outside.lone_words);
+      may_be_pageable = may_be_pageable || outside.may_be_pageable;
+      if (outside.record.is_closed()) watch = std::min(watch, HostWatch::Scope::likely);
       if (!outside.hazard.empty() && hazard.empty())
         hazard = concat("Of its kernel ", KernelName(kernel->record.mangled).brief, ": ", outside.hazard);
     }
@@ -84,6 +86,8 @@ class CudaGraphRun final : public GraphRun {
   }
 
  private:
+  void note_write_to_host() { watch = HostWatch::Scope::managed; }
+
   template <class Parameters>
   void describe_next_step(SavedWork::Step::Kind kind, const Parameters& parameters) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(&parameters);
@@ -114,7 +118,7 @@ class CudaGraphRun final : public GraphRun {
     const auto found = process_.memory.find(address);
     const bool on_host = !found || found->second.origin == MemoryMap::Origin::pinned;
     if (!on_host) roots.push_back(address);
-    writes_host = writes_host || on_host;
+    if (on_host) note_write_to_host();
     return !on_host;
   }
 
@@ -129,8 +133,7 @@ class CudaGraphRun final : public GraphRun {
 
   void add_copy(const CUDA_MEMCPY3D& params) {
     if (params.dstMemoryType == CU_MEMORYTYPE_HOST) {
-      writes_host = true;
-      return;
+      return note_write_to_host();
     }
     if (params.dstMemoryType == CU_MEMORYTYPE_ARRAY && !process_.memory.mark_writable(params.dstArray))
       hazard = "It copies to an array that is not tracked.";

@@ -95,16 +95,18 @@ void add_mappings(Hooks& hooks, ProcessState& process) {
 }
 
 void add_host_memory(Hooks& hooks, MemoryMap& memory) {
-  const auto pin = [&memory](void* host, std::size_t size, CUcontext context) {
+  const auto pin = [&memory](void* host, std::size_t size, CUcontext context, const char* description = "") {
     CUdeviceptr address = 0;
     if (CU_TRY(cuMemHostGetDevicePointer, &address, host, 0) != CUDA_SUCCESS) address = reinterpret_cast<Address>(host);
-    memory.add(address, {size, Origin::pinned, context, reinterpret_cast<std::uint64_t>(host)});
+    memory.add(address, {size, Origin::pinned, context, reinterpret_cast<std::uint64_t>(host), description});
   };
   const auto allocated = [pin](const auto& p, const Call& call) { pin(*p.pp, p.bytesize, call.context); };
   after<cuMemAllocHost_v2_params>(hooks["cuMemAllocHost_v2"], allocated);
   for (const char* name : {"cuMemHostAlloc", "cuMemHostAlloc_v2"}) after<cuMemHostAlloc_params>(hooks[name], allocated);
-  after<cuMemHostRegister_v2_params>(hooks["cuMemHostRegister_v2"],
-                                     [pin](const auto& p, const Call& call) { pin(p.p, p.bytesize, call.context); });
+  after<cuMemHostRegister_v2_params>(hooks["cuMemHostRegister_v2"], [pin](const auto& p, const Call& call) {
+    pin(p.p, p.bytesize, call.context,
+        (p.Flags & CU_MEMHOSTREGISTER_IOMEMORY) != 0 ? "another device's registers" : "");
+  });
   const auto unpin = [&memory](const auto& p, const Call&) { memory.remove_pinned(p.p); };
   before_release<cuMemFreeHost_params>(hooks["cuMemFreeHost"], unpin);
   before_release<cuMemHostUnregister_params>(hooks["cuMemHostUnregister"], unpin);
@@ -115,7 +117,8 @@ void add_shared_memory(Hooks& hooks, MemoryMap& memory) {
     CUdeviceptr base = address;
     std::size_t size = 1;
     CU_TRY(cuMemGetAddressRange, &base, &size, address);
-    memory.add(address, {base + size - address, Origin::foreign, nullptr, 0, description});
+    memory.add(address, {base + size - address, description == imported ? Origin::imported : Origin::foreign, nullptr,
+                         0, description});
   };
   for (const char* name : {"cuIpcOpenMemHandle", "cuIpcOpenMemHandle_v2"}) {
     after<cuIpcOpenMemHandle_v2_params>(hooks[name],

@@ -133,7 +133,8 @@ std::vector<Span> MemoryMap::reservations() const {
 void MemoryMap::share(Address address) {
   const auto found = find(address);
   const std::lock_guard lock(mutex_);
-  if (found && entries_.contains(found->first)) entries_[found->first].description = shared_memory;
+  if (found && entries_.contains(found->first) && *found->second.description == 0)
+    entries_[found->first].description = shared_memory;
 }
 
 void MemoryMap::set_handle_use(std::uint64_t handle, HandleUse use) {
@@ -195,8 +196,10 @@ std::optional<Region> MemoryMap::classify(Address base, const Entry& entry, CUco
     return pointer_attribute(base, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, device) == device;
   };
   if (*entry.description != '\0') {
-    const bool can_be_read = entry.description != multicast_memory && is_on_this_device() &&
-                             (entry.origin != Origin::mapping || access_to(base, device) > 0);
+    // A graphics API may have unmapped its memory unseen, and reading multicast memory or registers has effects.
+    region.pinned = entry.origin == Origin::pinned;
+    const bool can_be_read = (entry.description == shared_memory || entry.origin == Origin::imported) &&
+                             is_on_this_device() && (entry.origin != Origin::mapping || access_to(base, device) > 0);
     return as(can_be_read ? MemoryKind::shared : MemoryKind::foreign, entry.description);
   }
   region.pinned = entry.origin == Origin::pinned;

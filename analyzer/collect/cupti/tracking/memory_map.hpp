@@ -10,7 +10,7 @@ namespace warpgauge {
 // Every allocation of the program. Thread-safe.
 class MemoryMap {
  public:
-  enum class Origin { plain, pool, mapping, global, managed, pinned, foreign };
+  enum class Origin { plain, pool, mapping, global, managed, pinned, imported, foreign };
   struct Entry {
     std::uint64_t size = 0;
     Origin origin = Origin::plain;

@@ -345,7 +345,9 @@ class Blocks(StandInTest):
         self.blocks(*options, **in_place, STAND_IN_CALLS=self.folder / "calls")
         # The last launch of a helper kernel puts the program's memory back.
         last = (self.folder / "calls").read_text().split().count("cuLaunchKernel")
-        runs = [self.blocks(*options, **in_place, STAND_IN_FAIL=f"cuLaunchKernel:{n}") for n in range(last - 2, last + 1)]
+        runs = [
+            self.blocks(*options, **in_place, STAND_IN_FAIL=f"cuLaunchKernel:{n}") for n in range(last - 2, last + 1)
+        ]
         stopped = [ran for ran in runs if ran.code == harness.NOT_MEASURED]
         self.assertTrue(stopped)
         for ran in stopped:

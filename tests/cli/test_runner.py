@@ -108,8 +108,8 @@ class LateBlocks(StandInTest):
         command = self.late("blocks", "--metrics", ",".join(COUNTERS), "--debug-log", log, STAND_IN_CALLS=calls)
         self.assertIn("result 15", harness.run(*command, env=OUTSIDE).stdout)
         self.assertNotIn("cuLaunchKernelEx", calls.read_text())
-        # A runner that cannot have the addresses is replaced.
-        self.assertEqual(len(runners_in(log)) - log.read_text().count(", and got 0x"), 1)
+        replaying = re.findall(r" (\d+)/\d+ replaying", log.read_text())
+        self.assertEqual(list(map(int, replaying)), [runners_in(log)[-1]] * 4)
 
 
 class Failing(StandInTest):

@@ -39,6 +39,8 @@ class Accounting(GpuTest):
 
     @alone
     def test_generated_programs_in_a_late_block(self):
-        plain, late = ((harness.BUILD / "tests" / "stand_in" / name, 1000, 24) for name in ("generated", "generated_late"))
+        plain, late = (
+            (harness.BUILD / "tests" / "stand_in" / name, 1000, 24) for name in ("generated", "generated_late")
+        )
         libraries = f"{harness.BUILD}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}"
         generated_checks.check_late(self, plain, late, COUNTER, env={"LD_LIBRARY_PATH": libraries})

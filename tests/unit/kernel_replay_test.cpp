@@ -172,6 +172,14 @@ TEST_CASE_METHOD(Rig, "A launch that others could see again goes to the runner, 
   CHECK(gpu.buffers.empty());
 }
 
+TEST_CASE_METHOD(Rig, "Copies of managed memory do not pile up until a launch finds no room") {
+  const Address x = gpu.add_region(std::vector<Word>(1024), MemoryKind::host_visible);
+  gpu.device_room = 100000;
+  for (int i = 0; i < 40; ++i) launch(increment(x));
+  replay.flush();
+  for (int i = 0; i < 40; ++i) CHECK(counter(i) == i);
+}
+
 TEST_CASE_METHOD(Rig, "A launch that only prefers the runner is replayed in place if that fails") {
   request.prefers_runner = true;
   const Address x = gpu.add_region({10});

@@ -123,11 +123,20 @@ void KernelReplay::after(const std::string& launch_error) {
   // The first launch is never deferred, so that a program which selects one loses nothing by crashing.
   bool now = !request_.defer || (!replayed_any_ && !request_.defer_first) || window_.size() >= largest_window;
   try {
-    now = now || store_.is_crowded();
+    now = now || is_crowded();
   } catch (const DeviceError&) {
     now = true;
   }
   now ? replay(std::exchange(window_, {}), true) : reporter_.send(message::Progress{});
+}
+
+// Copies of exposed memory are not the store's, and the runner needs room to save each again.
+bool KernelReplay::is_crowded() {
+  std::uint64_t exposed = 0;
+  for (const Pending& launch : window_) {
+    if (const auto& buffer = launch.checkpoint->exposed->buffer) exposed += buffer->span().size;
+  }
+  return store_.is_crowded() || (exposed > 0 && 4 * exposed >= hardware_.device.free_bytes());
 }
 
 void KernelReplay::flush() {

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <future>
+#include <thread>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -39,14 +40,19 @@ WarpgaugeLoaderLock();  // NOLINT(*-naming)
 void run_with_loader_lock(const std::function<void()>& step) {
   const auto locked = std::make_shared<LockedStep>(step);
   std::future<void> result = locked->task.get_future();
-  run_in_background([locked] {
+  std::optional<NoSignals> inherited(std::in_place);
+  std::thread thread([locked] {
     awaiting_the_lock = locked.get();
     static void* const library = dlopen(collector_library().c_str(), RTLD_LAZY | RTLD_NOLOAD);
     (void)dlsym(library, "WarpgaugeLoaderLock");
     run_awaiting_step();  // a program that links the collector in does not export the symbol
   });
-  if (result.wait_for(std::chrono::seconds(1)) != std::future_status::ready && !locked->is_claimed.exchange(true))
+  inherited.reset();
+  if (result.wait_for(std::chrono::seconds(1)) != std::future_status::ready && !locked->is_claimed.exchange(true)) {
+    thread.detach();
     throw LoaderBusy();
+  }
+  thread.join();
   result.get();
 }
 

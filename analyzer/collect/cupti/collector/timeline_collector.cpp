@@ -26,7 +26,7 @@ thread_local bool in_timeline = false;
 
 class TimelineCollector final : public Collector {
  public:
-  TimelineCollector(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(lifetime) {
+  TimelineCollector(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(std::move(lifetime)) {
     pthread_atfork(nullptr, nullptr, [] { timeline_forked = true; });
     CUPTI_CALL(cuptiSubscribe, &subscriber_, dispatch, this);
   }
@@ -198,7 +198,7 @@ class TimelineCollector final : public Collector {
 }  // namespace
 
 std::unique_ptr<Collector> make_timeline_collector(NvtxRanges& ranges, Lifetime lifetime) {
-  return std::make_unique<TimelineCollector>(ranges, lifetime);
+  return std::make_unique<TimelineCollector>(ranges, std::move(lifetime));
 }
 
 }  // namespace warpgauge

@@ -7,7 +7,7 @@ namespace warpgauge {
 WarmRunner::State& WarmRunner::start() {
   const std::lock_guard lock(mutex_);
   if (state_ && state_->process.is_alive()) return *state_;
-  state_.reset(new State{RunnerProcess(program, {.environment = {{"WARPGAUGE_CUPTI", cupti_path()}}})});
+  state_ = std::make_unique<State>(program, SpawnOptions{.environment = {{"WARPGAUGE_CUPTI", cupti_path()}}});
   is_started_ = true;
   return *state_;
 }

@@ -13,8 +13,9 @@ namespace warpgauge {
 class WarmRunner {
  public:
   struct State {
+    State(const Path& program, SpawnOptions options) : process(program, std::move(options)) {}
     RunnerProcess process;
-    std::set<std::string> cubins{};  // that it has been sent
+    std::set<std::string> cubins;  // that it has been sent
     bool has_context = false;
   };
   // Keeps other threads from stopping the runner.

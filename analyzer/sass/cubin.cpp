@@ -188,6 +188,20 @@ Cubin::Cubin(std::string_view bytes) {
     function.shared_bytes -= function.shared_bytes >= reserved_shared ? reserved_shared : 0;
 }
 
+// The low nine bits of these opcodes are the same from sm_75 to sm_120.
+bool Cubin::uses_images(const std::string& function) const {
+  Strings names = functions.at(function).calls;
+  names.push_back(function);
+  for (const std::string& name : names) {
+    const std::string_view code = functions.contains(name) ? functions.at(name).code : "";
+    for (std::uint64_t at = 0; at + instruction_bytes <= code.size(); at += instruction_bytes) {
+      const unsigned opcode = read_at<std::uint16_t>(code, at) & 0x1FFU;
+      if ((opcode >= 0x160 && opcode <= 0x16D) || (opcode >= 0x198 && opcode <= 0x1A0)) return true;
+    }
+  }
+  return false;
+}
+
 std::uint32_t control_bits(std::string_view code, std::uint32_t offset) {
   constexpr unsigned first_bit = 105 - 64;
   return static_cast<std::uint32_t>(read_at<std::uint64_t>(code, std::uint64_t{offset} + 8) >> first_bit) & 0x1FFFFFU;

@@ -26,6 +26,8 @@ class Cubin {
 
   explicit Cubin(std::string_view bytes);
   static bool is_cubin(std::string_view bytes);
+  // Whether the function, or one that it calls, has an instruction for a texture or a surface.
+  [[nodiscard]] bool uses_images(const std::string& function) const;
 
   std::map<std::string, Function> functions;
   Strings globals;  // __device__, __managed__ and __constant__ variables

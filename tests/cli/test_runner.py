@@ -1,5 +1,6 @@
 """Launches of a live program that are replayed in the runner, on the stand-in."""
 
+import itertools
 import os
 import re
 import shutil
@@ -63,6 +64,10 @@ class ExposedMemory(StandInTest):
         self.assertEqual(profiled.stdout, "11\n")
         self.assertRegex(profiled.launches[0]["problem"], "ordinary host memory.*--replay-mode application")
 
+    def test_a_kernel_that_writes_a_surface_is_not_measured_without_it(self):
+        (launch,) = self.profile("surface", *EVERY_LAUNCH, code=harness.NOT_MEASURED).launches
+        self.assertIn("texture or a surface", launch["problem"])
+
     def test_a_closed_kernel_is_never_copied_and_gets_one_pass_of_its_own_launch(self):
         library = self.folder / "libcublas.so.13"
         shutil.copy(harness.BUILD / "tests" / "stand_in" / "liblibrary.so", library)
@@ -75,6 +80,17 @@ class ExposedMemory(StandInTest):
         self.assertEqual((part["status"], part["metrics"]["duration"]), ("partial", 20000))
         self.assertRegex(part["problem"], "Only one pass.*licence.*--replay-mode application")
         self.assertEqual(runners_in(log), [])
+
+
+class Mixed(StandInTest):
+    def test_a_runner_that_is_there_takes_the_later_launches_and_outlasts_stream_captures(self):
+        log = self.folder / "log"
+        options = ("--all-launches", "--metrics", COUNTERS[0], "--debug-log", log)
+        command = self.command("generated", "1000", "12")
+        self.assert_exit(harness.warpgauge(*options, "--", *command, env=OUTSIDE), 0)
+        replaying = re.findall(r" (\d+)/\d+ replaying", log.read_text())
+        self.assertGreater(len(replaying), 10)
+        self.assertLessEqual(len(list(itertools.groupby(replaying))), 2 + log.read_text().count(", and got 0x"))
 
 
 class Samples(StandInTest):

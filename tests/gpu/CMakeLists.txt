@@ -29,7 +29,7 @@ foreach(name replay coverage)
 endforeach()
 
 cuda_targets(hopper_and_later 90)
-foreach(name faults graphs launch_kinds memory_kinds own_cupti scale sequences)
+foreach(name faults graphs launch_kinds managed_global memory_kinds own_cupti scale sequences)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES programs/${name}.cu DEPENDS programs/cells.cuh
              FLAGS ${hopper_and_later} "-I${WARPGAUGE_NVTX_INCLUDE}" "-L${WARPGAUGE_DRIVER_STUB_DIR}" -lcuda)
   list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")

@@ -28,8 +28,12 @@ class Memory(GpuTest):
     def test_registered_host(self):
         self.check("registered", [10, 11])
 
-    def test_device_managed_static_and_constant_globals(self):
-        self.check("globals", [10, 11, 20, 21, 30, 31, 40, 50])
+    def test_device_static_and_constant_globals(self):
+        self.check("globals", [10, 11, 30, 31, 40, 50])
+
+    def test_a_managed_global_and_a_surface_that_the_runner_lacks(self):
+        profiled = self.check_every_launch(program("managed_global"), [20, 22, "skipped"], code=harness.NOT_MEASURED)
+        self.assert_advises_application_replay(profiled.launches[2], "surface")
 
     @smoke
     def test_surface(self):

@@ -190,11 +190,14 @@ void KernelReplay::replay_in_place(std::vector<Pending>& launches, const Kernel*
 void KernelReplay::replay(std::vector<Pending> launches, bool just_closed) {
   replayed_any_ = true;
   const std::shared_ptr<Kernel> last = just_closed ? launches.back().kernel : nullptr;
-  // Passes have a high fixed cost in each process, so a mere preference does not split a window.
-  const auto suits_the_runner = [](const Pending& launch) { return launch.job && launch.checkpoint->arrays.empty(); };
-  const bool wants_runner =
-      (request_.sample && !hardware_.sampler.available()) ||
-      (request_.prefers_runner && std::all_of(launches.begin(), launches.end(), suits_the_runner));
+  // Moving the counters from one process to another takes 0.3 s. So a runner that is there takes all that it can, and a
+  // mere preference does not split a window.
+  const auto has_job = [](const Pending& launch) { return launch.job.has_value(); };
+  const auto needs_runner = [](const Pending& launch) { return launch.checkpoint->needs_runner.has_value(); };
+  const bool is_preferred = request_.prefers_runner || hardware_.device.has_runner() ||
+                            std::any_of(launches.begin(), launches.end(), needs_runner);
+  const bool wants_runner = (request_.sample && !hardware_.sampler.available()) ||
+                            (is_preferred && std::all_of(launches.begin(), launches.end(), has_job));
   replay_in_runner(launches, wants_runner, just_closed);
   replay_in_place(launches, last.get());
   // What is left met a library that is being loaded. The runner is not hindered by that, and nor are closed kernels.

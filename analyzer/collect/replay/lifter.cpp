@@ -63,7 +63,6 @@ void Lifter::choose_memory() {
       add_once(now_.capsule.left_out, region.description);
     }
   }
-  if (!device_.arrays().empty()) now_.capsule.left_out.emplace_back("the arrays behind textures and surfaces");
   for (const Span chunk : now_.chunks) now_.capsule.pieces.push_back({{chunk.base, chunk.size}});
   append(now_.chunks, watched);
 }

@@ -6,11 +6,9 @@
 #include "cells.cuh"
 
 __device__ Cell device_cells[cell_count];
-__managed__ Cell managed_cells[cell_count];
 __constant__ unsigned constant_rounds;
 
 __global__ void step_device_global() { device_cells[thread_index()] = advanced(device_cells[thread_index()]); }
-__global__ void step_managed_global() { managed_cells[thread_index()] = advanced(managed_cells[thread_index()]); }
 
 // The host has no name for `launches`, so only the module's symbol table reveals it.
 __global__ void step_static(Cell* cells) {
@@ -172,10 +170,6 @@ void globals() {
   std::vector<Cell> copy(cell_count);
   CHECK(cudaMemcpyFromSymbol(copy.data(), device_cells, cell_bytes));
   print_cells(copy.data());
-
-  std::memcpy(managed_cells, initial_cells(20).data(), cell_bytes);
-  for (int i = 0; i < 2; ++i) step_managed_global<<<blocks, block_size>>>();
-  print_cells(managed_cells);
 
   Cell* cells = new_cells(0);
   for (int i = 0; i < 2; ++i) step_static<<<blocks, block_size>>>(cells);

@@ -35,3 +35,5 @@ struct View {
   Word size;
 };
 extern "C" __global__ void through_structure(View view) { ++*view.cell; }
+
+extern "C" __global__ void write_surface(Word* /*unused*/) { surf1Dwrite(1, 1, 0); }

@@ -274,6 +274,7 @@ int main(int argc, char** argv) {
       {"to-lift", to_lift},
       {"borrows-a-range", borrows_a_range},
       {"graph", graph},
+      {"surface", [](const Gpu& gpu) { launch(gpu.kernel("write_surface"), make_pinned_cell(0)); }},
       {"pageable", pageable},
       {"pinned", pinned},
       {"contexts", contexts},

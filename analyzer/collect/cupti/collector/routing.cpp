@@ -242,7 +242,7 @@ void Tracker::on_entry(ActiveCall& active, const Route& route, const CUpti_Callb
       process_.runner.may_be_running() || (session != nullptr && (session->held() & all_but_contexts) != 0);
   if (hook != nullptr && hook->also_releases && holds_any) releases |= hook->also_releases(call);
   active.shared = enter_gate(session, releases);
-  if ((releases & held_memory) != 0 && process_.runner.may_be_running()) process_.runner.stop();
+  if ((releases & held_runner) != 0 && process_.runner.may_be_running()) process_.runner.stop();
   if (hook != nullptr && hook->entering) hook->entering(call);
 }
 

@@ -99,8 +99,8 @@ void RunnerClient::reject(Attempt& attempt, const std::string& why) {
   attempt.is_wide = true;
   if (job.work.allocations.size() > narrow) return;
   job.failure = {ProblemCode::cannot_replay,
-                 concat("There it did not give the program's result, so it may use what was not copied, such as a "
-                        "texture or a function pointer. ",
+                 concat("There it did not give the program's result, so it may use what was not copied, such as "
+                        "the target of a function pointer. ",
                         why),
                  ""};
 }

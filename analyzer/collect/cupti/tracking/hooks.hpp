@@ -14,6 +14,7 @@ enum Held : unsigned {
   held_memory = 2,
   held_counters = 4,
   held_contexts = 8,  // streams, modules and events of our own
+  held_runner = 16,   // its context takes GPU memory
 };
 
 inline constexpr unsigned all_but_contexts = held_launches | held_memory | held_counters;

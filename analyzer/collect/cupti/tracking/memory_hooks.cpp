@@ -30,7 +30,7 @@ void make_room(Hook& hook, ProcessState& process, Size size_of) {
     std::size_t total = 0;
     const bool fits = CU_TRY(cuMemGetInfo, &free, &total) == CUDA_SUCCESS && free > margin && size < free - margin;
     process.known_room = fits ? margin / 4 : 0;
-    return fits ? 0 : all_but_contexts;
+    return fits ? 0 : all_but_contexts | held_runner;
   };
 }
 
@@ -243,7 +243,7 @@ void add_memory_hooks(Hooks& hooks, ProcessState& process) {
     hooks[name].releases = held_launches;
   }
   // A program may size its own allocations by the answer.
-  hooks["cuMemGetInfo_v2"].releases = held_launches | held_memory;
+  hooks["cuMemGetInfo_v2"].releases = held_launches | held_memory | held_runner;
 }
 
 }  // namespace warpgauge

@@ -41,6 +41,9 @@ std::pair<std::shared_ptr<const Code>, Strings> Modules::code_of(const std::stri
   if (latest->last_use <= uses_before && std::any_of(images.begin(), images.end(), differs))
     throw Skip({ProblemCode::cannot_replay,
                 "Several cubins have a kernel of its name, and CUPTI does not say which ran.", ""});
+  // Without its surface, a kernel that writes nothing else would seem to give the right result.
+  if (latest->tables->uses_images(name))
+    throw Skip({ProblemCode::cannot_replay, "It uses a texture or a surface, which cannot be copied.", ""});
   if (latest->identity.empty()) latest->identity = hex_text(hash_bytes(latest->bytes));
   return {latest, latest->tables->globals};
 }

@@ -28,7 +28,7 @@ class Modules {
   // How often `in_use` has been called.
   std::uint64_t uses();
   // The cubin with a kernel of this name, and the names of its globals. Of several, it takes the one that was used
-  // last, if that was after `uses_before`. Otherwise it throws Skip.
+  // last, if that was after `uses_before`. Otherwise, or if the kernel cannot run in another process, it throws Skip.
   std::pair<std::shared_ptr<const Code>, Strings> code_of(const std::string& name, std::uint64_t uses_before);
   bool has_seen(const std::string& name);
   void unloaded(CUcontext context, std::uint32_t id);

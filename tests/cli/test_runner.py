@@ -59,6 +59,13 @@ class ExposedMemory(StandInTest):
             self.assertEqual(codes(report), [code] * 5)
             self.assertRegex(report["launches"][0]["problem"], "pinned host memory.* --replay-mode application")
 
+    def test_application_replay_runs_such_a_graph_in_the_runner_and_lift_refuses_it(self):
+        self.assertEqual(self.seen("pinned", "--replay-mode", "application"), [10, 11, 12, 13, 14])
+        options = ("-o", self.folder / "k", "-s", "3")
+        lifted = harness.warpgauge("lift", *options, "--", *self.command("scenarios", "pinned"), env=OUTSIDE)
+        self.assertEqual((lifted.code, lifted.stdout), (harness.NOT_MEASURED, "15\nno child\n"))
+        self.assertIn("outside a graph", lifted.stderr)
+
     def test_ordinary_host_memory_behind_a_structure_is_not_replayed_in_place(self):
         profiled = self.profile("pageable", *EVERY_LAUNCH, code=harness.NOT_MEASURED, STAND_IN_PAGEABLE=1)
         self.assertEqual(profiled.stdout, "11\n")

@@ -30,6 +30,9 @@ class Graphs(GpuTest):
         profiled = self.check("on_managed", [10 + 3, 14 + 5])
         self.assertNotIn("other values", str([launch["notes"] for launch in profiled.launches]))
 
+    def test_application_replay_in_the_runner(self):
+        self.check_every_launch(program("graphs", "on_managed"), [10 + 3, 14 + 5], "--replay-mode", "application")
+
     def test_launch_during_its_own_threads_capture_is_skipped(self):
         profiled = self.check("capture_here", ["skipped", 20], direct_launches=1, code=harness.NOT_MEASURED)
         self.assertIn("captured", profiled.launches[0]["problem"])

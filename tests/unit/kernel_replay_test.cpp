@@ -172,6 +172,13 @@ TEST_CASE_METHOD(Rig, "A launch that others could see again goes to the runner, 
   CHECK(gpu.buffers.empty());
 }
 
+TEST_CASE_METHOD(Rig, "The runner gets what a launch wrote through a disguised pointer") {
+  gpu.came_late = true;
+  const Address x = gpu.add_region({7});
+  launch(kernel({~x}, [&] { gpu.store(x, gpu.load(x) + 1); }));
+  CHECK(counter() == 7);
+}
+
 TEST_CASE_METHOD(Rig, "Copies of managed memory do not pile up until a launch finds no room") {
   const Address x = gpu.add_region(std::vector<Word>(1024), MemoryKind::host_visible);
   gpu.device_room = 100000;

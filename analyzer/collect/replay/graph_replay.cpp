@@ -71,7 +71,10 @@ void GraphReplay::run_in(Runner& runner, const Problem& need) {
     throw Skip(without_runner(need, skip.problem));
   }
   runner.measure({&job});
-  if (job.failure) job.skip_the_rest(reporter_);
+  if (!job.failure) return;
+  for (const SavedWork::Step& step : job.work.steps) {
+    if (step.launch) report_skipped(reporter_, *step.launch, graph_reason(Skip(without_runner(need, *job.failure))));
+  }
 }
 
 void GraphReplay::finish(Measurer& measurer, Runner& runner, const std::string& launch_error) {

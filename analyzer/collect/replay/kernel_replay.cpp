@@ -162,8 +162,10 @@ void KernelReplay::replay_in_runner(std::vector<Pending>& launches, bool sends_a
     for (RunnerJob* job : jobs) job->failure = skip.problem;
   }
   for (Pending& launch : launches) {
-    if (launch.checkpoint->needs_runner && launch.job->failure) launch.job->skip_the_rest(reporter_);
-    if (launch.checkpoint->needs_runner || (launch.job && sends_all && !launch.job->failure)) launch.kernel.reset();
+    const std::optional<Problem>& need = launch.checkpoint->needs_runner;
+    if (need && launch.job->failure)
+      report_skipped(reporter_, launch.kernel->record, without_runner(*need, *launch.job->failure));
+    if (need || (launch.job && sends_all && !launch.job->failure)) launch.kernel.reset();
     if (launch.job && launch.job->failure) launch.job.reset();
   }
   std::erase_if(launches, [](const Pending& launch) { return !launch.kernel; });

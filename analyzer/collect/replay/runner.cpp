@@ -68,11 +68,4 @@ std::set<Span> RunnerJob::choose_memory(bool all_that_was_saved) {
   return buffers;
 }
 
-void RunnerJob::skip_the_rest(Reporter& reporter) {
-  for (SavedWork::Step& step : work.steps) {
-    if (step.launch)
-      report_skipped(reporter, *step.launch, without_runner(checkpoint->needs_runner.value(), failure.value()));
-  }
-}
-
 }  // namespace warpgauge

@@ -14,8 +14,6 @@ struct RunnerJob {
   // Fills in the memory of `work`: what the pointers lead to, or else all that was saved. Returns the buffers that hold
   // the copies. Throws Skip if the GPU had no room for a copy of what the pointers lead to.
   std::set<Span> choose_memory(bool all_that_was_saved);
-  // Reports the launches that were not measured. The checkpoint must have said that it needs the runner.
-  void skip_the_rest(Reporter& reporter);
 
   const Checkpoint* checkpoint = nullptr;
   SavedWork work{};

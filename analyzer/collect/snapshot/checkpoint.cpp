@@ -127,6 +127,7 @@ void Checkpoint::close(Device& device) {
                                       " that was not saved: the GPU is too full to save everything.")));
     }
     written.push_back(i);
+    reached.insert(region_at(regions, before.chunks[i].base)->span.base);
   }
   arrays.close();
 }

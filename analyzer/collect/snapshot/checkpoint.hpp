@@ -33,7 +33,7 @@ struct Checkpoint {
   [[nodiscard]] std::size_t pieces_since(const Checkpoint& earlier) const;
 
   std::vector<Region> regions;
-  std::set<Address> reached;  // the starts of the regions that a pointer leads to
+  std::set<Address> reached;  // the starts of the regions that a pointer leads to, or that were written
   Snapshot before;
   std::vector<Fingerprint> after;
   std::vector<std::size_t> written;  // indices of chunks

@@ -30,6 +30,8 @@ void RunnerClient::measure(const std::vector<RunnerJob*>& jobs) {
   Attempts attempts;
   for (RunnerJob* job : jobs) attempts.push_back({job});
   try {
+    if (!session_.request.capsule_folder.empty())
+      throw Skip({ProblemCode::cannot_replay, "A node of a graph cannot be lifted from there.", ""});
     require_room_for_a_second_process(device_.ordinal);
     release_counters_();
     const auto spending = session_.budget.spend();
@@ -113,7 +115,8 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
     auto* event = std::get_if<RunnerEvent>(&message);
     if (std::holds_alternative<message::DeviceReady>(message)) {
       process.send(plan_);
-    } else if (std::holds_alternative<message::RoundDone>(message)) {
+    } else if (std::holds_alternative<message::RoundDone>(message) ||
+               std::holds_alternative<message::ImageQuery>(message)) {
       process.send(session_.reporter.ask(message));
     } else if (event == nullptr) {
       pass_on(message, attempts);

@@ -195,14 +195,13 @@ std::optional<Region> MemoryMap::classify(Address base, const Entry& entry, CUco
   const auto is_on_this_device = [&] {
     return pointer_attribute(base, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, device) == device;
   };
+  region.pinned = entry.origin == Origin::pinned;
   if (*entry.description != '\0') {
     // A graphics API may have unmapped its memory unseen, and reading multicast memory or registers has effects.
-    region.pinned = entry.origin == Origin::pinned;
     const bool can_be_read = (entry.description == shared_memory || entry.origin == Origin::imported) &&
                              is_on_this_device() && (entry.origin != Origin::mapping || access_to(base, device) > 0);
     return as(can_be_read ? MemoryKind::shared : MemoryKind::foreign, entry.description);
   }
-  region.pinned = entry.origin == Origin::pinned;
   if (entry.origin == Origin::managed || region.pinned) return as(MemoryKind::host_visible);
   if (entry.origin == Origin::global && pointer_attribute(base, CU_POINTER_ATTRIBUTE_IS_MANAGED, 0U) != 0) {
     return as(MemoryKind::host_visible);

@@ -5,11 +5,11 @@ import os
 import re
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import generated_checks
 import harness
+from harness import wait_until
 from stand_in_case import (
     COUNTERS,
     EVERY_LAUNCH,
@@ -34,13 +34,6 @@ def is_running(pid):
         return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
     except OSError:
         return False
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + harness.DEFAULT_TIMEOUT
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return condition()
 
 
 class ExposedMemory(StandInTest):

@@ -7,8 +7,9 @@ import os
 import pickle
 import struct
 import sys
-import time
 from pathlib import Path
+
+from harness import wait_until
 
 FOLDER_VARIABLE = "WARPGAUGE_TEST_FOLDER"  # conftest.py makes that folder, and removes it after the last test
 
@@ -53,12 +54,6 @@ def counters_in_demand():
             if STRUCT_FLOCK.unpack(fcntl.fcntl(file, fcntl.F_GETLK, query))[0] != fcntl.F_UNLCK:
                 return True
     return False
-
-
-def wait_until(condition, seconds):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
 
 
 @contextlib.contextmanager

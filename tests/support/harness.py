@@ -155,6 +155,14 @@ class Process:
         return self._record()
 
 
+def wait_until(condition, seconds=DEFAULT_TIMEOUT):
+    """False if the time ran out."""
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
 def run(*command, timeout=DEFAULT_TIMEOUT, **options):
     with Process(command, **options) as process:
         return process.finish(timeout)

@@ -1,9 +1,11 @@
 #include "base/host_memory.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "base/debug_log.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpgauge {
 namespace {
@@ -26,6 +28,26 @@ std::uint64_t available_host_bytes() {
     free = std::min(free, *limit - number_after("/sys/fs/cgroup/memory.stat", "anon ").value_or(0));
   }
   return static_cast<std::uint64_t>(std::max(free, 0.0));
+}
+
+std::vector<HostMapping> host_mappings() {
+  std::vector<HostMapping> mappings;
+  for (const auto& line : lines_of(read_file("/proc/self/maps", std::size_t{64} << 20U))) {
+    std::istringstream fields(line);
+    auto& [start, end, access, file] = mappings.emplace_back();
+    char dash = 0;
+    std::string ignored;
+    std::getline(fields >> std::hex >> start >> dash >> end >> access >> ignored >> ignored >> ignored >> std::ws,
+                 file);
+  }
+  return mappings;
+}
+
+std::string mapped_file_at(std::uint64_t address) {
+  for (const HostMapping& mapping : host_mappings()) {
+    if (address >= mapping.start && address < mapping.end) return mapping.file;
+  }
+  return "";
 }
 
 }  // namespace warpgauge

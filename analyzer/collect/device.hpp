@@ -117,8 +117,9 @@ struct Kernel {
   Launch record;
   std::vector<Address> roots;       // every word of its arguments, then the addresses of its module's globals
   std::size_t argument_words = 0;   // how many of them are arguments
-  std::vector<Address> lone_words;  // this and the next: see Roots
+  std::vector<Address> lone_words;  // this and the next two: see Roots
   bool may_be_pageable = false;
+  bool signals_host = false;
   std::string hazard;          // why it must not be replayed, if so
   bool awaits_module = false;  // it was loaded before we followed the program, and CUPTI shows it only in a launch
 };
@@ -142,6 +143,8 @@ class Device {
   // On from the first replay of a group of launches until their memory is put back.
   virtual void set_replaying(bool /*on*/) noexcept {}
   virtual std::vector<Region> regions() = 0;  // sorted, and disjoint
+  // The ordinary host memory that kernels could write, sorted. Most systems allow none.
+  virtual std::vector<Span> pageable_memory() { return {}; }
   virtual std::vector<OpaqueArray> arrays() = 0;
   virtual std::uint64_t free_bytes() = 0;
   virtual std::uint64_t free_host_bytes() = 0;

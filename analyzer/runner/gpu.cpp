@@ -67,18 +67,14 @@ Module::~Module() {
 std::vector<ByteRange> Module::globals() const {
   std::vector<ByteRange> all;
   for (const auto& name : Cubin(cubin_).globals) {
-    CUdeviceptr address = 0;
-    if (std::size_t size = 0; CU_TRY(cuModuleGetGlobal, &address, &size, module_, name.c_str()) == CUDA_SUCCESS)
-      all.push_back({address, size});
+    if (const auto global = global_in(module_, name)) all.push_back({global->base, global->size});
   }
   return all;
 }
 
 Address Module::address_of(const std::string& global, std::uint64_t size) const {
-  CUdeviceptr address = 0;
-  std::size_t found = 0;
-  return CU_TRY(cuModuleGetGlobal, &address, &found, module_, global.c_str()) == CUDA_SUCCESS && found == size ? address
-                                                                                                               : 0;
+  const auto found = global_in(module_, global);
+  return found && found->size == size ? found->base : 0;
 }
 
 KernelCall Module::call(const SavedCall& saved, const KernelShape& shape, std::vector<char> arguments) const {

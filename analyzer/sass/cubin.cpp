@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <array>
 #include <cstring>
 #include <set>
 #include <vector>
@@ -168,6 +169,21 @@ class Tables {
   std::set<std::uint32_t> externals_;
 };
 
+// `matches` gets the low nine bits of the opcode, which are the same from sm_75 to sm_120, and the instruction's upper
+// half.
+template <class Matches>
+bool has_instruction(const Cubin& cubin, const std::string& function, Matches matches) {
+  Strings names = cubin.functions.at(function).calls;
+  names.push_back(function);
+  for (const std::string& name : names) {
+    const std::string_view code = cubin.functions.contains(name) ? cubin.functions.at(name).code : "";
+    for (std::uint64_t at = 0; at + instruction_bytes <= code.size(); at += instruction_bytes) {
+      if (matches(read_at<std::uint16_t>(code, at) & 0x1FFU, read_at<std::uint64_t>(code, at + 8))) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool Cubin::is_cubin(std::string_view bytes) {
@@ -188,18 +204,21 @@ Cubin::Cubin(std::string_view bytes) {
     function.shared_bytes -= function.shared_bytes >= reserved_shared ? reserved_shared : 0;
 }
 
-// The low nine bits of these opcodes are the same from sm_75 to sm_120.
 bool Cubin::uses_images(const std::string& function) const {
-  Strings names = functions.at(function).calls;
-  names.push_back(function);
-  for (const std::string& name : names) {
-    const std::string_view code = functions.contains(name) ? functions.at(name).code : "";
-    for (std::uint64_t at = 0; at + instruction_bytes <= code.size(); at += instruction_bytes) {
-      const unsigned opcode = read_at<std::uint16_t>(code, at) & 0x1FFU;
-      if ((opcode >= 0x160 && opcode <= 0x16D) || (opcode >= 0x198 && opcode <= 0x1A0)) return true;
-    }
-  }
-  return false;
+  return has_instruction(*this, function, [](unsigned opcode, std::uint64_t /*upper*/) {
+    return (opcode >= 0x160 && opcode <= 0x16D) || (opcode >= 0x198 && opcode <= 0x1A0);
+  });
+}
+
+bool Cubin::signals_host(const std::string& function) const {
+  constexpr auto writes =
+      std::to_array<unsigned>({0x185, 0x186, 0x18A, 0x18B, 0x18E, 0x1A2, 0x1A3, 0x1A6, 0x1A8, 0x1A9});
+  constexpr unsigned fence = 0x192;
+  const unsigned system_scope = arch == "sm_75" ? 0xB : 0xA;
+  return has_instruction(*this, function, [&](unsigned opcode, std::uint64_t upper) {
+    return opcode == fence ? (upper >> 12U & 7U) == 3
+                           : contains(writes, opcode) && (upper >> 13U & 15U) >= system_scope;
+  });
 }
 
 std::uint32_t control_bits(std::string_view code, std::uint32_t offset) {

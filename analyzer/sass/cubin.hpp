@@ -28,6 +28,9 @@ class Cubin {
   static bool is_cubin(std::string_view bytes);
   // Whether the function, or one that it calls, has an instruction for a texture or a surface.
   [[nodiscard]] bool uses_images(const std::string& function) const;
+  // The same for a volatile store, or an atomic or fence of system scope. Without one, a kernel cannot tell a CPU
+  // thread anything while it runs.
+  [[nodiscard]] bool signals_host(const std::string& function) const;
 
   std::map<std::string, Function> functions;
   Strings globals;  // __device__, __managed__ and __constant__ variables

@@ -64,6 +64,21 @@ class ExposedMemory(StandInTest):
         self.assertEqual(profiled.stdout, "11\n")
         self.assertRegex(profiled.launches[0]["problem"], "ordinary host memory.*--replay-mode application")
 
+    def test_nor_is_it_behind_a_pointer_in_device_memory(self):
+        profiled = self.profile("pageable-in-a-table", *EVERY_LAUNCH, code=harness.NOT_MEASURED, STAND_IN_PAGEABLE=1)
+        self.assertEqual(profiled.stdout, "11\n")
+        self.assertIn("pointer to ordinary host memory", profiled.launches[0]["problem"])
+
+    def test_a_signal_that_leaves_no_trace_is_not_repeated(self):
+        profiled = self.profile("rings", *EVERY_LAUNCH, code=harness.NOT_MEASURED)
+        self.assertEqual(profiled.stdout, "rung at 0\n")
+        self.assertIn("could signal a CPU thread", profiled.launches[0]["problem"])
+
+    def test_memory_that_a_network_card_can_see_is_replayed_elsewhere(self):
+        calls = self.folder / "calls"
+        self.assertEqual(self.seen("rdma", STAND_IN_CALLS=calls), [10])
+        self.assertNotIn("cuLaunchKernelEx", calls.read_text())
+
     def test_a_kernel_that_writes_a_surface_is_not_measured_without_it(self):
         (launch,) = self.profile("surface", *EVERY_LAUNCH, code=harness.NOT_MEASURED).launches
         self.assertIn("texture or a surface", launch["problem"])

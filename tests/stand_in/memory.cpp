@@ -240,6 +240,11 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuPointerSetAttribute(const void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  const cuPointerSetAttribute_params params{value, attribute, address};
+  WITH_CALLBACKS(params, nullptr, { return CUDA_SUCCESS; });
+}
+
 CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdeviceptr address) {
   const std::lock_guard lock(state_mutex());
   if (attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE || !the<Memory>().contains(address))

@@ -89,9 +89,15 @@ CUmodule make_module() {
   add("set_cell", {8, 8}, [](const Arguments& a, unsigned) { return word_at(a[0]) = a[1]; });
   add("set_biased", {8, 8}, [](const Arguments& a, unsigned) { return word_at(a[0] - (Word{1} << 50U)) = a[1]; });
   add("through_structure", {16}, [](const Arguments& a, unsigned) { return (*reinterpret_cast<Word*>(a[0]))++; });
+  add("ring", {8}, [](const Arguments& a, unsigned) {
+    std::printf("rung at %d\n", static_cast<int>(word_at(~a[0])));
+    return Word{1};
+  });
   add("write_surface", {8}, [](const Arguments&, unsigned) { return Word{1}; });
   add("read_pid", {8}, [](const Arguments& a, unsigned) { return word_at(a[0]) = static_cast<Word>(getpid()); });
   add("through_table", {8}, [](const Arguments& a, unsigned) { return word_at(word_at(a[0]))++; });
+  add("through_table_to_host", {8},
+      [](const Arguments& a, unsigned) { return (*reinterpret_cast<Word*>(word_at(a[0])))++; });
   add("through_global", {8},
       [module](const Arguments& a, unsigned) { return (word_at(a[0]) = ++word_at(word_at(module->calls))) - 1; });
   add("count_call", {8},

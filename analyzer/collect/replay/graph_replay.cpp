@@ -29,9 +29,9 @@ GraphReplay::GraphReplay(Device& device, ChunkStore& store, Reporter& reporter, 
   try {
     if (!graph_->hazard.empty()) throw Skip(cannot_replay(graph_->hazard));
     await_earlier_work(device_, bound_);
-    auto checkpoint = std::make_unique<Checkpoint>(
-        device_, store_,
-        Roots{graph_->roots, graph_->lone_words, graph_->sources, true, graph_->watch, graph_->may_be_pageable});
+    auto checkpoint = std::make_unique<Checkpoint>(device_, store_,
+                                                   Roots{graph_->roots, graph_->lone_words, graph_->sources, true,
+                                                         graph_->watch, graph_->may_be_pageable, graph_->signals_host});
     await_earlier_work(device_, bound_);
     checkpoint_ = std::move(checkpoint);
   } catch (const std::exception& error) {

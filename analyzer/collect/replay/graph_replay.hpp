@@ -23,7 +23,7 @@ struct GraphRun {
   std::vector<Step> steps;
   std::vector<Address> roots, lone_words, sources;  // see Roots
   HostWatch::Scope watch = HostWatch::Scope::all;
-  bool may_be_pageable = false;
+  bool may_be_pageable = false, signals_host = false;
   std::string hazard;  // why it cannot be run step by step, if so
 };
 

@@ -57,8 +57,9 @@ void KernelReplay::save() {
         Roots{.words = kernel.roots,
               .lone_words = kernel.lone_words,
               .are_complete = !kernel.awaits_module,
-              .watch = kernel.record.is_closed() ? HostWatch::Scope::likely : HostWatch::Scope::all,
-              .may_be_pageable = kernel.may_be_pageable});
+              .watch = kernel.record.is_a_librarys() ? HostWatch::Scope::likely : HostWatch::Scope::all,
+              .may_be_pageable = kernel.may_be_pageable,
+              .signals_host = kernel.signals_host});
     why_not_in_place = current_.checkpoint->needs_runner;
   }
   if (kernel.record.pointers.empty()) {

@@ -53,6 +53,21 @@ Problem reaches_exposed(const Region& region) {
                            : concat("It can reach ", memory, ", which CPU threads can see"));
 }
 
+// Comparing memory before and after a launch shows neither a write to ordinary host memory, nor a signal that a CPU
+// thread has already answered and reset.
+std::optional<Problem> unseen_write(Device& device, const std::vector<Region>& regions,
+                                    const std::vector<Reached>& reach, const Roots& roots) {
+  const std::vector<Span> pageable = device.pageable_memory();
+  if (roots.signals_host && (!pageable.empty() || std::any_of(regions.begin(), regions.end(), others_can_see)))
+    return cannot_replay("It has volatile stores or system-wide atomics, and could signal a CPU thread with them");
+  if (pageable.empty()) return std::nullopt;
+  std::vector<Span> chunks;
+  for (const auto& [region, ignored] : reach) append_chunks(region.span, chunks);
+  const std::vector<Address> found = chunks.empty() ? std::vector<Address>() : device.find_pointers(chunks, pageable);
+  if (std::all_of(found.begin(), found.end(), [](Address pointer) { return pointer == 0; })) return std::nullopt;
+  return cannot_replay("Its memory holds a pointer to ordinary host memory");
+}
+
 }  // namespace
 
 Problem came_late() {
@@ -76,6 +91,7 @@ Checkpoint::Checkpoint(Device& device, ChunkStore& store, const Roots& roots)
   }
   if (roots.may_be_pageable)
     needs_runner = cannot_replay("A structure among its arguments may point to ordinary host memory");
+  if (!needs_runner) needs_runner = unseen_write(device, regions, reach, roots);
   if (!device.is_fully_tracked() && !needs_runner) needs_runner = came_late();
   for (const Address source : needs_runner ? roots.sources : std::vector<Address>()) {
     const Region* region = region_at(regions, source);

@@ -19,6 +19,7 @@ struct Roots {
   bool are_complete = true;           // otherwise the kernel's globals are missing
   HostWatch::Scope watch = HostWatch::Scope::all;
   bool may_be_pageable = false;  // a word may point to ordinary host memory, which this system lets kernels use
+  bool signals_host = false;     // its code can tell a CPU thread something while it runs
 };
 
 // Memory as it was before a launch of the program's, and what that launch changed. It only reads the program's memory.

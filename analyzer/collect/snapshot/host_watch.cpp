@@ -14,14 +14,11 @@ HostWatch::HostWatch(Device& device, const std::vector<Region>& regions, std::sp
       return root + farthest > span.base && root < span.end() + farthest && region_at(regions, root) == nullptr;
     });
   };
-  std::uint64_t room = scope == Scope::all ? std::uint64_t{256} << 20U : 0;  // 5 ms over PCIe
   for (const Region& region : regions) {
     if (region.kind != MemoryKind::host_visible && region.kind != MemoryKind::shared) continue;
     if (region.kind == MemoryKind::host_visible && !region.pinned) {
       append_chunks(region.span, managed_);
-    } else if (region.span.size <= room ||
-               (region.pinned && scope != Scope::managed && is_within_an_index(region.span))) {
-      room -= std::min(room, region.span.size);
+    } else if (scope == Scope::all || (region.pinned && scope == Scope::likely && is_within_an_index(region.span))) {
       append_chunks(region.span, others_);
     }
   }

@@ -16,7 +16,7 @@ class HostWatch {
   enum class Scope {
     managed,
     likely,  // also the pinned memory that an index could lead to
-    all,     // also the rest, as far as that is quick to read
+    all,     // also the rest, which takes 40 ms a GiB
   };
   // With the device idle, before the launch.
   HostWatch(Device& device, const std::vector<Region>& regions, std::span<const Address> roots, Scope scope);

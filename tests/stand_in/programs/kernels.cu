@@ -16,6 +16,8 @@ extern "C" __global__ void count_call(Word* cell) { *cell = ++calls; }
 
 extern "C" __global__ void through_table(Word** table) { ++**table; }
 
+extern "C" __global__ void through_table_to_host(Word** table) { ++**table; }
+
 extern "C" __global__ void add(Word* cell, Word amount) { *cell += amount; }
 
 extern "C" __global__ void set_cell(Word* cell, Word value) { *cell = value; }
@@ -37,3 +39,6 @@ struct View {
 extern "C" __global__ void through_structure(View view) { ++*view.cell; }
 
 extern "C" __global__ void write_surface(Word* /*unused*/) { surf1Dwrite(1, 1, 0); }
+
+// The stand-in plays a CPU thread that counts the signal and resets it before the launch ends.
+extern "C" __global__ void ring(Word disguised) { *reinterpret_cast<volatile Word*>(~disguised) = 1; }

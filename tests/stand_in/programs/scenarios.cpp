@@ -97,6 +97,21 @@ void pageable(const Gpu& gpu) {
   std::printf("%llu\n", cell);
 }
 
+void pageable_in_a_table(const Gpu& gpu) {
+  Word cell = 10;
+  launch(gpu.kernel("through_table_to_host"), make_cell(reinterpret_cast<Word>(&cell)));
+  std::printf("%llu\n", cell);
+}
+
+// GPUDirect RDMA prepares memory so for a network card.
+void rdma(const Gpu& gpu) {
+  const CUdeviceptr cell = make_cell(10);
+  const unsigned on = 1;
+  MUST(cuPointerSetAttribute(&on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, cell));
+  launch(gpu.increment, cell);
+  show(cell);
+}
+
 void graph(const Gpu& gpu) {
   const CUdeviceptr cell = count_up(gpu, 2);
   MUST(cuGraphLaunch(two_increments(gpu, cell), nullptr));
@@ -276,6 +291,9 @@ int main(int argc, char** argv) {
       {"graph", graph},
       {"surface", [](const Gpu& gpu) { launch(gpu.kernel("write_surface"), make_pinned_cell(0)); }},
       {"pageable", pageable},
+      {"pageable-in-a-table", pageable_in_a_table},
+      {"rdma", rdma},
+      {"rings", [](const Gpu& gpu) { launch(gpu.kernel("ring"), ~make_pinned_cell(0)); }},
       {"pinned", pinned},
       {"contexts", contexts},
       {"threads", threads},

@@ -1,8 +1,8 @@
 #include "collect/cupti/collector/tracker.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
+#include "base/host_memory.hpp"
 #include "base/parallel.hpp"
 #include "base/scope_exit.hpp"
 #include "collect/cupti/collector/loader_lock.hpp"
@@ -32,10 +32,8 @@ void load_libraries_in_background() {
 
 void note_cuda_has_started() { cuda_has_started.store(true, std::memory_order_relaxed); }
 
-Path collector_library() {
-  Dl_info own{};
-  return dladdr(reinterpret_cast<void*>(&collector_library), &own) != 0 ? absolute(Path(own.dli_fname)) : Path();
-}
+// The loader may know it by a relative path, which means another file once the program has changed its folder.
+Path collector_library() { return mapped_file_at(reinterpret_cast<std::uintptr_t>(&collector_library)); }
 
 bool is_forked_child() { return forked; }
 

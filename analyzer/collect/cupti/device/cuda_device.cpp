@@ -155,6 +155,24 @@ std::vector<Region> CudaDevice::regions() {
   return all;
 }
 
+bool CudaDevice::can_use_pageable_memory() const {
+  int pageable = 0;
+  CU_CALL(cuDeviceGetAttribute, &pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, ordinal_);
+  return pageable != 0;
+}
+
+std::vector<Span> CudaDevice::pageable_memory() {
+  if (!can_use_pageable_memory()) return {};
+  std::vector<Span> writable;
+  for (const auto& [start, end, access, file] : host_mappings()) {
+    // Low addresses are left out: they are far more likely to be sizes.
+    if (access.starts_with("rw") && start >> 40U != 0) writable.push_back({start, end - start});
+  }
+  std::vector<Span> known;
+  for (const Region& region : regions()) known.push_back(region.span);
+  return without(writable, known);
+}
+
 std::uint64_t CudaDevice::free_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;

@@ -28,6 +28,7 @@ class CudaDevice final : public Device {
   void run_patching_step(const std::function<void()>& step) override;
   void set_replaying(bool on) noexcept override;
   std::vector<Region> regions() override;
+  std::vector<Span> pageable_memory() override;
   std::vector<OpaqueArray> arrays() override { return process_.memory.arrays(context_); }
   std::uint64_t free_bytes() override;
   std::uint64_t free_host_bytes() override { return available_host_bytes(); }
@@ -50,6 +51,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] CUcontext context() const { return context_; }
   [[nodiscard]] int ordinal() const { return ordinal_; }
   [[nodiscard]] bool owns(Address address) const;
+  [[nodiscard]] bool can_use_pageable_memory() const;
   CUstream stream();
   void synchronize();
   void prepare_helpers();

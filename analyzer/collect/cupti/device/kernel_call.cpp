@@ -208,9 +208,7 @@ std::string CudaKernel::hazard_of_pointer(Address pointer) const {
 bool CudaKernel::is_pageable(Address pointer) const {
   // Low addresses are left out: they are far more likely to be sizes.
   if (pointer >> 40U == 0 || process_.memory.find(pointer) || device_.owns(pointer)) return false;
-  int pageable = 0;
-  CU_CALL(cuDeviceGetAttribute, &pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device_.ordinal());
-  return pageable != 0 && is_readable_on_host(pointer);
+  return device_.can_use_pageable_memory() && is_readable_on_host(pointer);
 }
 
 bool CudaKernel::calls_printf() const { return contains(process_.modules.externals_of(record.mangled), "vprintf"); }
@@ -242,7 +240,8 @@ void CudaKernel::find_roots(IfUnseen choice) {
     hazard = "It uses the device malloc heap, which kernel replay cannot restore.";
   // The padding of a structure can hold any stale pointer, and that of a library's mostly does. So a word in a
   // structure is no hazard, but at most a reason to use the runner.
-  const bool is_a_librarys = record.is_closed() || is_library_kernel(record.library, KernelName(record.mangled));
+  const bool is_a_librarys = record.is_a_librarys();
+  signals_host = !is_a_librarys && process_.modules.signals_host(record.mangled);
   lone_words.clear();
   for (const Span parameter : call.parameters) {
     const bool is_one_word = parameter.size == sizeof(Address);

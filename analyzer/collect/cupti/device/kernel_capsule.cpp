@@ -33,9 +33,7 @@ std::shared_ptr<const Code> CudaKernel::describe(SavedCall& saved) const {
   CUmodule module = nullptr;
   CU_CALL(cuFuncGetModule, &module, call.function);
   for (const auto& name : globals) {
-    CUdeviceptr address = 0;
-    if (std::size_t size = 0; CU_TRY(cuModuleGetGlobal, &address, &size, module, name.c_str()) == CUDA_SUCCESS)
-      saved.globals.push_back({name, {address, size}});
+    if (const auto global = global_in(module, name)) saved.globals.push_back({name, {global->base, global->size}});
   }
   return code;
 }

@@ -38,6 +38,7 @@ class CudaGraphRun final : public GraphRun {
       append(roots, outside.roots);
       append(lone_words, outside.lone_words);
       may_be_pageable = may_be_pageable || outside.may_be_pageable;
+      signals_host = signals_host || outside.signals_host;
       if (outside.record.is_closed()) watch = std::min(watch, HostWatch::Scope::likely);
       if (!outside.hazard.empty() && hazard.empty())
         hazard = concat("Of its kernel ", KernelName(kernel->record.mangled).brief, ": ", outside.hazard);

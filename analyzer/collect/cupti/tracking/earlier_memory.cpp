@@ -1,9 +1,8 @@
 #include "collect/cupti/tracking/earlier_memory.hpp"
 
 #include <array>
-#include <sstream>
 
-#include "base/files.hpp"
+#include "base/host_memory.hpp"
 
 namespace warpgauge {
 namespace {
@@ -83,18 +82,11 @@ std::vector<Span> probe(
 // Device memory is a range that the CPU may not touch; managed and pinned memory are mapped from a device file.
 std::vector<Span> possible_ranges() {
   std::vector<Span> ranges;
-  for (const auto& line : lines_of(read_file("/proc/self/maps", std::size_t{64} << 20U))) {
-    std::istringstream fields(line);
-    Address start = 0;
-    Address end = 0;
-    char dash = 0;
-    std::string access;
-    std::string ignored;
-    std::string file;
-    fields >> std::hex >> start >> dash >> end >> access >> ignored >> ignored >> ignored >> file;
+  for (const auto& [start, end, access, file] : host_mappings()) {
     const std::uint64_t size = end - start;
     const bool is_reserved = access.starts_with("---") && file.empty() && size >= block_size;
-    if ((is_reserved || file.starts_with("/dev/nvidia") || file == "/dev/zero") && size <= largest_reservation)
+    if ((is_reserved || file.starts_with("/dev/nvidia") || file.starts_with("/dev/zero")) &&
+        size <= largest_reservation)
       ranges.push_back({start, size});
   }
   return ranges;

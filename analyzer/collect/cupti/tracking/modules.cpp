@@ -6,6 +6,13 @@
 
 namespace warpgauge {
 
+std::optional<Span> global_in(CUmodule module, const std::string& name) {
+  CUdeviceptr address = 0;
+  std::size_t size = 0;
+  if (CU_TRY(cuModuleGetGlobal, &address, &size, module, name.c_str()) != CUDA_SUCCESS) return std::nullopt;
+  return Span{address, size};
+}
+
 CUfunction resolve_function(CUfunction handle) {
   CUfunction function = nullptr;
   if (CU_TRY(cuKernelGetFunction, &function, reinterpret_cast<CUkernel>(handle)) != CUDA_SUCCESS) function = handle;
@@ -105,9 +112,8 @@ const std::vector<Address>& Modules::resolve_globals(CUcontext context, CUfuncti
   if (!fresh) return entry->second;
   for (const auto& image : images_with(name)) {
     for (const auto& global : image->tables->globals) {
-      CUdeviceptr address = 0;
-      std::size_t size = 0;
-      if (CU_TRY(cuModuleGetGlobal, &address, &size, module, global.c_str()) != CUDA_SUCCESS) continue;
+      const auto [address, size] = global_in(module, global).value_or(Span());
+      if (address == 0) continue;
       entry->second.push_back(address);
       // One that the program looked up itself is already there, under the owner that it will be unloaded by.
       const auto known = memory_.find(address);
@@ -141,6 +147,13 @@ Strings Modules::externals_of(const std::string& name) {
   Strings all;
   for (const auto& image : images_with(name)) append(all, image->tables->functions.at(name).externals);
   return all;
+}
+
+bool Modules::signals_host(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  const auto images = images_with(name);
+  return std::any_of(images.begin(), images.end(),
+                     [&](const auto& image) { return image->tables->signals_host(name); });
 }
 
 bool Modules::uses_heap(const std::string& name) {

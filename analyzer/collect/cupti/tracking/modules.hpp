@@ -16,6 +16,9 @@ namespace warpgauge {
 // The runtime passes a CUkernel where the driver's own users pass a CUfunction. Needs the context to be current.
 CUfunction resolve_function(CUfunction handle);
 
+// Nothing if the module has no such global.
+std::optional<Span> global_in(CUmodule module, const std::string& name);
+
 // The cubins that the program has loaded, and their global variables. Thread-safe.
 // CUPTI does not say which CUmodule a cubin became, so cubins are found by the names of their kernels.
 class Modules {
@@ -40,6 +43,7 @@ class Modules {
   void track_globals(CUcontext context);
   std::vector<Address> globals_of(CUcontext context, CUfunction function, const std::string& name);
   Strings externals_of(const std::string& name);
+  bool signals_host(const std::string& name);
   bool uses_heap(const std::string& name);
   bool heap_in_use(CUcontext context);
 

@@ -2,7 +2,7 @@ schema: 1
 # The models behind `estimated_speedup`; docs/estimates.md explains them. Each works in fractions of the kernel's
 # measured duration.
 roles: {least_gain: estimate.least_gain, least_speedup: estimate.least_speedup,
-        least_library_speedup: estimate.least_library_speedup}
+        least_library_speedup: estimate.least_library_speedup, least_measured_speedup: estimate.least_measured_speedup}
 metrics:
   estimate.least_gain: {title: Least gain of a warning, doc: A built-in finding that would save less is a note., unit: ns, value: 2000}
   estimate.least_speedup:
@@ -10,6 +10,11 @@ metrics:
     doc: A built-in finding that promises less is within the error of its model, and is a note.
     unit: x
     value: 1.15
+  estimate.least_measured_speedup:
+    title: Least measured speed-up of a warning
+    doc: A finding whose experiment gains less is a note.
+    unit: x
+    value: 1.1
   estimate.least_library_speedup:
     title: Least speed-up of a warning about a library's kernel
     doc: Its caller can change only the shape, type or layout, which the models see less well than a change of code.
@@ -18,8 +23,8 @@ metrics:
 
   floor.$name:
     for_each:
-      - {name: dram, title: DRAM, use: dram.throughput / 0.88, rate: '88% of its peak, which a plain copy reaches'}
-      - {name: l2, title: L2, use: l2.throughput / 0.95, rate: '95% of its peak, about what a plain copy reaches'}
+      - {name: dram, title: DRAM, use: dram.throughput / chip.dram_rate, rate: the rate of a plain copy}
+      - {name: l2, title: L2, use: l2.throughput / chip.l2_rate, rate: the rate of a plain copy}
       - {name: l1, title: L1 and shared memory, use: 'l1.throughput * min(sm.active, 1)', rate: its peak}
       - {name: issue, title: instruction issue, use: 'compute.issue * min(sm.active, 1)', rate: its peak}
       - {name: compute, title: the busiest compute unit, use: sol.compute, rate: its peak}
@@ -42,31 +47,29 @@ metrics:
     value: max(floor.memory, floor.compute)
   floor.launch:
     title: Time needed to start and end
-    doc: The 2.5 us in which the GPU fills and drains, as a share of the duration. No fix removes them.
+    doc: The time in which the GPU fills and drains, as a share of the duration. No fix removes them.
     unit: share
     may_exceed_one: true
-    value: needed.start_time / duration
+    value: chip.start_time / duration
   floor.blocks:
     title: Time needed to start the blocks
-    doc: The share of the duration that it takes to start the grid's blocks, at 0.6 ns each.
-    caveat: The rate was measured on H100 and H200.
+    doc: The share of the duration that it takes to start the grid's blocks.
     unit: share
     may_exceed_one: true
-    value: 0.6 * launch__grid_size / duration
+    value: chip.block_start_time * launch__grid_size / duration
   floor.short_threads:
     title: Time needed by so many threads
-    doc: The share of the duration that it takes to start the blocks, or for every warp to wait 740 ns for memory at full occupancy.
-    caveat: Both figures were measured on H100.
+    doc: The share of the duration that it takes to start the blocks, or for every warp to wait once for memory at full occupancy.
     unit: share
     may_exceed_one: true
     value: >-
-      max(floor.blocks, if(global_load.requests > 0, 740 / duration, 0) * launch__grid_size * occupancy.warps_per_block
+      max(floor.blocks, if(global_load.requests > 0, chip.memory_latency / duration, 0) * launch__grid_size * occupancy.warps_per_block
                         / (occupancy.warp_slots * device__attribute_multiprocessor_count))
   floor.$part:
     for_each:
       - {part: job, title: the job, time: needed.time}
       - {part: needed_dram, title: the needed DRAM bytes, time: needed.time.dram}
-      - {part: arithmetic, title: the needed arithmetic, time: 'needed.arithmetic_time / if(product.on_fma_pipe, 0.75, 0.9)'}
+      - {part: arithmetic, title: the needed arithmetic, time: 'needed.arithmetic_time / if(product.on_fma_pipe, chip.product_rate, chip.arithmetic_rate)'}
     title: Time needed by $title
     doc: As a share of the duration.
     unit: share
@@ -74,16 +77,10 @@ metrics:
     value: $time / duration
   floor.sustained_compute:
     title: Time needed by compute at a rate that can be kept up
-    doc: With memory traffic to wait for, the busiest compute unit reaches about 85% of its peak.
+    doc: With memory traffic to wait for, the busiest compute unit stays below its peak.
     unit: share
     may_exceed_one: true
-    value: floor.compute / 0.85
-  time.per_needless_share:
-    title: Time for each share of needless instructions
-    doc: The time above the floor and the starting of threads, spread evenly over the instructions that are not needed.
-    unit: share
-    may_exceed_one: true
-    value: max(0, 1 - floor.launch - max(floor.job, floor.short_threads)) / max(1 - work.needed_share, 0.01)
+    value: floor.compute / chip.mixed_rate
 
   remaining.$name:
     for_each:
@@ -137,6 +134,15 @@ metrics:
         title: without local memory
         time: >-
           max(floor.needed_dram, max(floor.l1, floor.l2) * (1 - local.traffic_share), compute.issue * (1 - mix.local))
+      - name: with_uniform_constants
+        title: with uniform constant reads
+        time: max(1 - stall.short_scoreboard - stall.mio_throttle, floor.job, floor.issue)
+      - name: without_fences
+        title: without fences
+        time: max(1 - stall.membar, floor.job)
+      - name: without_retries
+        title: without retries
+        time: max(1 - work.retry_share, floor.job)
       - name: without_contention
         title: with few atomics
         time: floor.all
@@ -146,25 +152,13 @@ metrics:
       - name: with_fewer_loads
         title: with a quarter of the loads
         time: max(floor.l1 / 4, floor.issue * (1 - 0.75 * (mix.global + mix.shared)), floor.dram, floor.l2)
-      - name: fused
-        title: with multiplications and additions fused
-        time: max(1 - arithmetic.unfused_share, floor.memory)
       - name: in_float
         title: in single precision
         time: >-
           max(floor.issue * (1 - (source__executed_double_conversion + work.double_routines) / work.instructions), floor.memory)
-      - name: without_division
-        title: without dividing indices
-        time: max((1 - work.index_division_share) * min(1, floor.sustained_compute), floor.memory, floor.short_threads)
-      - name: with_narrow_indices
-        title: with 32-bit indices
-        time: max((1 - work.wide_index_share) * min(1, floor.sustained_compute), floor.memory, floor.short_threads)
-      - name: with_intrinsics
-        title: with intrinsics for the math routines
-        time: max((1 - work.routines_share) * min(1, floor.sustained_compute), floor.memory, floor.short_threads)
       - name: with_longer_threads
         title: with more work for each thread
-        time: max(floor.job, floor.issue * (work.needed_share + (1 - work.needed_share) / 8) / 0.85)
+        time: max(floor.job, floor.issue * (work.needed_share + (1 - work.needed_share) / 8) / chip.mixed_rate)
       - name: with_register_tiles
         title: with several results in each thread
         time: max(floor.arithmetic, floor.l1 / 8, floor.needed_dram)
@@ -176,13 +170,13 @@ metrics:
         time: max(floor.job, floor.sustained_compute)
       - name: without_tree
         title: without the reduction tree
-        time: max(floor.job, floor.issue * (1 - work.tree_share - work.index_division_share) / 0.85)
+        time: max(floor.job, floor.issue * (1 - work.tree_share - work.index_division_share) / chip.mixed_rate)
       - name: with_one_reduction
         title: with one reduction across lanes
-        time: max(floor.job, floor.issue * (work.needed_share + (1 - work.needed_share - work.lane_step_share) / 4) / 0.85)
+        time: max(floor.job, floor.issue * (work.needed_share + (1 - work.needed_share - work.lane_step_share) / 4) / chip.mixed_rate)
       - name: without_serial_work
         title: with the lone thread's work shared
-        time: max(floor.job, floor.issue * (1 - work.alone_share) / 0.85)
+        time: max(floor.job, floor.issue * (1 - work.alone_share) / chip.mixed_rate)
       - name: on_tensor_cores
         title: on the tensor cores
         time: product.tensor_duration / duration - floor.launch
@@ -195,6 +189,21 @@ metrics:
     unit: share
     may_exceed_one: true
     value: min(1, $time + floor.launch)
+
+  remaining.without_$name:
+    for_each:
+      - {name: division, title: dividing indices, share: work.index_division_share}
+      - {name: wide_indices, title: 64-bit indices, share: work.wide_index_share}
+      - {name: routines, title: accurate math routines, share: work.routines_share}
+      - {name: unfused, title: unfused multiplications, share: arithmetic.unfused_share}
+      - {name: unpacking, title: unpacking, share: work.unpacking_share}
+      - {name: exp_scaling, title: the scaling around exp2, share: work.exp_scaling_share}
+      - {name: mask, title: the mask, share: work.masking_share}
+    title: Time left without $title
+    doc: These instructions' share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+    unit: share
+    may_exceed_one: true
+    value: min(1, max(1 - $share * time.instructions, max(floor.memory, floor.short_threads) + floor.launch))
 
   arithmetic.unfused_share:
     title: Unfused multiplications

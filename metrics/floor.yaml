@@ -1,13 +1,13 @@
 schema: 1
 # The floor: the time that a well-written kernel would need for the same work. docs/estimates.md explains the model.
-roles: {floor: duration.floor, headroom: headroom, recoverable: duration.recoverable}
+roles: {floor: duration.floor, headroom: headroom, recoverable: duration.recoverable, has_warning: launch__has_warning}
 metrics:
   duration.floor:
     title: Floor
     doc: What a well-written kernel would need for this job on this GPU. It is never above the duration.
     caveat: It keeps the algorithm and the precision, and assumes that the work can be spread over all SMs.
     unit: ns
-    value: min(duration, needed.time + needed.start_time)
+    value: min(duration, needed.time + chip.start_time)
     steps: [needed.time, needed.time.*, needed.dram_bytes, needed.read_bound, needed.write_bound, needed.arithmetic_time]
   headroom:
     title: Headroom
@@ -18,11 +18,11 @@ metrics:
     steps: [duration.floor, needed.time, needed.time.*]
   duration.recoverable: {title: Time over the floor, doc: The duration less the floor., unit: ns, value: duration - duration.floor}
 
-  needed.start_time: {title: Time to start and end, doc: In this the GPU fills and drains. No fix removes it., unit: ns, value: 2500}
+  launch__has_warning: {title: A rule warns, doc: 1 if the launch has a warning. Only the notes on the floor can use it.}
   needed.time: {title: Time for the job, doc: That of the unit which the needed work keeps busy longest., unit: ns, largest: [needed.time.*]}
   needed.time.dram:
     title: moving its bytes through DRAM
-    doc: At 88% of DRAM's peak, which a plain copy reaches.
+    doc: At the rate of a plain copy.
     unit: ns
     first_supported: ['duration * floor.dram * needed.dram_bytes / max(dram.bytes, 1)', duration * floor.dram]
   needed.time.l2:
@@ -32,31 +32,31 @@ metrics:
     first_supported: ['duration * floor.l2 * min(1, 0.85 / l2.fetches)', 0 * needed.time.dram]
   needed.time.arithmetic:
     title: its arithmetic
-    doc: At 90% of the peak of its busiest unit; 75% for a matrix product, whose operands must be loaded too.
+    doc: At the usable rate of its busiest unit, which is lower for a matrix product.
     unit: ns
     first_supported:
-      - if(needed.tensor_cores, 0, needed.arithmetic_time / if(product.on_fma_pipe, 0.75, 0.9))
+      - if(needed.tensor_cores, 0, needed.arithmetic_time / if(product.on_fma_pipe, chip.product_rate, chip.arithmetic_rate))
       # If the code is not available, assume that a library kernel's work on the FMA pipe is a GEMM.
-      - duration * max(sol.compute_pipes / 0.9, launch__from_library * pipe.fma * min(sm.active, 1) / 0.75) * lanes.working_efficiency
-      - duration * sol.compute_pipes / 0.9
+      - duration * max(sol.compute_pipes / chip.arithmetic_rate, launch__from_library * pipe.fma * min(sm.active, 1) / chip.product_rate) * lanes.working_efficiency
+      - duration * sol.compute_pipes / chip.arithmetic_rate
   needed.time.tensor:
     title: its matrix products on the tensor cores
-    doc: At 80% of the peak of the instructions that it uses, with its other floating-point work added.
+    doc: At the usable rate of the instructions that it uses, with its other floating-point work added.
     caveat: Inputs of 16 bits that it widens to TF32 need half the time. On Hopper, larger tiles let Triton use warpgroup instructions, which take three quarters of the time.
     unit: ns
     first_supported:
       - >-
         if(product.on_tensor_cores,
-           needed.busy_time / 0.8 * (compute.issue * max(0, work.needed_floating) / work.instructions
+           needed.busy_time / chip.tensor_rate * (compute.issue * max(0, work.needed_floating) / work.instructions
              + pipe.tensor * if(work.tf32_mma > 0 and product.of_halves, 0.5, 1)
                            * if(launch__from_triton and device__attribute_compute_capability_major == 9 and work.warp_mma > 0, 0.75, 1)),
            if(needed.tensor_cores, product.tensor_time, 0))
-      - needed.busy_time / 0.8 * (pipe.tensor + if(launch__from_library and pipe.tensor > 0.1, pipe.fma, 0))
+      - needed.busy_time / chip.tensor_rate * (pipe.tensor + if(launch__from_library and pipe.tensor > 0.1, pipe.fma, 0))
   needed.time.look_ups:
     title: its look-ups in shared memory
-    doc: One wavefront an SM and cycle, at 90% of that peak.
+    doc: One wavefront an SM and cycle, at the usable rate of arithmetic.
     unit: ns
-    first_supported: [1e9 * work.look_ups / (device__attribute_multiprocessor_count * clock) / 0.9, 0 * needed.time.dram]
+    first_supported: [1e9 * work.look_ups / (device__attribute_multiprocessor_count * clock) / chip.arithmetic_rate, 0 * needed.time.dram]
   needed.tensor_cores:
     title: The floor assumes tensor cores
     doc: 1 for a product that leaves them idle, if its inputs have 16 bits or if it is Triton's, where one setting turns them on.
@@ -114,13 +114,23 @@ metrics:
   launch__l2_evicted: {title: L2 evicted, doc: 1 if L2 was emptied before each pass.}
 
 floor_notes:
-  - {when: duration.floor < duration, text: 'It assumes {needed.time} for {needed.time:label}, and {needed.start_time} to start and end.'}
-  - {when: duration.floor >= duration, text: 'It is set by {needed.time:label}.'}
-  - when: headroom > 1.35 and needed.time.dram >= needed.time and needed.dram_bytes > 0
-    text: Those are {needed.dram_bytes}, at 88% of DRAM's peak.
-  - when: headroom > 1.35 and needed.time.arithmetic >= needed.time and work.needed > 0
+  - when: duration.floor < duration and needed.time >= 10
+    text: It assumes {needed.time} for {needed.time:label}, and {chip.start_time} to start and end.
+  - {when: duration.floor < duration and needed.time < 10, text: 'It has next to no work, and assumes {chip.start_time} to start and end.'}
+  - {when: duration.floor >= duration and needed.time >= chip.start_time, text: 'It is set by {needed.time:label}.'}
+  - {when: duration.floor >= duration and needed.time < chip.start_time, text: It is set by the time to start and end.}
+  - when: headroom > 1.35 and needed.time.dram >= needed.time and needed.time >= 10
+    text: Those are {needed.dram_bytes}, at {chip.dram_rate} of DRAM's peak.
+  - when: headroom > 1.35 and needed.time.arithmetic >= needed.time and work.needed > 0 and needed.time >= 10
     text: That is the arithmetic on the data as it is written, without indexing, with full warps and on all SMs.
-  - when: headroom <= 1.35 and max(needed.time.dram, needed.time.l2, needed.start_time) >= needed.time
+  - when: needed.time > 1.15 * max(needed.time.dram, needed.time.l2) and needed.time > chip.start_time and needed.time.dram >= 100
+    text: DRAM alone would need {needed.time.dram}.
+  - when: needed.time.dram >= needed.time and needed.write_bound > 1.25 * dram.bytes_written + 1e6 and work.stored_bytes >= needed.write_bound
+          and needed.write_bound < dram.bytes_written + device__attribute_l2_cache_size
+    text: Of the {needed.write_bound} that it stores, only {dram.bytes_written} reach DRAM; the rest is still in L2 when it ends.
+  - when: headroom > 1.35 and sol.highest < 0.6 and duration >= 5000
+    text: The time above it goes into waiting or idle SMs.
+  - when: headroom <= 1.35 and not launch__has_warning and max(needed.time.dram, needed.time.l2, chip.start_time) >= needed.time
     text: 'The kernel is near its floor: only moving fewer bytes, or fusing it with its neighbours, can gain much.'
-  - when: headroom <= 1.35 and max(needed.time.dram, needed.time.l2, needed.start_time) < needed.time
-    text: 'The kernel is near its floor: only less arithmetic, a lower precision, or fusing it with its neighbours can gain much.'
+  - when: headroom <= 1.35 and not launch__has_warning and max(needed.time.dram, needed.time.l2, chip.start_time) < needed.time
+    text: The kernel is near its floor for the arithmetic as it is written; fewer or cheaper instructions would lower the floor itself.

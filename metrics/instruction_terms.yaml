@@ -28,6 +28,8 @@ instruction_terms:
   operand_load: {doc: A load into registers that L1 or shared memory serves., opcodes: LDS LDG LD}
   load_by_descriptor: {doc: Its bytes are not known., opcodes: TEX TLD TLD4 TXD SULD SUATOM SURED UTMALDG UTMAREDG UBLKCP UBLKRED}
   store_by_descriptor: {doc: Its bytes are not known., opcodes: SUST SUATOM SURED UTMASTG UTMAREDG UBLKCP UBLKRED}
+  constant_look_up: {doc: A read of constant memory whose address can differ among the lanes., value: opcode.LDC and per_thread}
+  fence: {doc: A memory fence and what comes with it., opcodes: MEMBAR ERRBAR CGAERRBAR CCTL}
   starts_fp64_division: {doc: The rough reciprocal that it refines., contains: MUFU.RCP64H}
   starts_fp64_root: {contains: MUFU.RSQ64H}
   starts_fp64_exponential: {doc: The rounding of its exponent., contains: ', -6.75539944105574400000e+15'}
@@ -56,3 +58,14 @@ instruction_terms:
   routine_arithmetic:
     doc: The part of that excess which counts as needed arithmetic, and is not branches and constants.
     value: per_thread * (0.85 * routine_excess - 0.2 * division_excess)
+
+  # Work that looks like arithmetic on the data, and that a well-written kernel does without.
+  unpacking:
+    doc: Bit operations can build a float from an integer in about one instruction, which the conversion stands for.
+    value: unpacks and not family.conversion
+  scales_by_log2_e: {contains: ', 1.4426950216293334961'}
+  tests_for_denormal: {doc: Two predicated multiplications come with it., contains: ', -126, '}
+  exp_scaling: {value: per_thread * (opcode.FMUL * scales_by_log2_e + 3 * opcode.FSETP * tests_for_denormal)}
+  minus_infinity: {contains: ', -INF '}
+  masks: {value: per_thread and opcode.FSEL and minus_infinity}
+  avoidable: {value: unpacking + exp_scaling + masks}

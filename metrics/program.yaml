@@ -45,7 +45,7 @@ metrics:
   program.bare_kernel_time: {title: Time in kernels alone, doc: Kernels ran and nothing was copied., unit: ns, value: program__kernel_time - program__hidden_copy_time}
   program.long_gap: {title: A long gap, doc: More than a framework takes to launch one operator., unit: ns, value: 100000}
   program.large_copy: {title: A large copy, doc: 'Below this, a copy costs its latency and not its bytes.', unit: byte, value: 65536}
-  program.tiny_kernel: {title: A tiny kernel, doc: It does little more than start and end., unit: ns, value: needed.start_time}
+  program.tiny_kernel: {title: A tiny kernel, doc: It does little more than start and end., unit: ns, value: chip.start_time}
   program.job_ratio: {title: Spread of a job, doc: Launches of one kernel and shape whose durations differ by more are measured apart., unit: x, value: 1.3}
   program.job_margin: {title: Jitter of a job, doc: A difference below this tells no launches apart., unit: ns, value: 2000}
   program.near_floor: {title: Near the floor, doc: 'Tuned kernels read up to this headroom, so without a warning no gain is promised below it.', unit: x, value: 1.35}

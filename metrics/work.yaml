@@ -7,11 +7,11 @@ metrics:
       - name: on_data
         title: Arithmetic on the data
         doc: With full warps, fused multiply-adds and intrinsics.
-        sum: full_warps * (needed - fusable - converts_double - routine_arithmetic - lane_excess)
+        sum: full_warps * (needed - fusable - converts_double - routine_arithmetic - lane_excess - avoidable)
       - name: needed_floating
         title: Needed floating-point arithmetic
-        doc: The part of it that is on floating-point numbers. It is an estimate, and below 0 means none.
-        sum: full_warps * ((needed - lane_excess) * floating - fusable - routine_arithmetic - from_memory * widens_16_bits * floating)
+        doc: The part of it that is on floating-point numbers. It is an estimate.
+        sum: full_warps * ((needed - lane_excess) * floating - fusable - routine_arithmetic - exp_scaling - masks - from_memory * widens_16_bits * floating)
       - {name: double_routines, title: Routines for doubles, doc: What they take beyond the intrinsics for floats., sum: executed * double_excess}
       - {name: double_arithmetic, title: Arithmetic in those routines, doc: The part that is on the data., sum: 'full_warps * per_thread * if(in_routine, needed, 0.9 * double_excess)'}
       - {name: lane_steps, title: Steps across lanes, doc: Sums or maxima of a value and another lane's., sum: executed * combines_lanes}
@@ -23,13 +23,22 @@ metrics:
       - {name: long_division, title: 64-bit division, doc: Tests before divisions of 64-bit integers., sum: executed * divides * opcode.CALL}
       - name: wide_index
         title: 64-bit index arithmetic
-        doc: Those on the upper halves of indices, less the one and a half that any global access's address takes. Below 0 means none.
+        doc: Those on the upper halves of indices, less the one and a half that any global access's address takes.
         sum: executed * ((upper_half and not (needed or divides)) - 1.5 * family.global)
       - {name: routines, title: Math routines, doc: What accurate routines take beyond their intrinsics., sum: executed * routine_excess}
       - {name: power, title: powf, doc: What powf takes beyond its intrinsic., sum: executed * power_excess}
       - {name: ieee_division, title: IEEE division and roots, doc: What they take beyond their intrinsics., sum: executed * division_excess}
       - {name: trigonometry, title: sinf and cosf, doc: What they take beyond their intrinsics., sum: executed * trigonometry_excess}
       - {name: exponentials, title: 'expf, logf and tanhf', doc: What they take beyond their intrinsics., sum: executed * exponential_excess}
+      - {name: unfused, title: Unfused multiplications, doc: Those that an FMA would absorb., sum: executed * fusable}
+      - {name: unpacking, title: Unpacking, doc: 'Shifts, masks and conversions that turn loaded integers into floats, beyond one for each value.', sum: executed * unpacking}
+      - {name: exp_scaling, title: Scaling around exp2, doc: What exp takes beyond the hardware's exp2., sum: executed * exp_scaling}
+      - {name: masking, title: Masking, doc: 'Selections of minus infinity, each with its comparison.', sum: 2 * executed * masks}
+      - {name: constant_look_ups, title: Constant look-ups, doc: Reads of constant memory whose address can differ among the lanes., sum: executed * constant_look_up}
+      - {name: fences, title: Fences, doc: Memory fences., sum: executed * opcode.MEMBAR}
+      - {name: retries, title: Retries, doc: Threads that go back to a compare-and-swap., sum: threads * retries}
+      - {name: swaps, title: Compare-and-swaps, doc: Threads that try one., sum: threads * (modifier.CAS or modifier.CAST)}
+      - {name: warpgroup_mma, title: Warpgroup MMA, doc: Hopper's asynchronous tensor instructions., sum: executed * (opcode.HGMMA or opcode.IGMMA or opcode.QGMMA)}
       - {name: alone, title: Work of single threads, doc: Those that one thread of a warp executes., sum: executed * alone}
       - {name: barriers, title: Barriers, doc: Arrivals of warps at barriers., sum: executed * opcode.BAR}
       - {name: tree_steps, title: Steps of trees, doc: Shared stores of the sum or the greater of shared values., sum: executed * combines_shared}
@@ -56,9 +65,9 @@ metrics:
     value: work.on_data - if(source__executed_double_conversion > 0, work.double_arithmetic, 0)
   work.on_$pipe:
     for_each: &pipes
-      - {pipe: fma, title: FMA, which: on_fma_pipe, saved: fusable * family.fp32 + 0.75 * routine_arithmetic}
-      - {pipe: alu, title: ALU, which: on_alu_pipe, saved: 0.25 * routine_arithmetic}
-      - {pipe: xu, title: XU, which: on_xu_pipe, saved: converts_double + per_thread * (hyperbolic_tangent + ieee_root)}
+      - {pipe: fma, title: FMA, which: on_fma_pipe, saved: fusable * family.fp32 + 0.75 * routine_arithmetic + 0.75 * exp_scaling + unpacking * on_fma_pipe}
+      - {pipe: alu, title: ALU, which: on_alu_pipe, saved: 0.25 * routine_arithmetic + 0.25 * exp_scaling + masks + unpacking * on_alu_pipe}
+      - {pipe: xu, title: XU, which: on_xu_pipe, saved: converts_double + unpacks * on_xu_pipe + per_thread * (hyperbolic_tangent + ieee_root)}
       - {pipe: fp64, title: FP64, which: family.fp64, saved: fusable * family.fp64}
     title: Instructions on the $title pipe
     doc: By their opcodes.
@@ -75,6 +84,10 @@ metrics:
       - {name: needed, title: needed arithmetic}
       - {name: index_division, title: integer division}
       - {name: routines, title: math routines}
+      - {name: unpacking, title: unpacking}
+      - {name: exp_scaling, title: the scaling around exp2}
+      - {name: masking, title: masking}
+      - {name: constant_look_ups, title: constant look-ups}
       - {name: alone, title: single threads}
       - {name: products, title: products of loaded values}
     title: Share of $title
@@ -86,6 +99,7 @@ metrics:
     doc: What 32-bit indices would save. An instruction on an upper half comes with one or two that cannot be told from others.
     unit: share
     value: min(1 - work.needed_share, max(0, 2.4 * work.wide_index / work.instructions))
+  work.retry_share: {title: Share of retries, doc: The compare-and-swaps that fail., unit: share, value: 'min(1, work.retries / max(work.swaps, 1))'}
   work.tree_share:
     title: Share of trees
     doc: A step of a reduction tree takes every warp about ten instructions, whether or not its lanes have work.
@@ -154,7 +168,7 @@ metrics:
     first_supported:
       - if(product.of_halves, roofline.tensor_fp16.roof, roofline.tf32.roof)
       - if(product.of_halves, roofline.tensor_fp16.roof, 0)
-  product.tensor_duration: {title: Duration on tensor cores, doc: That or the time for its bytes with the time to start and end., unit: ns, value: 'max(product.tensor_time, needed.time.dram) + needed.start_time'}
+  product.tensor_duration: {title: Duration on tensor cores, doc: That or the time for its bytes with the time to start and end., unit: ns, value: 'max(product.tensor_time, needed.time.dram) + chip.start_time'}
   source__accumulator_registers:
     title: Accumulator registers
     doc: The registers of a thread that hold the sums of a matrix product, and cannot be spilled at any bearable cost.

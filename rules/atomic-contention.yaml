@@ -20,6 +20,7 @@ advice_for:
     Reduce with tl.sum first and make one tl.atomic_add a program, with a larger BLOCK; or spread the updates over
     several copies.
   library: Many indices are equal. Sort them and reduce the segments, or accumulate into several copies.
+experiment: no-atomics
 estimate: 1 / remaining.without_contention
 model: The queue goes, and the busiest other unit sets the time.
 location: {opcodes: [RED, REDG, ATOM, ATOMG]}

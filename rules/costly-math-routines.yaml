@@ -24,9 +24,9 @@ advice_for:
   triton: >-
     If the last bits do not matter, write small powers as products, and use tl.exp2, tl.rsqrt, tl.sigmoid and a plain /
     in place of libdevice's functions, tl.sqrt_rn and tl.div_rn. Pass what is the same for all elements as an argument.
-estimate: 1 / remaining.with_intrinsics
-takes: work.routines_share * time.per_needless_share
-model: Each routine becomes its intrinsic. Time falls with the instructions, down to what memory, or starting so many warps, needs.
+basis: counted
+estimate: 1 / remaining.without_routines
+model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
 location: {metric: work.routines}
 examples:
   - {given: {compute.busiest: 0.93, headroom: 2.6, work.routines_share: 0.8}, expect: fires, severity: warning}

@@ -8,7 +8,8 @@ caveat: Gathers and scatters keep DRAM below its best rate however many are in f
 sections: [WarpStateStats, SourceCounters]
 symptom_of: [long-scoreboard-dominated, uncoalesced-global-access, narrow-accesses, little-work-per-thread, low-occupancy,
              register-limited-occupancy, small-grid, partial-warps, tail-effect, sm-imbalance, local-memory-traffic,
-             register-spills, refetched-from-l2, refetched-from-dram, serial-section, shared-tree-reduction]
+             register-spills, refetched-from-l2, refetched-from-dram, serial-section, shared-tree-reduction,
+             costly-fences, retry-loops]
 least_speedup: 1.3
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
@@ -27,6 +28,7 @@ cases:
   - {when: pipe.tensor > 0.2, text: 'Fetch the next tiles with cp.async or TMA while the tensor cores work on this one.'}
 advice_for:
   triton: Raise BLOCK so that each thread loads 32 bytes or more at once. In a loop, raise num_stages to 3 or 4.
+experiment: no-loads
 estimate: 1 / remaining.with_loads_in_flight
 model: The waiting goes, down to the time that the busiest unit needs.
 location: {stalls: [long_scoreboard], opcodes: [LDG, LD, LDGSTS, TEX, TLD]}

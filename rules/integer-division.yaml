@@ -23,9 +23,9 @@ advice_for:
     Declare the divisor tl.constexpr, or give the grid an axis for each coordinate so that // and % are taken once of
     tl.program_id and not of every element.
   library: Pass contiguous tensors of equal shape, so that it need not work out an index from strides; or fuse it with torch.compile.
+basis: counted
 estimate: 1 / remaining.without_division
-takes: work.index_division_share * time.per_needless_share
-model: Time falls with the instructions, down to the time that memory, or starting so many warps, needs.
+model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
 location: {metric: work.index_division}
 examples:
   - {given: {compute.busiest: 0.78, headroom: 6.5, work.index_division_share: 0.51}, expect: fires, severity: warning}

@@ -8,19 +8,18 @@ caveat: Spilled registers are left to register-spills. Sine, cosine and printf k
 sections: [MemoryWorkloadAnalysis]
 thresholds:
   min_share: {value: 0.25, why: A smaller part of the traffic is not worth restructuring for.}
-  max_left: {value: 0.87, why: A gain of under 15% is within the model's error.}
 applies: local.sectors > 0
 when: local.traffic_share > min_share and not local.is_spills
 harmless:
   - when: sol.memory < 0.3 and stall.long_scoreboard + stall.lg_throttle < 0.2
     text: The kernel spends little time on memory, so this costs little.
-  - {when: remaining.without_local - floor.launch > max_left, text: Another unit would take nearly as long without this.}
 message: Local memory makes {local.bytes} of traffic, {local.traffic_share} of all that L1 sees, from {launch__local_mem_per_thread} a thread.
 advice: >-
   Index per-thread arrays only with constants (unroll the loops over them), so that they stay in registers; or compute
   the values, or move them to shared memory.
 advice_for:
   triton: Use smaller BLOCK sizes or a higher num_warps, so that what a thread holds fits in its registers.
+experiment: no-local
 estimate: 1 / remaining.without_local
 model: The local accesses go, with their share of the memory traffic; the other instructions and traffic set the time.
 location: {families: [local]}

@@ -25,6 +25,7 @@ advice: >-
   serves many multiply-adds; and load 16 bytes at once.
 advice_for:
   triton: Use tl.dot for products. Give each thread more outputs with larger BLOCK sizes or a lower num_warps, and load a value once for all of them.
+experiment: no-operand-loads
 estimate: 1 / remaining.with_register_tiles
 model: Seven of eight loads go; the arithmetic, the rest of the loads or DRAM set the time.
 location: {metric: work.operand_bytes}

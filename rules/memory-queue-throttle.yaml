@@ -7,7 +7,7 @@ doc: Warps wait for room in the queue in front of L1, because they issue memory 
 caveat: Behind a saturated DRAM, L2 or shared memory the queue is full too, and shortening it gains nothing.
 sections: [WarpStateStats, MemoryWorkloadAnalysis]
 symptom_of: [uncoalesced-global-access, shared-bank-conflicts, local-memory-traffic, register-spills, narrow-accesses,
-             atomic-contention, small-grid, partial-warps, warp-divergence]
+             atomic-contention, small-grid, partial-warps, warp-divergence, divergent-constant-reads]
 thresholds:
   min_share: {value: 0.3, why: Bursts of loads in a healthy kernel fill the queue for less than this.}
   bound: {value: 0.6, why: 'A unit this busy is the limit, and the queue only shows it.'}
@@ -27,6 +27,7 @@ advice: Use fewer memory instructions. Let each loaded value serve several items
 advice_for:
   triton: >-
     Load a value once for several outputs, and keep sizes and strides divisible by 16 so that loads are 16 bytes wide.
+experiment: no-operand-loads
 estimate: 1 / remaining.with_fewer_loads
 model: Three of four memory instructions go; the rest of L1's work, the other instructions, L2 or DRAM set the time.
 location: {stalls: [lg_throttle, mio_throttle, tex_throttle], families: [global, shared]}

@@ -30,6 +30,7 @@ advice_for:
   library: >-
     Pad sizes to a multiple of 16 bytes, avoid broadcasting and strided views, or fuse it with torch.compile. The library
     widens accesses only for contiguous, aligned tensors of one shape and type.
+experiment: no-narrow-accesses
 estimate: 1 / remaining.with_wide_accesses
 model: Time falls with the number of accesses at 16 bytes each, down to the time that DRAM needs.
 location: {opcodes: [LDG, LD, STG, ST]}

@@ -20,6 +20,7 @@ advice_for:
   triton: >-
     Load a row once, with a BLOCK that holds all of it and enough num_warps, or merge the passes into one loop. For a
     product, order the programs in groups that share their operands in L2.
+experiment: no-loads
 estimate: 1 / remaining.with_one_pass
 model: DRAM moves each byte once; that, or the SMs' present work, sets the time.
 location: {metric: work.loaded_bytes}

@@ -6,7 +6,8 @@ severity: warning
 doc: Each block fetches what its neighbours fetch too, because its tile is small, and that traffic sets the time.
 caveat: Every tiled product fetches its operands many times. It is left alone while its tensor pipe is busy.
 sections: [MemoryWorkloadAnalysis, SourceCounters]
-symptom_of: [narrow-accesses, local-memory-traffic, register-spills, atomic-contention, small-grid]
+symptom_of: [narrow-accesses, local-memory-traffic, register-spills, atomic-contention, small-grid, costly-fences, retry-loops]
+least_speedup: 1.3
 thresholds:
   min_fetches: {value: 2, why: Halos and small tables cost less than this.}
   busy: {value: 0.6, why: Below this L2 keeps up.}
@@ -27,6 +28,7 @@ advice_for:
     advice: Use larger tiles, so that each program loads a value once for more outputs.
     cases:
       - {when: product.on_tensor_cores, text: 'For tl.dot, try BLOCK sizes of 128 x 128 x 64 with num_warps=8, and more stages (num_stages=3 or 4).'}
+experiment: no-loads
 estimate: 1 / remaining.with_large_tiles
 model: The repeated fetches go, with the instructions that make them, down to the floor.
 location: {metric: work.loaded_bytes, families: [global, async_copy]}

@@ -22,6 +22,7 @@ advice_for:
   triton: >-
     Use smaller BLOCK sizes or a higher num_warps, so that what a thread holds fits in its registers; loop over a long
     row.
+experiment: [no-local, more-registers]
 estimate: 1 / remaining.without_local
 model: The local accesses go, with their share of the memory traffic; the other instructions and traffic set the time.
 location: {families: [local]}

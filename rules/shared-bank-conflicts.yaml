@@ -9,13 +9,11 @@ sections: [MemoryWorkloadAnalysis, SourceCounters]
 thresholds:
   min_ratio: {value: 1.3, why: Less is a few conflicts at the edges.}
   min_time: {value: 0.15, why: Conflicts that take less of the SM's time hide behind other work.}
-  max_left: {value: 0.87, why: A gain of under 15% is within the model's error.}
 applies: smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared > 0
 when: shared.wavefronts_over_ideal > min_ratio
 harmless:
   - {when: shared.conflict_time < min_time, text: 'They take only {shared.conflict_time} of the time, and hide behind other work.'}
   - {when: l1.throughput < 0.8 and compute.issue > 0.5, text: 'Shared memory keeps up all the same, and the SM is kept busy.'}
-  - {when: remaining.without_conflicts - floor.launch > max_left, text: Another unit would take nearly as long without this.}
 message: >-
   Shared accesses take {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared} where
   {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal} would do, {shared.wavefronts_over_ideal} the ideal.
@@ -24,6 +22,7 @@ advice_for:
   triton: >-
     Triton lays out shared memory itself. Try other BLOCK sizes or num_warps, and load an operand in the order that
     tl.dot needs, without tl.trans.
+experiment: no-conflicts
 estimate: 1 / remaining.without_conflicts
 model: Each excess wavefront frees one cycle of L1; the rest of L1's work, or the next busiest unit, sets the time.
 location: {excess: shared_wavefronts}

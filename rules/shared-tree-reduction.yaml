@@ -22,7 +22,6 @@ advice: >-
 advice_for:
   triton: Accumulate a whole BLOCK in the loop, and call tl.sum or tl.max once after it.
 estimate: 1 / remaining.without_tree
-takes: work.tree_share * time.per_needless_share
 model: The tree goes with its index arithmetic, and threads get more elements; the other instructions or the floor set the time.
 location: {metric: work.tree_steps}
 examples:

@@ -7,7 +7,7 @@ doc: Warps spend most of their time waiting for a shared load, a shuffle or a sp
 caveat: A chain of dependent look-ups may be inherent in the algorithm; then only more chains at once help.
 sections: [WarpStateStats]
 symptom_of: [shared-bank-conflicts, slow-pipe, low-occupancy, register-limited-occupancy, small-grid, partial-warps,
-             warp-divergence, serial-section, shared-tree-reduction, frequent-warp-reductions]
+             warp-divergence, serial-section, shared-tree-reduction, frequent-warp-reductions, divergent-constant-reads, retry-loops]
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
   bound: {value: 0.6, why: 'At a roof, hiding latency gains nothing.'}
@@ -21,6 +21,7 @@ advice: Start several independent ones before using the first, keep reused value
 advice_for:
   triton: >-
     Call tl.sum and tl.max once after a loop and not inside it, or give each thread more elements with a larger BLOCK.
+experiment: no-shared
 estimate: 1 / remaining.without_short_stalls
 model: Independent work hides the waiting, and the fixed waits with it, down to the time that the busiest unit needs.
 location: {stalls: [short_scoreboard], opcodes: [LDS, LDSM, ATOMS, SHFL, MUFU]}

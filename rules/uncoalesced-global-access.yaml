@@ -8,13 +8,11 @@ caveat: A gather through an index may have no better order. Excess sectors that 
 sections: [MemoryWorkloadAnalysis, SourceCounters]
 thresholds:
   min_ratio: {value: 1.5, why: 'A misaligned but contiguous access costs 1.25 times the ideal, and its neighbour uses the rest.'}
-  max_left: {value: 0.87, why: A gain of under 15% is within the model's error.}
 applies: smsp__sass_sectors_mem_global > 0
 when: global.sectors_over_ideal > min_ratio
 harmless:
   - when: sol.memory < 0.3 and stall.long_scoreboard + stall.lg_throttle + stall.drain < 0.3
     text: The kernel spends little time on memory, so this costs little.
-  - {when: remaining.coalesced - floor.launch > max_left, text: Another unit would take nearly as long without this.}
 message: >-
   Global accesses touch {smsp__sass_sectors_mem_global} where {smsp__sass_sectors_mem_global_ideal} would do,
   {global.sectors_over_ideal} the ideal.
@@ -33,6 +31,7 @@ advice_for:
   library: >-
     Keep tensors contiguous along the dimension that is used, avoid transposed and strided views, or fuse it with
     torch.compile.
+experiment: no-uncoalesced
 estimate: 1 / remaining.coalesced
 model: L1's work falls to the ideal sectors, which then also share cache lines; the floor or the busiest unit sets the time.
 location: {excess: global_sectors}

@@ -18,9 +18,10 @@ message: '{arithmetic.unfused_share} of the executed instructions are multiplica
 advice: Build without -fmad=false, and write a * b + c or fmaf in place of __fmul_rn and __fadd_rn.
 advice_for:
   triton: Launch without enable_fp_fusion=False, or write tl.fma.
-estimate: 1 / remaining.fused
-model: Each such multiplication's share of the time goes, down to the time that memory needs.
-location: {opcodes: [FMUL, DMUL]}
+basis: counted
+estimate: 1 / remaining.without_unfused
+model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+location: {metric: work.unfused}
 examples:
   - {given: {pipe.fma: 0.96, pipe.fp64: 0, compute.issue: 0.99, arithmetic.unfused_share: 0.48}, expect: fires, severity: warning}
   - {given: {pipe.fma: 0.98, arithmetic.unfused_share: 0}, expect: clear}

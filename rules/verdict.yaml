@@ -18,7 +18,7 @@ verdicts:
     text: The limit is {sol.memory:label}, at {sol.memory} of peak; compute is at {sol.compute}.
   - verdict: latency-bound
     when: sol.highest < bound
-    text: No unit is near its peak (compute {sol.compute}, memory {sol.memory}), so the time goes into waiting or idle SMs.
+    text: No unit is near its peak (compute {sol.compute}, memory {sol.memory}).
 sampled_verdicts:
   - verdict: compute-bound
     when: sampling.compute >= bound and sampling.compute >= sampling.memory

@@ -16,9 +16,9 @@ message: About {work.wide_index_share} of the executed instructions would go wit
 advice: Add the block's 64-bit offset to each pointer once, and use int for coordinates, strides and loop counters.
 advice_for:
   triton: Add the program's tl.int64 offset to each pointer once, as a scalar, and keep the offsets inside a BLOCK in tl.int32.
-estimate: 1 / remaining.with_narrow_indices
-takes: work.wide_index_share * time.per_needless_share
-model: Time falls with the instructions, down to the time that memory, or starting so many warps, needs.
+basis: counted
+estimate: 1 / remaining.without_wide_indices
+model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
 location: {metric: work.wide_index}
 examples:
   - {given: {compute.issue: 0.79, pipe.alu: 0.55, pipe.fma: 0.27, headroom: 20, work.wide_index_share: 0.55}, expect: fires, severity: warning}

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "capture/argument_sets.hpp"
+#include "capture/experiment.hpp"
 #include "capture/note.hpp"
 #include "capture/problem.hpp"
 #include "capture/provenance.hpp"
@@ -99,6 +100,8 @@ struct Launch {
   Values counters;
   std::vector<double> timings;  // nanoseconds, one per timed repeat
   std::shared_ptr<const InstructionTable> counts, samples;
+  std::vector<Experiment> experiments;
+  std::vector<std::uint32_t> parameters;  // the offset of each within the arguments
 
   // Records the problem, and sets the status to `worst` unless it is worse already.
   void fail(Status worst, const Problem& why);

@@ -91,7 +91,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(NoteCode,  // NOLINT(modernize-avoid-c-arrays)
                               {NoteCode::borrowed_range, "borrowed-range"},
                               {NoteCode::passed_over, "passed-over"},
                               {NoteCode::no_sass_text, "no-sass-text"},
-                              {NoteCode::not_sampled, "not-sampled"}})
+                              {NoteCode::not_sampled, "not-sampled"},
+                              {NoteCode::no_experiments, "no-experiments"}})
 inline void to_json(Json& json, ProblemCode code) { json = name_of(code); }
 inline void from_json(const Json& json, ProblemCode& code) { code = problem_code_named(json.get<std::string>()); }
 
@@ -101,12 +102,13 @@ WARPGAUGE_JSON_FIELDS(InstructionTable, module, functions, columns, rows, runs, 
 WARPGAUGE_JSON_FIELDS(Problem, code, detail, remedy)
 WARPGAUGE_JSON_FIELDS(Note, code, sentence)
 WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes)
+WARPGAUGE_JSON_FIELDS(Experiment, change, offsets, is_one_line, timings, unchanged, problem, has_faulted)
 // The caller serialises the values and tables: the capture file shares them among launches, while the collector's
 // messages do not.
 WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,
                       mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, pointers, status, problems, notes,
                       passes, replay_mode, cache_control, timings, module, like_before, traced_ns, unlike_repeats,
-                      library, code, settings, test, scalars)
+                      library, code, settings, test, scalars, parameters, experiments)
 WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
                       nvtx_exclude, from_start, only_final, final_launches)

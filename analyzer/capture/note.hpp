@@ -16,7 +16,8 @@ enum class NoteCode {
   borrowed_range,  // the launch's NVTX range was pushed on another thread
   passed_over,     // filters skipped some launches of a selected kernel
   no_sass_text,
-  not_sampled,  // another process of the program was sampling the GPU
+  not_sampled,     // another process of the program was sampling the GPU
+  no_experiments,  // the runner could not take the launch
 };
 
 // A remark on how far a measurement can be trusted. Program logic must test `code`, so that the sentence can be

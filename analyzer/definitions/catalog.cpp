@@ -94,7 +94,7 @@ MetricId Catalog::metric_id(const std::string& name) {
     throw std::invalid_argument(concat("nvprof's '", name, "' has no equivalent today: ", alias->second.note));
   }
   const bool ours = name.starts_with("launch__") || name.starts_with("device__") || name.starts_with("source__") ||
-                    name.starts_with("program__");
+                    name.starts_with("program__") || name.starts_with("experiment__");
   if (ours || !has_text(name, "__") || name.find('.', name.find("__")) == std::string::npos) {
     Strings candidates = keys_of(ids_);
     for (const auto& alias : aliases) candidates.push_back(alias.first);
@@ -106,6 +106,11 @@ MetricId Catalog::metric_id(const std::string& name) {
   if (metrics.size() >= max_metrics) throw std::invalid_argument(concat("more than ", max_metrics, " metrics"));
   metrics.push_back({.name = name, .title = name, .unit = unit_of_counter(name)});
   return ids_[name] = metrics.size() - 1;
+}
+
+const ExperimentDefinition* Catalog::find_experiment(std::string_view id) const {
+  const auto found = std::find_if(experiments.begin(), experiments.end(), [id](const auto& e) { return e.id == id; });
+  return found != experiments.end() ? &*found : nullptr;
 }
 
 MetricIds Catalog::sampled_metrics() const {

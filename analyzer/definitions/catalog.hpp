@@ -23,6 +23,7 @@ struct Metric {
     instruction,        // a CUPTI SASS metric, summed over the kernel's instructions
     source,             // source__*: computed from the instruction counts and the disassembly
     fact,               // launch__*, device__* and program__*
+    experiment,         // experiment__*: the duration with that experiment's change
     over_instructions,  // the sum of `summand`
     over_lines,         // the largest value of its formula at any source line
     formula,            // the first of `formulas` that the chip supports
@@ -113,6 +114,29 @@ struct Advice {
   std::vector<Remark> cases;  // further advice, each added if its condition holds
 };
 
+// A change to time a kernel with. docs/experiments.md describes its keys.
+struct ExperimentDefinition {
+  enum class Change { remove, broadcast, warm_l2, recompile, carve_out };
+  std::string id, title, doc, where;
+  std::string cause;  // its label in a time account; without one, it explains nothing by itself
+  Change change = Change::remove;
+  std::optional<MetricId> instructions;  // a sum over instructions, which chooses those that add to it
+  MetricId duration = 0;
+  bool by_line = false, only_for_rules = false;
+  bool is_upper_bound = false;  // it takes out work of which a fix would keep some
+  Formula when;
+  Formula needed;               // the nanoseconds of its gain that a well-written kernel would spend too
+  Formula registers, carveout;  // the latter is a share
+  std::vector<std::pair<std::string, std::string>> replacements;  // in the PTX
+  Template advice;
+
+  [[nodiscard]] bool is_a_real_fix() const { return change == Change::recompile || change == Change::carve_out; }
+};
+
+// How the time that a finding promises was found.
+enum class Basis { measured, counted, estimated };
+inline const Strings basis_names{"measured", "counted", "estimated"};
+
 struct Rule {
   struct Threshold {
     std::string name, why;
@@ -131,6 +155,9 @@ struct Rule {
   bool last_resort = false;  // evaluated only if the other rules leave most of the time above the floor unexplained
   Strings sections;          // the sections that enable the rule; if empty, any section does
   Strings symptom_of;        // if one of these rules warns, this rule's finding is only `info`
+  Strings experiments;       // the first of these that could be made decides the finding
+  bool reports_experiments = false;  // it gives a finding for each experiment whose gain no other rule explains
+  Basis basis = Basis::estimated;    // of `estimate`
   std::vector<Threshold> thresholds;
   Formula applies, when, estimate;
   // The finding's fraction of the duration in a time account. If empty, the estimated saving is used.
@@ -193,6 +220,7 @@ class Catalog {
   [[nodiscard]] const Section* find_section(std::string_view id) const;
   [[nodiscard]] const Rule* find_rule(std::string_view id) const;
   Rule* find_rule(std::string_view id);
+  [[nodiscard]] const ExperimentDefinition* find_experiment(std::string_view id) const;
   // Reads the rule's formulas and texts again, after its thresholds were changed.
   void bind_rule(Rule& rule);
   [[nodiscard]] const Family* family_of(std::string_view opcode) const;
@@ -200,12 +228,14 @@ class Catalog {
   std::deque<Metric> metrics;
   std::vector<Section> sections;  // in order
   std::vector<Rule> rules;        // by id
+  std::vector<ExperimentDefinition> experiments;
   std::vector<Verdict> verdicts;  // the first that holds is given
   std::vector<Verdict> sampled_verdicts;
   std::vector<Remark> quality_notes;
   std::vector<Remark> hints;        // likely causes, guessed from the shape and code of a launch that has no counters
   std::vector<Remark> floor_notes;  // what the floor model assumes, and what being near the floor means
   Strings library_kernels;          // name substrings that the user's definitions mark as library kernels
+  std::map<std::string, std::map<MetricId, double>> chips;  // constants that differ from their metric's value on a chip
   InstructionTerms instruction_terms;
   std::vector<Family> families;
   std::map<std::string, std::string> instruction_counters;  // role -> SASS metric
@@ -220,6 +250,7 @@ class Catalog {
  private:
   friend class MetricLoader;
   friend class CatalogLoader;
+  friend class ExperimentLoader;
   Template text_template(const Yaml& node, const std::vector<Rule::Threshold>& thresholds = {});
   std::vector<Remark> remarks(const Yaml& list, const std::vector<Rule::Threshold>& thresholds = {});
 

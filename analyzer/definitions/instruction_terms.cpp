@@ -32,9 +32,14 @@ std::size_t InstructionTerms::add(InstructionTerm term) {
 std::size_t InstructionTerms::slot_of(const std::string& name, const std::vector<Family>& families) {
   const std::string key = lower(name);
   if (const auto found = slots_.find(key); found != slots_.end()) return found->second;
+  // These are added on first use: a value for each line would defeat the cache of `instruction_sums`.
+  const std::map<std::string, Kind> rarely_used{
+      {"line", Kind::line}, {"argument", Kind::argument}, {"unpacks", Kind::unpacks}, {"retries", Kind::retries}};
+  if (rarely_used.contains(key)) return add({name, "", rarely_used.at(key)});
   const std::string word = key.substr(key.find('.') + 1);
   if (key.starts_with("modifier.") && !word.empty()) return add({name, "", Kind::modifier, {upper(word)}});
   Strings candidates = keys_of(slots_);
+  append(candidates, keys_of(rarely_used));
   for (const Family& family : families) {
     if (key == "family." + lower(family.name)) return add({name, "", Kind::family, {family.name}});
     if (key.starts_with("opcode.") && contains(family.opcodes, upper(word)))

@@ -1,6 +1,7 @@
 // Loads sections, rules and the verdict, and puts the catalog together.
 
 #include "base/parallel.hpp"
+#include "definitions/experiment_loader.hpp"
 #include "definitions/metric_loader.hpp"
 
 namespace warpgauge {
@@ -12,7 +13,9 @@ class CatalogLoader {
   void add(const Yaml& file, bool built_in) {
     if (!file.is_map()) file.fail("expected a file of 'key: value' pairs that starts with 'schema: 1'");
     file.require_schema();
-    if (file.find("rule") != nullptr || file.find("when") != nullptr) {
+    if (file.find("rule") == nullptr && file.find("experiment") != nullptr) {
+      remember(experiments_, file, "experiment", built_in);
+    } else if (file.find("rule") != nullptr || file.find("when") != nullptr) {
       remember(rules_, file, "rule", built_in);
     } else if (file.find("section") != nullptr) {
       remember(sections_, file, "section", built_in);
@@ -22,7 +25,7 @@ class CatalogLoader {
       comparison_ = file;
     } else {
       Strings keys = MetricLoader::keys();
-      keys.insert(keys.end(), {"rule", "section"});
+      keys.insert(keys.end(), {"rule", "section", "experiment"});
       file.allow_keys(keys);
       if (file.entries().size() == 1) file.fail("the file defines nothing: it needs 'metrics', 'section' or 'rule'");
       metrics_.declare(file, built_in);
@@ -30,7 +33,10 @@ class CatalogLoader {
   }
 
   void finish() {
+    ExperimentLoader experiments(catalog_);
+    for (const auto& [id, source] : experiments_) experiments.declare(id, source.file, source.built_in);
     metrics_.define();
+    experiments.define();
     for (const auto& entry : sections_)
       catalog_.sections.emplace_back(read_section(entry.second.file)).built_in = entry.second.built_in;
     std::stable_sort(catalog_.sections.begin(), catalog_.sections.end(),
@@ -146,10 +152,16 @@ class CatalogLoader {
   }
 
   Rule read_rule(const Yaml& file) {
-    file.allow_keys({"schema",      "rule",       "title",         "severity", "doc",      "caveat",  "sections",
-                     "symptom_of",  "thresholds", "applies",       "when",     "harmless", "message", "advice",
-                     "cases",       "estimate",   "model",         "location", "examples", "cause",   "advice_for",
-                     "last_resort", "takes",      "least_speedup", "at_stake"});
+    file.allow_keys({"schema",      "rule",       "title",
+                     "severity",    "doc",        "caveat",
+                     "sections",    "symptom_of", "thresholds",
+                     "applies",     "when",       "harmless",
+                     "message",     "advice",     "cases",
+                     "estimate",    "model",      "location",
+                     "examples",    "cause",      "advice_for",
+                     "last_resort", "takes",      "least_speedup",
+                     "at_stake",    "experiment", "reports_experiments",
+                     "basis"});
     Rule rule{lower(file.at("rule").text()), file.text_or("title", file.at("rule").text()), file.text_or("doc"),
               file.text_or("caveat"), file.text_or("model")};
     rule.cause = file.text_or("cause", rule.title);
@@ -159,6 +171,11 @@ class CatalogLoader {
       rule.severity = static_cast<Severity>(severity->choice(severity_names));
     rule.sections = references(file["sections"], sections_, "section");
     rule.symptom_of = references(file["symptom_of"], rules_, "rule");
+    for (const auto& id : references(file["experiment"], experiments_, "experiment"))
+      rule.experiments.push_back(lower(id));
+    rule.reports_experiments = file.find("reports_experiments") != nullptr && file.at("reports_experiments").flag();
+    if (const Yaml* basis = file.find("basis"))
+      rule.basis = basis->choice({"counted", "estimated"}) == 0 ? Basis::counted : Basis::estimated;
     rule.thresholds = read_thresholds(file["thresholds"]);
     rule.location = read_locator(file["location"]);
     rule.source = file;
@@ -198,7 +215,7 @@ class CatalogLoader {
 
   Catalog& catalog_;
   MetricLoader metrics_;
-  Sources sections_, rules_;
+  Sources sections_, rules_, experiments_;
   Yaml verdicts_, comparison_;
 };
 
@@ -229,7 +246,7 @@ namespace {
 const std::vector<Yaml>& built_in_files() {
   static const std::vector<Yaml> parsed = [] {
     std::vector<std::pair<std::string, std::string_view>> sources;
-    for (const char* folder : {"metrics/", "sections/", "rules/"}) {
+    for (const char* folder : {"metrics/", "sections/", "rules/", "experiments/"}) {
       for (const auto& file : embedded_files(folder)) sources.emplace_back(file);
     }
     std::vector<Yaml> files(sources.size());

@@ -24,8 +24,9 @@ Metric::Kind measured_kind(const std::string& name) {
 }  // namespace
 
 const Strings& MetricLoader::keys() {
-  static const Strings all{"schema", "metrics",           "families",        "instruction_counters", "aliases", "terms",
-                           "roles",  "instruction_terms", "library_kernels", "floor_notes",          "hints"};
+  static const Strings all{"schema",          "metrics",     "families", "instruction_counters",
+                           "aliases",         "terms",       "roles",    "instruction_terms",
+                           "library_kernels", "floor_notes", "hints",    "chips"};
   return all;
 }
 
@@ -169,6 +170,13 @@ void MetricLoader::define() {
     }
     for (const auto& [name, body] : file["instruction_terms"].entries())
       catalog_.instruction_terms.define(name, body, catalog_.families);
+    for (const auto& [chip, table] : file["chips"].entries()) {
+      for (const auto& [name, value] : table.entries()) {
+        const MetricId id = catalog_.metric_list(name).front();
+        if (!name.text().starts_with("chip.")) name.fail("a chip's table can set only the metrics chip.*");
+        catalog_.chips[lower(chip.text())][id] = value.number_in(catalog_.metrics[id].scale());
+      }
+    }
     append(catalog_.floor_notes, catalog_.remarks(file["floor_notes"]));
     append(catalog_.hints, catalog_.remarks(file["hints"]));
     for (const auto& [role, name] : file["roles"].entries()) {

@@ -253,9 +253,8 @@ class Judge {
         later_rules_.insert(finding.rule->id);
       }
       add(kernel, launch,
-          {finding.rule->id, state, severity,
-           concat(finding.message, finding.info_reason.empty() ? "" : " ", finding.info_reason), finding.advice, "", "",
-           0, finding.estimated_speedup},
+          {finding.rule->id, state, severity, finding.full_message(), finding.advice, "", "", 0,
+           finding.estimated_speedup},
           finding.location);
     }
     for (const auto& [rule, reason, lacks] : launch.undecided) {

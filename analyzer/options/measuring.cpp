@@ -27,6 +27,8 @@ void MeasureOptions::add_limits(OptionParser& parser) {
                      "Skip a launch that takes longer than this (default: 10)");
   add_seconds_option(parser, "--time-budget", chosen.budget_seconds,
                      "Add about this much time at most: the most telling counters come first, and the rest is missing");
+  parser.choice("--experiments", {"auto", "yes", "no"}, experiments,
+                "Time kernels without each suspect: those with most to gain (default), all, or none");
   parser.flag("--no-rerun", chosen.no_rerun, "Never run the program a second time");
 }
 
@@ -67,7 +69,7 @@ void MeasureOptions::add(OptionParser& parser) {
 void MeasureOptions::check(const OptionParser& parser, bool runs_program, const std::vector<Path>& others) {
   if (!runs_program)
     parser.warn_no_effect({"--replay-mode", "--cache-control", "--timeout", "--time-budget", "--kill", "--defer",
-                           "--no-rerun", "--nvtx", "--import-source"},
+                           "--no-rerun", "--experiments", "--nvtx", "--import-source"},
                           "on a capture");
   if (runs_program && replay_mode == "application")
     parser.warn_no_effect({"--defer"}, "with --replay-mode application");
@@ -78,6 +80,9 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
     throw InputError(concat(checked.only_final ? "--last" : "--replay-mode application",
                             " runs the program again, which --no-rerun forbids"));
   }
+  if (runs_program && experiments == "yes" && replay_mode == "application")
+    throw InputError(
+        "--experiments yes needs the saved memory of kernel replay, which --replay-mode application lacks");
   if (runs_program && chosen.budget_seconds > 0 && replay_mode == "application")
     throw InputError("--time-budget cannot bound the runs of --replay-mode application; ask for fewer --metrics");
   if (output.empty()) return;
@@ -95,6 +100,8 @@ Settings MeasureOptions::settings(Listener listener) const {
   all.selection = selection.selection();
   all.application_replay = replay_mode == "application";
   if (!cache_control.empty()) all.evict_l2 = cache_control == "all";
+  if (experiments == "yes") all.experiments = ExperimentChoice::all;
+  if (experiments == "no") all.experiments = ExperimentChoice::none;
   all.listener = std::move(listener);
   return all;
 }

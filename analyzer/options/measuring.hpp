@@ -17,7 +17,7 @@ struct MeasureOptions {
 
   Settings chosen;
   SelectionOptions selection;
-  std::string replay_mode = "kernel", cache_control, output;
+  std::string experiments, replay_mode = "kernel", cache_control, output;
   bool force = false;
 };
 

@@ -14,10 +14,10 @@
 namespace warpgauge {
 
 WARPGAUGE_JSON_FIELDS(Pick, shape, launches)
-WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, candidate_counters,
-                      instruction_counters, pass, evict_l2, defer, defer_first, prefers_runner, kill, timeout_seconds,
-                      first_sequence, last_sequence, in_rounds, timed_repeats, budget_seconds, picks, find_origins,
-                      trace, sampling_interval_ns, capsule_folder, lifts_all_memory, protocol)
+WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, experiments,
+                      candidate_counters, instruction_counters, pass, evict_l2, defer, defer_first, prefers_runner,
+                      kill, timeout_seconds, first_sequence, last_sequence, in_rounds, timed_repeats, budget_seconds,
+                      picks, find_origins, trace, sampling_interval_ns, capsule_folder, lifts_all_memory, protocol)
 WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, subsets, one_pass, is_taken)
 WARPGAUGE_JSON_FIELDS(Variant, cubin, shape)
 WARPGAUGE_JSON_FIELDS(Tolerance, type, relative, absolute)
@@ -30,8 +30,11 @@ inline void to_json(Json& json, const SavedWork::Piece& piece) {
 inline void from_json(const Json& json, SavedWork::Piece& piece) {
   piece = {{json.at(0), json.at(1)}, json.at(2), json.at(3), json.at(4), json.at(5)};
 }
+inline void to_json(Json& json, const Patch& patch) { json = std::tie(patch.offset, patch.low, patch.high); }
+inline void from_json(const Json& json, Patch& patch) { patch = {json.at(0), json.at(1), json.at(2)}; }
+WARPGAUGE_JSON_FIELDS(PlannedExperiment, record, patches, ptx, carveout, warms_l2)
 WARPGAUGE_JSON_FIELDS(SavedWork::Allocation, memory, object, is_pinned)
-WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node)
+WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node, experiments)
 WARPGAUGE_JSON_FIELDS(SavedWork, allocations, pieces, temporaries, steps)
 
 namespace message {
@@ -41,6 +44,8 @@ WARPGAUGE_JSON_FIELDS(KernelSeen, mangled)
 WARPGAUGE_JSON_FIELDS(CountersReserved, sequences, has_runner)
 WARPGAUGE_JSON_FIELDS(RoundDone, sequences)
 WARPGAUGE_JSON_FIELDS(NextRound, counters)
+WARPGAUGE_JSON_FIELDS(ExperimentsDone, sequences, results)
+WARPGAUGE_JSON_FIELDS(NextExperiments, experiments)
 WARPGAUGE_JSON_FIELDS(LaunchNote, sequence, note)
 WARPGAUGE_JSON_FIELDS(Progress, activity, seconds_left)
 WARPGAUGE_JSON_FIELDS(Cubin, module, functions)
@@ -55,7 +60,7 @@ WARPGAUGE_JSON_FIELDS(OpenCapsule, file, tolerance, argument_types, verifies, un
 WARPGAUGE_JSON_FIELDS(JudgeVariant, variant)
 WARPGAUGE_JSON_FIELDS(MeasureVariants, request, variants)
 WARPGAUGE_JSON_FIELDS(MeasureWork::Buffer, memory, handle)
-WARPGAUGE_JSON_FIELDS(MeasureWork, request, device, budget_spent, buffers, works)
+WARPGAUGE_JSON_FIELDS(MeasureWork, request, device, budget_spent, buffers, works, experiments, holds_gpu_lock)
 WARPGAUGE_JSON_FIELDS(RunnerEvent, kind, index, outcome)
 }  // namespace message
 

@@ -5,7 +5,7 @@
 namespace warpgauge {
 
 std::string protocol_version() {
-  constexpr int revision = 5;  // raise it with every change to a message, so that builds between releases differ too
+  constexpr int revision = 6;  // raise it with every change to a message, so that builds between releases differ too
   return concat(version(), " (protocol ", revision, ')');
 }
 

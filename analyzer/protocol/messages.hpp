@@ -60,6 +60,15 @@ struct RoundDone {
 struct NextRound {
   std::vector<Strings> counters;  // for each of those launches; sorted
 };
+// Answered by NextExperiments, which is empty once a launch needs no more. The first question for a launch comes after
+// its LaunchDone, and has no results.
+struct ExperimentsDone {
+  std::vector<std::uint64_t> sequences;
+  std::vector<Experiment> results{};  // of the first of those launches
+};
+struct NextExperiments {
+  std::vector<std::vector<PlannedExperiment>> experiments;  // for each of those launches
+};
 struct LaunchNote {
   std::uint64_t sequence = 0;
   Note note;
@@ -140,6 +149,6 @@ using Message =
                  message::ImageQuery, message::Image, message::Trouble, message::Notice, message::Finished,
                  message::Goodbye, message::TracePart, message::OriginsPart, message::RoundDone, message::NextRound,
                  message::CountersReserved, message::OpenCapsule, message::JudgeVariant, message::MeasureVariants,
-                 message::MeasureWork, message::RunnerEvent>;
+                 message::MeasureWork, message::RunnerEvent, message::ExperimentsDone, message::NextExperiments>;
 
 }  // namespace warpgauge

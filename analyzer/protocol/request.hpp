@@ -26,6 +26,7 @@ struct Request {
   bool collect_counters = true;
   bool count_instructions = false;
   bool sample = false;
+  bool experiments = false;    // ask the launcher which experiments the measured launches need
   Strings candidate_counters;  // the collector says which of these the chip lacks, and is then given the plan
   bool in_rounds = false;      // it may measure a first round, and then ask the launcher what else each launch needs
   Strings instruction_counters;

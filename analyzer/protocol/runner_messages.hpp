@@ -47,6 +47,7 @@ struct SavedWork {
     std::string module;              // the identity of a cubin that was sent before
     std::optional<Launch> launch;    // set if the kernel is to be measured
     std::vector<std::uint8_t> node;  // the driver's parameters of a copy or a fill
+    std::vector<PlannedExperiment> experiments{};
   };
 
   std::vector<Allocation> allocations;
@@ -88,6 +89,8 @@ struct MeasureWork {
   double budget_spent = 0;  // seconds
   std::vector<Buffer> buffers;
   std::vector<SavedWork> works;
+  bool experiments = false;     // the launches have been measured, and only their experiments are to be made
+  bool holds_gpu_lock = false;  // the program does, for the runner too
 };
 
 struct RunnerEvent {

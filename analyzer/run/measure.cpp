@@ -33,6 +33,20 @@ Request request_for(const Catalog& catalog, const Contents& contents, const Sett
   return request;
 }
 
+// A metric that is asked for by name gets the experiments that it cannot do without.
+ExperimentChoice experiments_for(const Catalog& catalog, const Contents& contents, const Settings& settings) {
+  if (settings.experiments == ExperimentChoice::none || settings.experiments == ExperimentChoice::all)
+    return settings.experiments;
+  MetricIds open = contents.metrics;
+  append(open, contents.also_measure);
+  for (std::size_t next = 0; next < open.size(); ++next) {
+    const Metric& metric = catalog.metrics[open[next]];
+    if (metric.kind == Metric::Kind::experiment) return ExperimentChoice::all;
+    for (const MetricId input : metric.formulas.size() == 1 ? metric.inputs() : MetricIds()) add_once(open, input);
+  }
+  return contents.wants_verdict() ? settings.experiments : ExperimentChoice::none;
+}
+
 }  // namespace
 
 Profile make_profile(const Catalog& catalog, const Contents& contents, const Settings& settings) {
@@ -70,6 +84,13 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   };
   profile.next_round = [&catalog, &contents](const Capture& so_far) {
     return Report(catalog, so_far, contents).next_round();
+  };
+  const ExperimentChoice choice = experiments_for(catalog, contents, settings);
+  profile.request.experiments =
+      choice != ExperimentChoice::none && profile.request.count_instructions && !settings.application_replay;
+  profile.next_experiments = [&catalog, &contents, choice](const Capture& so_far, const CodeLibrary& code) {
+    return next_experiments(Report(catalog, so_far, contents), choice,
+                            [&code](const std::string& module) { return code.cubin_of(module); });
   };
   const Strings timers = Plan(catalog, {catalog.roles.at("duration")}).counters;
   if (timers.size() == 1) profile.duration_counter = timers.front();

@@ -2,6 +2,7 @@
 
 // Measuring a program, for the command line and any other caller. Nothing here prints.
 
+#include "analysis/experiments/planner.hpp"
 #include "analysis/metrics/plan.hpp"
 #include "run/launcher/profiler.hpp"
 #include "run/preconditions.hpp"
@@ -17,6 +18,7 @@ struct Listener {
 };
 
 struct Settings {
+  ExperimentChoice experiments = ExperimentChoice::most_to_gain;
   Selection selection;
   bool application_replay = false;
   std::optional<bool> evict_l2;  // defaults to true for kernel replay, and false for application replay

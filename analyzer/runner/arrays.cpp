@@ -105,6 +105,23 @@ std::vector<Array> arrays_of(const Capsule& capsule, const Layout& layout, const
   return arrays;
 }
 
+bool differ_by_rounding(std::string_view got, std::string_view expected) {
+  constexpr double tolerance = 0.01;
+  constexpr std::array types{ElementType::f32, ElementType::bf16, ElementType::f16, ElementType::f64};
+  return std::any_of(types.begin(), types.end(), [&](ElementType type) {
+    const std::size_t width = width_of(type);
+    double largest = 0;
+    double error = 0;
+    for_each_unequal(got, expected, width, [&](std::size_t at) {
+      const double wanted = number_in(expected.substr(at, width), type);
+      const double off = std::abs(number_in(got.substr(at, width), type) - wanted);
+      largest = std::max(largest, std::abs(wanted));
+      error = std::isfinite(off) ? std::max(error, off) : HUGE_VAL;
+    });
+    return std::isfinite(error) && error <= tolerance * largest;
+  });
+}
+
 Difference compare(const std::vector<Array>& arrays, const Image& got, const Image& expected,
                    const Tolerance& tolerance) {
   Difference found;

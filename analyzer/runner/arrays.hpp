@@ -26,4 +26,8 @@ struct Difference {
 Difference compare(const std::vector<Array>& arrays, const Image& got, const Image& expected,
                    const Tolerance& tolerance);
 
+// For memory whose type is not known: whether, as some floating-point type, no element is off by more than 1% of the
+// largest.
+bool differ_by_rounding(std::string_view got, std::string_view expected);
+
 }  // namespace warpgauge

@@ -54,7 +54,7 @@ Gpu::Gpu(const std::function<bool(const DeviceInfo&)>& fits,
 
 Module::Module(Gpu& gpu, std::string cubin) : gpu_(gpu), cubin_(std::move(cubin)), number_(modules_loaded++) {
   refuse_unless(CU_TRY(cuModuleLoadData, &module_, cubin_.data()), "The driver cannot load its code");
-  gpu.process.modules.loaded(gpu.context, number_, cubin_);
+  if (Cubin::is_cubin(cubin_)) gpu.process.modules.loaded(gpu.context, number_, cubin_);
 }
 
 Module::~Module() {

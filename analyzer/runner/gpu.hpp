@@ -30,7 +30,7 @@ struct Gpu {
   std::vector<Span> reservations;
 };
 
-// A loaded cubin.
+// A loaded cubin, or PTX.
 class Module {
  public:
   // Throws KernelRefused.

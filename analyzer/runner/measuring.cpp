@@ -19,7 +19,7 @@ void Measuring::begin(const Request& request, double budget_spent, std::size_t w
   }
   request_ = request;
   request_.defer = request_.defer_first = true;
-  request_.prefers_runner = false;
+  request_.prefers_runner = request_.experiments = false;
   if (!session_) session_.emplace(request_, parent_, gpu_.process);
   session_->budget() = TimeBudget(request.budget_seconds, budget_spent);
   active_ = &session_->activate(gpu_.context);
@@ -49,6 +49,11 @@ void Measuring::end() {
   for (const Address base : std::exchange(added_, {})) gpu_.process.memory.remove(base);
   session_->release(held_memory);
   session_->wait_for_preparation();
+}
+
+bool Measuring::reserve_gpu() {
+  if (session_) session_->activate(gpu_.context).counters->reserve();
+  return session_.has_value();
 }
 
 void Measuring::release_counters(bool only_if_wanted) {

@@ -22,7 +22,8 @@ class Measuring {
   // Reports all launches, forgets the memory, and frees our own.
   void end();
 
-  // Between commands.
+  // Between commands. Takes the GPU's lock as the counters do; false if they have not been set up.
+  bool reserve_gpu();
   void release_counters(bool only_if_wanted);
   // Between `begin` and `end`.
   [[nodiscard]] ContextResources& resources() const { return *active_; }

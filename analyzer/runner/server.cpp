@@ -51,14 +51,14 @@ void Server::use(std::unique_ptr<Gpu> gpu) {
 
 void Server::obey(Message command) {
   if (auto* cubin = std::get_if<message::Cubin>(&command)) {
-    cubins_.waiting[cubin->module] = std::move(cubin->bytes);
+    cubins_.bytes[cubin->module] = std::move(cubin->bytes);
   } else if (const auto* work = std::get_if<message::MeasureWork>(&command)) {
     if (!gpu_) {
       use(std::make_unique<Gpu>([work](const DeviceInfo& device) { return device.uuid == work->device; },
                                 [](const auto&) { return "the program's GPU is not visible to a new process"; }));
     }
     if (identify_device(gpu_->device).uuid != work->device) throw NeedsNewProcess("");
-    measure_work(*work, *gpu_, *measuring_, cubins_, parent_);
+    (work->experiments ? experiment_on_work : measure_work)(*work, *gpu_, *measuring_, cubins_, parent_);
     parent_.tell(RunnerEvent::Kind::done);
   } else if (const auto* capsule = std::get_if<message::OpenCapsule>(&command)) {
     open(*capsule);

@@ -221,6 +221,16 @@ bool Cubin::signals_host(const std::string& function) const {
   });
 }
 
+std::string with_patches(std::string cubin, const std::string& function, const std::vector<Patch>& patches) {
+  const std::string_view code = Cubin(cubin).functions.at(function).code;
+  for (const Patch& patch : patches) {
+    const std::array words{patch.low, patch.high};
+    const auto at = static_cast<std::size_t>(slice(code, patch.offset, sizeof words).data() - cubin.data());
+    std::memcpy(&cubin[at], words.data(), sizeof words);
+  }
+  return cubin;
+}
+
 std::uint32_t control_bits(std::string_view code, std::uint32_t offset) {
   constexpr unsigned first_bit = 105 - 64;
   return static_cast<std::uint32_t>(read_at<std::uint64_t>(code, std::uint64_t{offset} + 8) >> first_bit) & 0x1FFFFFU;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "capture/experiment.hpp"
 
 namespace warpgauge {
 
@@ -38,6 +39,9 @@ class Cubin {
   bool debug_build = false;
   std::string_view ptx;  // lines that end in NUL; present with -lineinfo
 };
+
+// The cubin with other instructions in one function.
+std::string with_patches(std::string cubin, const std::string& function, const std::vector<Patch>& patches);
 
 // The scheduling fields (bits 105 to 125) of the instruction at `offset`.
 std::uint32_t control_bits(std::string_view code, std::uint32_t offset);

@@ -10,8 +10,8 @@ namespace warpgauge {
 namespace {
 
 constexpr unsigned register_bytes = 4;
-constexpr Register first_uniform = 256;
-constexpr Register first_predicate = 512;
+constexpr Register first_uniform = Decoded::first_uniform;
+constexpr Register first_predicate = Decoded::first_predicate;
 constexpr Register first_uniform_predicate = 520;
 constexpr Register predicate_count = 7;
 
@@ -132,7 +132,11 @@ void add_source(Decoded& instruction, std::string_view operand) {
     if (at > 0 && (is_word_character(operand[at - 1]) || operand[at - 1] == '.')) continue;
     const std::string_view word = operand.substr(at, operand.find_first_of("+]", at) - at);
     std::vector<Register> registers;
-    add_registers(registers, word, is_address ? 1 + has_text(word, ".64") : count);
+    // Compute capability 7.5 does not mark a 64-bit address, and nor does a later compare-and-swap.
+    const bool is_wide =
+        has_text(word, ".64") ||
+        (instruction.has_modifier("E") && instruction.is("LDG STG LD ST ATOM ATOMG RED") && !has_text(word, ".U32"));
+    add_registers(registers, word, is_address ? 1 + is_wide : count);
     for (const Register from : registers) {
       const auto use = is_address ? Decoded::Use::address : Decoded::Use::value;
       // With .X, a predicate is a carry-in and so part of the value. Any other predicate is a condition.

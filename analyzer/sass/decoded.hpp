@@ -25,6 +25,8 @@ struct Decoded {
     bool operator==(const Guard&) const = default;
   };
 
+  static constexpr Register first_uniform = 256, first_predicate = 512;
+
   explicit Decoded(std::string_view text);
 
   [[nodiscard]] bool has_modifier(std::string_view modifier) const;

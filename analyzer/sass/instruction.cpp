@@ -55,6 +55,11 @@ unsigned access_width(std::string_view text) {
   return 4;
 }
 
+std::string stack_slot(const std::string& text) {
+  const std::size_t at = std::min(text.find("[R1]"), text.find("[R1+0x"));
+  return at == std::string::npos ? "" : text.substr(at, text.find(']', at) - at);
+}
+
 Strings register_kinds(std::string_view text) {
   std::string words(text);
   std::replace_if(

@@ -31,6 +31,9 @@ std::string_view opcode_of(std::string_view text);
 bool is_predicated(std::string_view text);
 // The bytes that each thread of a load or store moves.
 unsigned access_width(std::string_view text);
+// The stack address, such as "[R1+0x10", if the instruction accesses a fixed offset from the stack pointer; otherwise
+// "".
+std::string stack_slot(const std::string& text);
 // Which of R, UR, SR, P (predicates) and C (the constant bank) the instruction uses.
 Strings register_kinds(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "sass/purpose.hpp"
 
 #include "sass/data_flow.hpp"
+#include "sass/encoding.hpp"
 #include "sass/integer_division.hpp"
 
 namespace warpgauge {
@@ -29,7 +30,7 @@ bool differs_by_thread(const Decoded& instruction) {
 
 // Where the arguments begin in constant bank 0.
 std::uint32_t first_argument(const FunctionCode& function) {
-  const double capability = parse_number(replace_all(replace_all(function.arch, "sm_", ""), "a", "")).value_or(100);
+  const int capability = capability_of(function.arch);
   if (capability < 90) return 0x160;
   return capability < 100 ? 0x210 : 0x380;
 }
@@ -54,6 +55,8 @@ class Finder {
       if (code[node].is("FFMA DFMA HFMA2 IDP")) purposes[node].loaded_factors = is_loaded(node, 0) + is_loaded(node, 1);
       if (code[node].is("STS")) purposes[node].combines_shared = combines_shared(node);
       if (combines(code[node])) purposes[node].combines_lanes = combines_lanes(node);
+      if (code[node].is("I2F I2FP")) mark_unpacking(node);
+      if (code[node].is("BRA")) purposes[node].retries = retries(function, node);
     }
     for (const auto& subroutine : flow_.subroutines) {
       if (!is_library_routine(function, subroutine)) continue;
@@ -174,6 +177,41 @@ class Finder {
   [[nodiscard]] bool is_loaded(Node reader, unsigned operand) const {
     const std::vector<Node> found = producers(reader, operand, only_converts);
     return std::any_of(found.begin(), found.end(), [this](Node node) { return loads(code_[node]); });
+  }
+
+  // Follows a conversion's operand back through instructions that have no other variable input.
+  void mark_unpacking(Node conversion) {
+    std::vector<Node> steps{conversion};
+    const auto extracts = [&](const Decoded& i) {
+      const bool is_step = i.is("SHF LOP3 PRMT SGXT LEA IADD3 VIADD IMAD MOV") && i.reads.size() == 1;
+      if (is_step) steps.push_back(static_cast<Node>(&i - code_.data()));
+      return is_step;
+    };
+    const std::vector<Node> origins = producers(conversion, 0, extracts);
+    if (std::none_of(origins.begin(), origins.end(), [this](Node node) { return loads(code_[node]); })) return;
+    for (const Node step : steps) purposes[step].unpacks = true;
+  }
+
+  [[nodiscard]] bool retries(const FunctionCode& function, Node branch) const {
+    constexpr std::size_t longest_loop = 64;
+    const std::string& text = function.instructions[branch].text;
+    const auto swaps = [this](Node node) { return has_text(code_[node].mnemonic, ".CAS"); };
+    bool has_swap = false;
+    for (Node at = branch; code_[branch].guard && at-- > 0 && branch - at < longest_loop;) {
+      has_swap = has_swap || swaps(at);
+      const Strings labels =
+          function.instructions[at].label.empty() ? Strings() : split(function.instructions[at].label, ' ');
+      if (std::none_of(labels.begin(), labels.end(),
+                       [&](const auto& label) { return text.ends_with(concat('(', label, ')')); }))
+        continue;
+      // The branch's guard must come from comparing what the swap returned.
+      const Node test = flow_.sources[branch].back().node;
+      const std::vector<Node> compared =
+          has_swap ? producers(test, std::nullopt, [](const Decoded& i) { return i.is_move() || i.is("ISETP FSETP"); })
+                   : std::vector<Node>();
+      return std::any_of(compared.begin(), compared.end(), swaps) || (flow_.is_instruction(test) && swaps(test));
+    }
+    return false;
   }
 
   static bool combines(const Decoded& i) {

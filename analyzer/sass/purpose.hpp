@@ -27,6 +27,9 @@ struct Purpose {
   bool combines_shared = false;
   bool combines_lanes = false;  // a warp reduction step: the sum or maximum of a value and its shuffled copy
   bool in_routine = false;      // it is part of a subroutine of the math library, which has no source lines
+  bool unpacks =
+      false;  // it shifts, masks or offsets a loaded integer on its way to a conversion to float, or is that conversion
+  bool retries = false;         // a branch back to a compare-and-swap that has failed
   unsigned loaded_factors = 0;  // for an FMA, how many of its factors are loaded values, apart from conversions
   ArgumentMask address_from;    // for a memory access, the kernel arguments that flow into its address
 };

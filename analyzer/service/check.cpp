@@ -105,6 +105,7 @@ const Capture& Check::collect(Settings settings, bool collects_all, int program_
   if (!request_.captures.empty()) return capture = load_captures(request_.captures, settings.selection);
   // Measuring in rounds decides only the warnings, so it cannot be used if `info` findings fail the check.
   contents.in_rounds = !collects_all && config_.fail_on != Severity::info;
+  if (settings.experiments == ExperimentChoice::most_to_gain) settings.experiments = ExperimentChoice::for_rules;
   settings.needs_spread =
       !contents.in_rounds || !config_.baseline.empty() || !config_.budgets.empty() || !request_.rule_folders.empty();
   return capture = run_programs(catalog, contents, settings, config_.programs, program_output);

@@ -27,9 +27,14 @@ AccountView::AccountView(const Report& report, const LaunchReport& launch)
       headroom(launch.metrics->value(report.role("headroom")).number) {
   for (std::size_t i = 0; i < launch.time_account.size(); ++i) {
     const TimePart& part = launch.time_account[i];
-    if (i > 0 && part.ns < smallest_part_shown * duration) continue;
-    parts.push_back(
-        {&part, i, part.ns / duration, concat(format_time(part.ns), ' ', part.cause), blamed_lines(part.location)});
+    if (i > 0 && part.ns + part.overlap < smallest_part_shown * duration) continue;
+    Part& shown = parts.emplace_back(Part{&part, i, part.ns / duration, "", blamed_lines(part.location)});
+    const bool is_hidden = part.ns < smallest_part_shown * duration && i > 0;
+    shown.text = concat(part.is_upper_bound ? "at most " : "", format_time(is_hidden ? part.overlap : part.ns), ' ',
+                        part.cause, is_hidden ? " within those" : "");
+    if (part.rule != nullptr) shown.remark = basis_name(part.basis);
+    if (!is_hidden && part.overlap >= smallest_part_shown * duration)
+      shown.remark += concat(", and ", format_time(part.overlap), " more that overlap");
   }
 }
 
@@ -41,8 +46,10 @@ std::string AccountView::opening(const std::string& ratio) const {
 
 std::string AccountView::sentence() const {
   Strings causes;
-  for (const Part& part : std::span(parts).subspan(1))
-    causes.push_back(part.lines.empty() ? part.text : concat(part.text, " (", part.lines, ')'));
+  for (const Part& part : std::span(parts).subspan(1)) {
+    const std::string aside = concat(part.lines, part.lines.empty() ? "" : "; ", part.remark);
+    causes.push_back(aside.empty() ? part.text : concat(part.text, " (", aside, ')'));
+  }
   return concat(opening(fmt::format("{:.1f}x", headroom)), causes.empty() ? "" : ": ", join(causes, ", "), '.');
 }
 

@@ -8,10 +8,11 @@ namespace warpgauge {
 struct AccountView {
   struct Part {
     const TimePart* whole;
-    std::size_t index;  // in the launch's account
-    double share;       // of the duration
-    std::string text;   // "310 us integer division"
-    std::string lines;  // "sum.cu:13, 14", or ""
+    std::size_t index;     // in the launch's account
+    double share;          // of the duration
+    std::string text;      // "310 us integer division"
+    std::string lines;     // "sum.cu:13, 14", or ""
+    std::string remark{};  // "measured", or ""
   };
 
   AccountView(const Report& report, const LaunchReport& launch);

@@ -1,5 +1,7 @@
 #include "view/launch.hpp"
 
+#include <fmt/core.h>
+
 #include "analysis/kernel/identity.hpp"
 #include "base/pattern.hpp"
 #include "view/commands.hpp"
@@ -64,10 +66,13 @@ Strings warning_rules(const LaunchReport& launch) {
   return rules;
 }
 
-std::string full_message(const Finding& finding) {
-  return concat(finding.message, finding.info_reason.empty() ? "" : " ", finding.info_reason);
+std::string promise_text(const Finding& finding) {
+  return fmt::format("{} {:.1f}x faster if fixed, {}", finding.is_upper_bound() ? "at most" : "about",
+                     finding.estimated_speedup.value_or(1), basis_name(finding.basis));
 }
 
-bool is_significant(const Finding& finding) { return finding.severity > Severity::info || finding.claim > 0; }
+bool is_significant(const Finding& finding) {
+  return finding.severity > Severity::info || (finding.part > 0 && !finding.is_acquitted());
+}
 
 }  // namespace warpgauge

@@ -21,8 +21,8 @@ std::string undecided_text(const LaunchReport& launch);
 // The ids of the rules that warn.
 Strings warning_rules(const LaunchReport& launch);
 
-// With the reason, if the finding was lowered from a warning.
-std::string full_message(const Finding& finding);
+// "at most 1.7x faster if fixed, measured"
+std::string promise_text(const Finding& finding);
 // Whether a short report has room for it: it warns, or explains a part of the time.
 bool is_significant(const Finding& finding);
 

@@ -16,6 +16,8 @@ std::string count_text(std::uint64_t count) { return format_quantity(static_cast
 
 std::string time_text(const std::optional<double>& ns) { return ns ? format_time(*ns) : "n/a"; }
 
+const std::string& basis_name(Basis basis) { return basis_names[static_cast<std::size_t>(basis)]; }
+
 const std::string& severity_name(Severity severity) { return severity_names[static_cast<std::size_t>(severity)]; }
 
 Strings device_names(const Report& report) {

@@ -17,6 +17,7 @@ std::string count_text(std::uint64_t count);
 // "n/a" for a missing time.
 std::string time_text(const std::optional<double>& ns);
 const std::string& severity_name(Severity severity);
+const std::string& basis_name(Basis basis);
 // "NVIDIA H100 (GH100)", once for each kind of GPU.
 Strings device_names(const Report& report);
 

@@ -5,6 +5,10 @@ if(WARPGAUGE_HAS_CUDA)
   set_target_properties(fake_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 endif()
 
+add_executable(edit_cubin edit_cubin.cpp)
+target_link_libraries(edit_cubin PRIVATE sass)
+set_target_properties(edit_cubin PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   cmake_path(GET file STEM module)

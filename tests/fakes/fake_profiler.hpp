@@ -152,6 +152,11 @@ struct FakeReporter final : Reporter {
       }
       return next;
     }
+    if (const auto* made = std::get_if<message::ExperimentsDone>(&question)) {
+      message::NextExperiments next;  // for the launches with an odd sequence
+      for (const std::uint64_t sequence : made->sequences) next.experiments.emplace_back(sequence % 2);
+      return next;
+    }
     const std::uint64_t sequence = std::get<message::ImageQuery>(question).launch.sequence;
     return message::Image{sequence, images[sequence]};
   }
@@ -200,8 +205,18 @@ struct FakeRunner final : Runner {
     }
   }
 
+  void experiment(const std::vector<RunnerJob*>& jobs) override {
+    for (RunnerJob* job : jobs) {
+      job->failure = failure;
+      job->choose_memory(false);
+      experimented_on.push_back(device.peek(job->work.pieces.at(0).copy));
+    }
+  }
+  bool has_measured() override { return false; }
+
   FakeDevice& device;
   Reporter& reporter;
+  std::vector<Word> experimented_on;  // the first word of each job's memory
   std::optional<Problem> failure;
   std::vector<std::size_t> commands;  // the jobs of each
 };

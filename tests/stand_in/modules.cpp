@@ -145,6 +145,8 @@ using namespace stand_in;
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   if (must_fail(__func__, __builtin_return_address(0))) return CUDA_ERROR_UNKNOWN;
   *module = locked(make_module);
+  if (std::string_view(static_cast<const char*>(image), 8) == ".version")
+    act_out_edit(*module, static_cast<const char*>(image));
   if (std::memcmp(image, ELFMAG, SELFMAG) != 0) return CUDA_SUCCESS;
   const auto& elf = *static_cast<const Elf64_Ehdr*>(image);
   const std::size_t size = std::max(elf.e_shoff + std::size_t{elf.e_shnum} * elf.e_shentsize,

@@ -71,7 +71,9 @@ class RandomCapture {
             values(),
             {number(), number()},
             table(),
-            table()};
+            table(),
+            {{text(), {small()}, coin(), {number()}, {number()}, text(), coin()}},
+            {small()}};
   }
 
  private:

@@ -76,3 +76,14 @@ TEST_CASE_METHOD(Rig, "A launch that only prefers the runner is replayed in plac
   replay.flush();
   CHECK((counter(1) == 11 && result(1).status == Status::measured && gpu.peek(x) == 12));
 }
+
+TEST_CASE_METHOD(Rig, "Experiments go to the runner, with the memory that their launch had") {
+  request.experiments = true;
+  if (GENERATE(false, true)) runner.failure = {ProblemCode::no_room, "The GPU has no room.", ""};
+  const Address x = gpu.add_region({10});
+  for (int i = 0; i < 4; ++i) launch(increment(x));
+  replay.flush();
+  CHECK(runner.experimented_on == std::vector<Word>{11, 13});
+  CHECK((counter(3) == 13 && result(3).status == Status::measured && gpu.peek(x) == 14));
+  CHECK((reporter.each_done_once() && gpu.buffers.empty()));
+}

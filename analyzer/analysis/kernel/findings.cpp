@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <set>
 
+#include "analysis/kernel/support.hpp"
+#include "analysis/kernel/time_account.hpp"
 #include "analysis/metrics/outlook.hpp"
 #include "analysis/metrics/units.hpp"
 
@@ -26,7 +29,8 @@ class Findings {
 
   void add(bool last_resort) {
     for (const Rule& rule : whole_.catalog.rules) {
-      if (!rule.enabled || rule.is_about_the_program() || rule.last_resort != last_resort) continue;
+      if (!rule.enabled || rule.is_about_the_program() || rule.reports_experiments || rule.last_resort != last_resort)
+        continue;
       const Judgement judgement = judge(rule, metrics_);
       if (judgement.outcome == Outcome::clear || judgement.outcome == Outcome::not_applicable) continue;
       if (whole_.contents.in_rounds && awaits_counters(rule)) continue;
@@ -38,63 +42,98 @@ class Findings {
     }
   }
 
+  // A measured cause accounts for a measured symptom only if it gains at least half as much.
   void demote_symptoms() {
-    std::set<std::string> warned;
+    std::map<std::string, std::optional<double>> warned;  // with the measured saving
     for (const Finding& finding : report_.findings) {
-      if (finding.severity > Severity::info) warned.insert(finding.rule->id);
+      if (finding.severity > Severity::info) warned[finding.rule->id] = measured_saving(finding);
     }
     for (Finding& finding : report_.findings) {
       if (finding.severity != Severity::warning) continue;
+      const auto explains_it = [&](const std::string& id) {
+        return warned.contains(id) && 2 * warned[id].value_or(HUGE_VAL) >= measured_saving(finding).value_or(0);
+      };
       std::copy_if(finding.rule->symptom_of.begin(), finding.rule->symptom_of.end(), std::back_inserter(finding.causes),
-                   [&warned](const std::string& id) { return warned.contains(id); });
+                   explains_it);
       if (finding.causes.empty()) continue;
       demote(finding, concat("Most likely a symptom of ", finding.causes.front(), "."));
       finding.claim = 0;
+      finding.support.clear();
     }
   }
 
-  // Splits the duration among the findings. Their fixes overlap, so their claims can add up to more than the time above
-  // the floor. In that case all claims are scaled down in proportion.
-  void build_time_account() {
+  void open_time_account() {
     if (omitted_info_finding_ || !whole_.contents.wants_verdict() || !value("floor").present() ||
         !value("duration").present())
       return;
-    const double floor = std::min(value("floor").number, value("duration").number);
-    const double gap = value("duration").number - floor;
-    double claimed = 0;
-    Finding* best = nullptr;
-    for (Finding& finding : report_.findings) {
-      claimed += finding.claim;
-      if (finding.estimated_speedup > (best != nullptr ? best->estimated_speedup : std::nullopt)) best = &finding;
+    account_.emplace(value("duration").number, std::min(value("floor").number, value("duration").number));
+    // A rule that never warns only describes, so it gets what the others and the experiments leave.
+    give_parts([](const Finding& finding) { return finding.rule->severity > Severity::info; });
+    for (const Rule& rule : whole_.catalog.rules) {
+      if (rule.enabled && rule.reports_experiments && judge(rule, metrics_).outcome == Outcome::fires)
+        add_experiments(rule);
     }
-    // The time that the best fix is estimated to save must not appear as unexplained. If the claims add up to less,
-    // give the difference to that fix's finding.
-    if (best != nullptr && saving(*best) > claimed) {
-      best->claim += saving(*best) - claimed;
-      claimed = saving(*best);
-    }
-    auto& account = report_.time_account;
-    account.push_back({"floor", floor});
-    for (const Finding& finding : report_.findings) {
-      if (finding.claim <= 0) continue;
-      account.push_back(
-          {finding.rule->cause, finding.claim * std::min(1.0, gap / claimed), finding.rule, finding.location});
-    }
-    std::stable_sort(account.begin() + 1, account.end(), [](const auto& a, const auto& b) { return a.ns > b.ns; });
-    account.push_back({"unexplained", std::max(0.0, gap - claimed)});
+    give_parts([](const Finding& f) { return f.rule->severity == Severity::info && !f.rule->reports_experiments; });
   }
 
   [[nodiscard]] bool is_explained() const {
-    const auto& account = report_.time_account;
-    return account.empty() ||
-           account.back().ns <= (1 - explained_enough) * (value("duration").number - account.front().ns);
+    return !account_ || account_->left() <= (1 - explained_enough) * account_->gap();
+  }
+
+  void close_time_account() {
+    if (account_) report_.time_account = account_->parts(report_.findings);
   }
 
  private:
   [[nodiscard]] const Value& value(const char* role) const { return metrics_.value(whole_.role(role)); }
 
-  [[nodiscard]] double saving(const Finding& finding) const {
+  [[nodiscard]] std::optional<double> measured_saving(const Finding& finding) const {
+    if (finding.experiment == nullptr) return std::nullopt;
     return value("duration").number * (1 - 1 / finding.estimated_speedup.value_or(1));
+  }
+
+  void give_parts(bool (*is_next)(const Finding&)) {
+    std::vector<Finding*> next;
+    for (Finding& finding : report_.findings) {
+      if (is_next(finding)) next.push_back(&finding);
+    }
+    account_->give_to(std::move(next));
+  }
+
+  // What an experiment gained beyond the work that is needed, and beyond the parts of findings on its instructions.
+  [[nodiscard]] double unexplained_gain(const ExperimentResult& result) const {
+    const std::set<std::uint32_t> offsets(result.raw->offsets.begin(), result.raw->offsets.end());
+    double gain =
+        result.gain() - (result.definition->needed.empty() ? 0 : metrics_.evaluate(result.definition->needed).number);
+    for (const Finding& finding : report_.findings) {
+      if (finding.experiment == &result && finding.part > 0) return 0;
+      if (finding.location && offsets.contains(finding.location->offset)) gain -= finding.part;
+    }
+    return gain;
+  }
+
+  // A real fix that gains much is always worth knowing. Other experiments only as far as time is left to explain.
+  void add_experiments(const Rule& rule) {
+    constexpr double least_share = 0.05;
+    std::multimap<double, const ExperimentResult*, std::greater<>> by_gain;
+    for (const ExperimentResult& result : report_.experiments) {
+      if (result.definition != nullptr && !result.definition->cause.empty() && !result.raw->is_one_line &&
+          result.speedup() >= value("least_measured_speedup").number)
+        by_gain.emplace(unexplained_gain(result), &result);
+    }
+    for (const auto& [gain, result] : by_gain) {
+      const bool is_a_fix = result->definition->is_a_real_fix();
+      if (!is_a_fix && std::min(gain, account_->left()) < least_share * value("duration").number) continue;
+      Finding& finding = report_.findings.emplace_back(describe(rule, {Outcome::fires, rule.severity}));
+      take_result(finding, *result);
+      finding.cause = result->definition->cause;
+      finding.claim = std::max(0.0, gain);
+      if (!finding.location) finding.location = result->location;
+      if (!is_a_fix) finding.estimated_speedup.reset();
+      if (!result->definition->advice.source.empty() && !finding.in_library)
+        finding.advice = metrics_.fill(result->definition->advice);
+      account_->give_to({&finding});
+    }
   }
 
   // Whether the rule needs counters that a later round of measurement could still collect. Such a rule is recorded as
@@ -126,7 +165,15 @@ class Findings {
     return true;
   }
 
+  // An upper bound can only show that a finding is harmless. An experiment that is like the fix also overrules the
+  // guess that it is.
+  [[nodiscard]] bool has_experiment_like_the_fix(const Rule& rule) const {
+    return !rule.experiments.empty() && !whole_.catalog.find_experiment(rule.experiments.front())->is_upper_bound;
+  }
+
   bool may_warn(const Rule& rule) {
+    if (rule.severity > Severity::info && has_experiment_like_the_fix(rule) && !only_the_library_can_fix(rule))
+      return why_gain_is_too_small(rule, outlook_.of(whole_.role("headroom")).high).empty();
     const auto surely_holds = [this](const Remark& remark) {
       const MetricIds quoted = remark.text.inputs();
       return outlook_.of(remark.when).is_true() &&
@@ -149,7 +196,7 @@ class Findings {
     return rule.built_in && values_.author == Author::library && !rule.advice_for.contains(Author::library);
   }
 
-  Finding make(const Rule& rule, const Judgement& judgement) {
+  Finding describe(const Rule& rule, const Judgement& judgement) {
     const bool own_advice = rule.advice_for.contains(values_.author);
     const Advice& advice = own_advice ? rule.advice_for.at(values_.author) : rule.advice;
     Strings sentences = metrics_.remarks(advice.cases);
@@ -157,14 +204,58 @@ class Findings {
     Finding finding{&rule, judgement.severity, metrics_.fill(rule.message), join(sentences, " "), judgement.reason};
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
-    if (!finding.info_reason.empty()) return finding;
-    if (only_the_library_can_fix(rule)) {
-      demote(finding, "The kernel is a library's, and its caller cannot change this.");
-      return finding;
-    }
-    estimate(finding);
-    if (finding.severity > Severity::info) demote_if_gain_is_small(finding);
+    finding.cause = rule.cause;
+    finding.basis = rule.basis;
     return finding;
+  }
+
+  Finding make(const Rule& rule, const Judgement& judgement) {
+    Finding finding = describe(rule, judgement);
+    const ExperimentResult* result = nullptr;
+    for (const auto& id : rule.experiments) result = result != nullptr ? result : result_of(report_.experiments, id);
+    const bool is_harmless = !finding.info_reason.empty();
+    finding.is_open_to_experiments =
+        rule.severity > Severity::info && (!rule.experiments.empty() || rule.basis == Basis::counted) &&
+        (!is_harmless || has_experiment_like_the_fix(rule)) && !only_the_library_can_fix(rule) &&
+        (!rule.built_in || !value("headroom").present() ||
+         why_gain_is_too_small(rule, value("headroom").number).empty());
+    if (result != nullptr && (!is_harmless || !result->is_upper_bound() || is_small(*result))) {
+      finding.severity = rule.severity;
+      finding.info_reason.clear();
+      judge_by_experiment(finding, *result);
+    } else if (!is_harmless) {
+      estimate(finding);
+    }
+    if (!finding.info_reason.empty()) return finding;
+    if (only_the_library_can_fix(rule) && rule.severity > Severity::info) {
+      demote(finding, "The kernel is a library's, and its caller cannot change this.");
+      if (finding.basis == Basis::estimated) finding.claim = 0;
+    } else if (finding.severity > Severity::info) {
+      demote_if_gain_is_small(finding);
+    }
+    return finding;
+  }
+
+  [[nodiscard]] bool is_small(const ExperimentResult& result) const {
+    return result.speedup() < value("least_measured_speedup").number;
+  }
+
+  void take_result(Finding& finding, const ExperimentResult& result) const {
+    finding.basis = Basis::measured;
+    finding.experiment = &result;
+    finding.claim = std::max(0.0, result.gain());
+    finding.estimated_speedup =
+        value("headroom").present() ? std::min(result.speedup(), value("headroom").number) : result.speedup();
+    finding.support = measured_gain_text(result);
+    if (auto line = costliest_line(report_.experiments, result)) finding.location = std::move(line);
+  }
+
+  void judge_by_experiment(Finding& finding, const ExperimentResult& result) {
+    take_result(finding, result);
+    if (!finding.location) finding.location = result.location;
+    if (!is_small(result)) return;
+    finding.support.clear();
+    demote(finding, small_gain_text(result));
   }
 
   [[nodiscard]] std::optional<Location> locate(const Locator& locator) const {
@@ -176,14 +267,18 @@ class Findings {
   }
 
   void estimate(Finding& finding) {
-    if (finding.rule->estimate.empty()) return;
-    const Value speedup = metrics_.evaluate(finding.rule->estimate);
-    if (!speedup.present() || speedup.number < 1) return;
-    const Value& headroom = value("headroom");
-    finding.estimated_speedup = headroom.present() ? std::min(speedup.number, headroom.number) : speedup.number;
-    const Value takes = finding.rule->takes.empty() ? Value::of(1 - 1 / *finding.estimated_speedup)
-                                                    : metrics_.evaluate(finding.rule->takes);
-    finding.claim = value("duration").number * std::clamp(takes.number, 0.0, 1.0);
+    const Rule& rule = *finding.rule;
+    const double duration = value("duration").number;
+    if (const Value speedup = rule.estimate.empty() ? Value() : metrics_.evaluate(rule.estimate); speedup.number >= 1) {
+      const Value& headroom = value("headroom");
+      finding.estimated_speedup = headroom.present() ? std::min(speedup.number, headroom.number) : speedup.number;
+      finding.claim = duration * (1 - 1 / *finding.estimated_speedup);
+    }
+    if (!rule.takes.empty()) finding.claim = duration * std::clamp(metrics_.evaluate(rule.takes).number, 0.0, 1.0);
+    const Metric* sum = rule.location.metric ? &whole_.catalog.metrics[*rule.location.metric] : nullptr;
+    if (rule.basis == Basis::counted && sum != nullptr && sum->kind == Metric::Kind::over_instructions &&
+        metrics_.value(*rule.location.metric).present() && value("instruction_time").present())
+      finding.support = counted_lines_text(*report_.source, *sum, duration * value("instruction_time").number);
   }
 
   [[nodiscard]] double least_speedup(const Rule& rule) const {
@@ -203,15 +298,21 @@ class Findings {
   }
 
   // Lowers a finding to `info` if its gain is small. The finding keeps its claim, since a small cost still belongs in
-  // the time account. If the estimate has no value, the headroom serves as its upper bound.
+  // the time account. The headroom bounds a gain that has no estimate. A measured gain has no model's error, so then
+  // only the floor can be in doubt.
   void demote_if_gain_is_small(Finding& finding) {
     const Rule& rule = *finding.rule;
-    const bool capped =
-        !rule.estimate.empty() && !metrics_.evaluate(rule.estimate).present() && value("headroom").present();
-    if (!finding.estimated_speedup && !capped) return;
-    if (std::string reason = why_gain_is_too_small(rule, finding.estimated_speedup.value_or(value("headroom").number));
-        !reason.empty())
-      demote(finding, std::move(reason));
+    const Value& headroom = value("headroom");
+    const bool is_measured = finding.experiment != nullptr;
+    if (is_measured && finding.experiment->speedup() < rule.least_speedup.value_or(0))
+      return demote(finding, "A fix would keep most of that work.");
+    if (finding.estimated_speedup && !is_measured) {
+      if (std::string reason = why_gain_is_too_small(rule, *finding.estimated_speedup); !reason.empty())
+        demote(finding, std::move(reason));
+    } else if (headroom.present() && (rule.built_in || (!rule.estimate.empty() && !is_measured)) &&
+               !why_gain_is_too_small(rule, headroom.number).empty()) {
+      demote(finding, concat("The kernel is only ", format_time(value("recoverable").number), " above its floor."));
+    }
   }
 
   const Report& whole_;
@@ -219,6 +320,7 @@ class Findings {
   LaunchReport& report_;
   Evaluator& metrics_;
   Outlook outlook_;
+  std::optional<TimeAccount> account_;
   bool omitted_info_finding_ = false;  // an `info` finding was omitted, so a time account would be incomplete
 };
 
@@ -228,11 +330,14 @@ void add_findings(const Report& whole, const LaunchValues& values, LaunchReport&
   Findings findings(whole, values, report);
   findings.add(false);
   findings.demote_symptoms();
-  findings.build_time_account();
+  findings.open_time_account();
   if (!findings.is_explained()) findings.add(true);
-  const auto weight = [](const Finding& f) { return std::tuple(f.severity, f.estimated_speedup.value_or(0), f.claim); };
+  const auto weight = [](const Finding& f) {
+    return std::tuple(f.severity, f.part, f.estimated_speedup.value_or(0), f.claim);
+  };
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [&](const auto& a, const auto& b) { return weight(a) > weight(b); });
+  findings.close_time_account();
 }
 
 }  // namespace warpgauge

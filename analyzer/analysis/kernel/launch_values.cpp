@@ -93,6 +93,7 @@ Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) co
     if (number || !contains(device_.absent_counters, metric.name)) return measured(metric, number);
     return Value::missing(Absence::not_on_chip, concat(device_.chip, " has no ", metric.name));
   }
+  if (metric.kind == Metric::Kind::experiment) return of_experiment(metric);
   if (metric.kind != Metric::Kind::fact) return of_code(metric, line);
   const auto number =
       metric.name.starts_with("device__attribute_") ? device_.facts.find(metric.name) : fact_of(facts_, metric);
@@ -105,6 +106,19 @@ Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) co
   return measured(metric, number);
 }
 
+Value LaunchValues::of_experiment(const Metric& metric) const {
+  if (is_closed_) return closed_code();
+  for (const ExperimentResult& result :
+       experiments != nullptr ? std::span(*experiments) : std::span<const ExperimentResult>()) {
+    if (result.raw->is_one_line || result.definition == nullptr ||
+        &catalog_.metrics[result.definition->duration] != &metric)
+      continue;
+    if (result.duration) return Value::of(*result.duration);
+    return Value::missing(Absence::not_collected, concat("the experiment ", result.raw->change, " has no result"));
+  }
+  return Value::missing(Absence::not_collected, metric.name + " was not collected");
+}
+
 Value LaunchValues::of_code(const Metric& metric, std::optional<std::size_t> line) const {
   if (is_closed_ && (source_ == nullptr || !source_->has_counts)) return closed_code();
   if (source_ == nullptr) return measured(metric, std::nullopt);
@@ -114,6 +128,8 @@ Value LaunchValues::of_code(const Metric& metric, std::optional<std::size_t> lin
   if (metric.kind == Metric::Kind::source) return measured(metric, std::nullopt);
   if (metric.kind == Metric::Kind::over_lines) return largest(metric).value;
   const InstructionSum& sum = source_->sum_of(metric);
+  // A model's sum takes estimates away from counts, and below zero means none.
+  if (!line && metric.is_internal && sum.total.number < 0) return Value::of(0);
   if (!line || !sum.total.present()) return sum.total;
   return Value::of(sum.by_line.contains(*line) ? sum.by_line.at(*line) : 0);
 }

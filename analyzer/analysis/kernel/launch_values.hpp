@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analysis/kernel/experiment_results.hpp"
 #include "analysis/metrics/evaluator.hpp"
 #include "analysis/source/source_profile.hpp"
 #include "capture/kernel_name.hpp"
@@ -27,8 +28,10 @@ class LaunchValues {
   [[nodiscard]] LineValue largest(const Metric& metric) const;
 
   Author author = Author::cuda;
+  const ExperimentResults* experiments = nullptr;  // set it before one of their metrics is asked for
 
  private:
+  [[nodiscard]] Value of_experiment(const Metric& metric) const;
   [[nodiscard]] Value of_code(const Metric& metric, std::optional<std::size_t> line) const;
 
   bool is_closed_;

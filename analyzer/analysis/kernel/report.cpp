@@ -10,9 +10,6 @@
 namespace warpgauge {
 namespace {
 
-// Rates combine counters from different passes, so they can pass 100% by a little.
-constexpr double highest_possible_share = 1.05;
-
 void add_verdict(const Catalog& catalog, LaunchReport& report) {
   Outlook outlook(catalog, *report.metrics);
   for (const Verdict& verdict : catalog.verdicts) {
@@ -119,15 +116,24 @@ using LaunchesByCode = std::map<std::vector<const FunctionCode*>, std::vector<La
 void analyse(const Report& whole, LaunchReport& report) {
   const bool may_get_more = whole.contents.in_rounds && !report.launch->counters.numbers.empty();
   const Catalog& catalog = whole.catalog;
-  const auto values = std::make_shared<const LaunchValues>(catalog, *report.launch, *report.device, *report.name,
-                                                           report.source.get(), may_get_more);
+  const auto values = std::make_shared<LaunchValues>(catalog, *report.launch, *report.device, *report.name,
+                                                     report.source.get(), may_get_more);
   report.metrics = std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); });
   if (report.launch->status == Status::skipped) {
     report.notes = texts_of(report.launch->notes);
     return;
   }
+  if (const auto chip = catalog.chips.find(lower(report.device->chip)); chip != catalog.chips.end()) {
+    for (const auto& [id, number] : chip->second) report.metrics->assume(id, number);
+  }
+  report.experiments = experiment_results(catalog, *report.launch, report.source.get(),
+                                          report.metrics->value(whole.role("duration")).number);
+  values->experiments = &report.experiments;
   if (whole.contents.wants_verdict()) add_verdict(catalog, report);
   add_findings(whole, *values, report);
+  const auto warns = [](const Finding& finding) { return finding.severity > Severity::info; };
+  report.metrics->assume(whole.role("has_warning"),
+                         static_cast<double>(std::any_of(report.findings.begin(), report.findings.end(), warns)));
   if (!report.time_account.empty()) report.floor_notes = report.metrics->remarks(catalog.floor_notes);
   for (const Section* section : whole.contents.sections) {
     for (const auto& group : section->groups) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/kernel/experiment_results.hpp"
 #include "analysis/kernel/launch_values.hpp"
 #include "analysis/metrics/evaluator.hpp"
 #include "analysis/metrics/plan.hpp"
@@ -21,9 +22,22 @@ struct Finding {
   std::string info_reason;  // why the finding is only `info`; empty if it was not lowered
   std::optional<Location> location;
   std::optional<double> estimated_speedup;
-  double claim = 0;  // the nanoseconds attributed to this finding, before the time account scales them
+  double claim = 0;  // the nanoseconds that this finding would take by itself
   Strings causes;    // the rules of which this finding is a symptom, which lowered it to `info`
   bool in_library = false;
+  std::string cause;  // its label in the time account
+  Basis basis = Basis::estimated;
+  const ExperimentResult* experiment = nullptr;  // that decided it
+  std::string support;                           // sentences on what was measured or counted
+  double part = 0;                               // its nanoseconds in the time account
+  bool is_open_to_experiments = false;           // they could change its severity or its estimate
+
+  [[nodiscard]] bool is_upper_bound() const { return experiment != nullptr && experiment->is_upper_bound(); }
+  // Whether an experiment has shown that it costs little.
+  [[nodiscard]] bool is_acquitted() const { return experiment != nullptr && support.empty() && causes.empty(); }
+  [[nodiscard]] std::string full_message() const {
+    return concat(message, support.empty() ? "" : " ", support, info_reason.empty() ? "" : " ", info_reason);
+  }
 };
 
 struct Undecided {
@@ -38,6 +52,9 @@ struct TimePart {
   double ns = 0;
   const Rule* rule = nullptr;
   std::optional<Location> location;
+  Basis basis = Basis::estimated;
+  bool is_upper_bound = false;
+  double overlap = 0;  // further nanoseconds that it would take by itself, and that other parts hold
 };
 
 struct RooflinePoint {
@@ -57,7 +74,8 @@ struct LaunchReport {
   std::size_t code = 0, argument_set = 0;  // see identity.hpp
 
   std::string verdict = "unknown", summary;
-  std::vector<Finding> findings;  // by severity and then estimated speedup, highest first
+  ExperimentResults experiments;
+  std::vector<Finding> findings;  // by severity and then their part of the time account, highest first
   std::vector<Undecided> undecided;
   std::vector<TimePart> time_account;  // the floor first and the unexplained last; empty without a floor
   Strings floor_notes;

@@ -9,6 +9,10 @@ const Value& Evaluator::value(MetricId id) {
   if (!values_[id]) {
     const Metric& metric = catalog_.metrics[id];
     values_[id] = metric.is_derived() ? derive(metric) : source_(metric);
+    double& number = values_[id]->number;
+    if (metric.is_derived() && metric.scale() == Scale::share && !metric.may_exceed_one &&
+        number <= highest_possible_share)
+      number = std::min(number, 1.0);
   }
   return *values_[id];
 }

@@ -9,6 +9,9 @@
 
 namespace warpgauge {
 
+// Rates combine counters from different passes, so they can pass 100% by this much. A derived one then reads 100%.
+inline constexpr double highest_possible_share = 1.05;
+
 // The values of the metrics for one launch. Each is computed on first use and then cached.
 class Evaluator {
  public:

@@ -114,7 +114,7 @@ MetricIds Contents::needs(const Catalog& catalog) const {
     append(ids, note.when.slots());
     append(ids, note.text.inputs());
   }
-  for (const char* role : {"duration", "clock", "floor", "headroom", "recoverable"})
+  for (const char* role : {"duration", "clock", "floor", "headroom", "recoverable", "instruction_time"})
     ids.push_back(catalog.roles.at(role));
   return ids;
 }

@@ -122,6 +122,10 @@ std::optional<Location> SourceProfile::best_location(const Scores& where_counted
   return location;
 }
 
+std::map<std::size_t, double> SourceProfile::by_line(const Scores& where_counted) const {
+  return line_scores(*code, at_callers(where_counted));
+}
+
 std::optional<Location> SourceProfile::locate_line(std::size_t line) const {
   return best_location(scores_of([line](const Listing::Row& row, const Activity& activity) {
     return row.place && row.line == line ? activity.executed : 0;

@@ -16,8 +16,8 @@ bool matches(const InstructionTerm& term, const Listing::Row& row) {
   });
 }
 
-double number_of(const InstructionTerm& term, const Listing::Row& row, const Purpose& purpose,
-                 const Activity& activity) {
+double number_of(const InstructionTerm& term, const Listing::Row& row, const Purpose& purpose, const Activity& activity,
+                 const SourceProfile& source) {
   switch (term.kind) {
     case Kind::executed: return activity.executed;
     case Kind::threads: return activity.threads;
@@ -38,6 +38,10 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
     case Kind::combines_lanes: return static_cast<double>(purpose.combines_lanes);
     case Kind::in_routine: return static_cast<double>(purpose.in_routine);
     case Kind::loaded_factors: return purpose.loaded_factors;
+    case Kind::line: return row.place ? row.place->line : 0;
+    case Kind::argument: return source.argument_of(purpose);
+    case Kind::unpacks: return static_cast<double>(purpose.unpacks);
+    case Kind::retries: return static_cast<double>(purpose.retries);
     default: return static_cast<double>(matches(term, row));
   }
 }
@@ -82,7 +86,7 @@ std::map<std::string, InstructionSum> instruction_sums(const Catalog& catalog, c
     const Listing::Row& row = source.code->rows[index];
     const Purpose& purpose = source.code->purpose_of(index);
     for (std::size_t slot = 0; slot < terms.size(); ++slot)
-      numbers[slot] = number_of(terms[slot], row, purpose, activity);
+      numbers[slot] = number_of(terms[slot], row, purpose, activity, source);
     if (remembered.size() == most_remembered) remembered.clear();
     const auto [entry, fresh] = remembered.try_emplace(numbers);
     if (fresh) entry->second = parts_of(summands, terms, numbers, source.has_samples);

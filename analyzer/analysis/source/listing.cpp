@@ -32,11 +32,6 @@ bool calls_triton_function(const std::string& code) {
 
 }  // namespace
 
-std::string stack_slot(const std::string& text) {
-  const std::size_t at = std::min(text.find("[R1]"), text.find("[R1+0x"));
-  return at == std::string::npos ? "" : text.substr(at, text.find(']', at) - at);
-}
-
 Listing::Listing(const Catalog& catalog, const Capture& capture, std::vector<const FunctionCode*> code)
     : functions(std::move(code)) {
   for (const FunctionCode* function : functions) {
@@ -125,6 +120,12 @@ void Listing::add_facts(const Catalog& catalog) {
   }
 }
 
+const FunctionCode* Listing::function_named(std::string_view name) const {
+  const auto found =
+      std::find_if(functions.begin(), functions.end(), [name](const auto* f) { return f->name == name; });
+  return found != functions.end() ? *found : nullptr;
+}
+
 std::optional<std::size_t> Listing::row_at(const FunctionCode* function, std::uint32_t offset) const {
   const auto index = function != nullptr ? index_at(*function, offset) : std::nullopt;
   return index ? std::optional(first_row_.at(function) + *index) : std::nullopt;
@@ -146,6 +147,12 @@ const Purpose& Listing::purpose_of(std::size_t row) const {
     append(purposes_, purposes_of(*functions[i], code));
   }
   return purposes_[row];
+}
+
+Listing::Analysed Listing::analysed(const FunctionCode& function) const {
+  const std::size_t first = first_row_.at(&function);
+  const std::size_t count = function.instructions.size();
+  return {first, std::span(decoded_).subspan(first, count), {&purpose_of(first), count}};
 }
 
 std::vector<std::size_t> Listing::callers_of(std::size_t row) const {

@@ -47,12 +47,20 @@ class Listing {
   Listing(const Listing&) = delete;
   Listing& operator=(const Listing&) = delete;
 
+  [[nodiscard]] const FunctionCode* function_named(std::string_view name) const;
   [[nodiscard]] std::optional<std::size_t> row_at(const FunctionCode* function, std::uint32_t offset) const;
   // The instructions that the row may wait for. In the result, `Producer::instruction` is an index into `rows`.
   [[nodiscard]] const std::vector<ControlFlow::Producer>& producers_of(std::size_t row) const;
   [[nodiscard]] const Purpose& purpose_of(std::size_t row) const;
   // If the row is inside a math-library subroutine, the rows that call that subroutine. Otherwise empty.
   [[nodiscard]] std::vector<std::size_t> callers_of(std::size_t row) const;
+  // The part of the listing that is one of `functions`, which must have instructions.
+  struct Analysed {
+    std::size_t first_row;
+    std::span<const Decoded> code;
+    std::span<const Purpose> purposes;
+  };
+  [[nodiscard]] Analysed analysed(const FunctionCode& function) const;
   [[nodiscard]] Location location_of(std::size_t row) const;
 
   std::vector<const FunctionCode*> functions;
@@ -89,9 +97,5 @@ class CodeIndex {
  private:
   std::map<std::string_view, std::map<std::string_view, const FunctionCode*>> by_module_;
 };
-
-// The stack address, such as "[R1+0x10]", if the instruction accesses a fixed offset from the stack pointer; otherwise
-// "".
-std::string stack_slot(const std::string& text);
 
 }  // namespace warpgauge

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "sass/cubin.hpp"
+#include "sass/instruction.hpp"
 
 namespace warpgauge {
 namespace {
@@ -37,9 +38,22 @@ SourceProfile::SourceProfile(const Catalog& catalog, const CodeIndex& index, std
                              const Launch& launch)
     : SourceProfile(std::move(listing)) {
   catalog_ = &catalog;
+  const auto& starts = launch.parameters;
+  for (const ArgumentPointer& pointer : launch.pointers) {
+    const auto argument = std::upper_bound(starts.begin(), starts.end(), pointer.offset) - starts.begin() - 1;
+    pointers_by_argument_[static_cast<int>(argument)].set(argument_bit(pointer.offset));
+  }
   if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
   if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
+}
+
+int SourceProfile::argument_of(const Purpose& access) const {
+  std::vector<int> found;
+  for (const auto& [argument, pointers] : pointers_by_argument_) {
+    if ((access.address_from & pointers).any()) found.push_back(argument);
+  }
+  return found.size() == 1 ? found.front() : -1;
 }
 
 const Activity& SourceProfile::at_row(std::size_t row) const { return activity_in(active_rows, row); }

@@ -45,6 +45,13 @@ class SourceProfile {
   [[nodiscard]] std::optional<Location> locate(const Locator& locator) const;
   // The line's most executed instruction.
   [[nodiscard]] std::optional<Location> locate_line(std::size_t line) const;
+  // The place of the instructions with the highest scores.
+  using Scores = std::vector<std::pair<std::size_t, double>>;  // by row
+  [[nodiscard]] std::optional<Location> best_location(const Scores& where_counted) const;
+  // The same scores by source line. Those of a math routine count at its callers.
+  [[nodiscard]] std::map<std::size_t, double> by_line(const Scores& where_counted) const;
+  // The index of the one pointer argument that an access's address comes from, or -1.
+  [[nodiscard]] int argument_of(const Purpose& access) const;
   // Requires instruction counts and a disassembly.
   [[nodiscard]] const InstructionSum& sum_of(const Metric& metric) const;
 
@@ -59,7 +66,6 @@ class SourceProfile {
 
  private:
   using Functions = std::vector<const FunctionCode*>;
-  using Scores = std::vector<std::pair<std::size_t, double>>;  // by row
 
   void add(const Functions& functions, const InstructionTable::Row& row, const Activity& activity);
   void add_counts(const Catalog& catalog, const InstructionTable& table, const Functions& functions);
@@ -71,9 +77,9 @@ class SourceProfile {
   Scores scores_of(Score score) const;
   [[nodiscard]] Scores at_callers(const Scores& scores) const;
   [[nodiscard]] std::optional<std::size_t> best_row(const Scores& scores) const;
-  [[nodiscard]] std::optional<Location> best_location(const Scores& where_counted) const;
 
   const Catalog* catalog_ = nullptr;
+  std::map<int, ArgumentMask> pointers_by_argument_;
   mutable std::map<std::string, InstructionSum> sums_;
   mutable std::map<const Locator*, std::optional<Location>> located_;
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/debug_log.hpp"
 #include "collect/snapshot/reach.hpp"
 
 namespace warpgauge {
@@ -191,14 +192,30 @@ void KernelReplay::replay_in_place(std::vector<Pending>& launches, const Kernel*
 }
 
 void KernelReplay::replay(std::vector<Pending> launches, bool just_closed) {
+  // A rough cost of a launch's experiments: starting the runner, and so many runs.
+  constexpr double start_seconds = 1;
+  constexpr double runs = 40;
   replayed_any_ = true;
+  std::vector<Pending> subjects = request_.experiments ? launches : std::vector<Pending>();
+  measure(std::move(launches), just_closed);
+  std::vector<RunnerJob> jobs;
+  double seconds = start_seconds;
+  for (Pending& launch : subjects) {
+    if (launch.job && budget_.allows(seconds += runs * launch.kernel_time)) jobs.push_back(std::move(*launch.job));
+  }
+  if (!jobs.empty()) log_failure([&] { make_experiments(std::move(jobs), runner_, reporter_); });
+  subjects.clear();
+  store_.trim();
+}
+
+void KernelReplay::measure(std::vector<Pending> launches, bool just_closed) {
   const std::shared_ptr<Kernel> last = just_closed ? launches.back().kernel : nullptr;
-  // Moving the counters from one process to another takes 0.3 s. So a runner that is there takes all that it can, and a
+  // Moving the counters from one process to another takes 0.3 s. So a runner that has them takes all that it can, and a
   // mere preference does not split a window.
   const auto has_job = [](const Pending& launch) { return launch.job.has_value(); };
   const auto needs_runner = [](const Pending& launch) { return launch.checkpoint->needs_runner.has_value(); };
-  const bool is_preferred = request_.prefers_runner || hardware_.device.has_runner() ||
-                            std::any_of(launches.begin(), launches.end(), needs_runner);
+  const bool is_preferred =
+      request_.prefers_runner || runner_.has_measured() || std::any_of(launches.begin(), launches.end(), needs_runner);
   const bool wants_runner = (request_.sample && !hardware_.sampler.available()) ||
                             (is_preferred && std::all_of(launches.begin(), launches.end(), has_job));
   replay_in_runner(launches, wants_runner, just_closed);
@@ -212,7 +229,6 @@ void KernelReplay::replay(std::vector<Pending> launches, bool just_closed) {
                     "A library was being loaded, and its constructor may have been waiting for the replay.",
                     "Select a launch that comes after the program has loaded its libraries."});
   }
-  store_.trim();
 }
 
 }  // namespace warpgauge

@@ -36,6 +36,7 @@ class KernelReplay final : public Measurer {
   void make_job();
   bool is_crowded();
   void replay(std::vector<Pending> launches, bool just_closed);
+  void measure(std::vector<Pending> launches, bool just_closed);
   void replay_in_runner(std::vector<Pending>& launches, bool sends_all, bool is_idle);
   void replay_in_place(std::vector<Pending>& launches, const Kernel* just_closed);
   template <class Step>

@@ -13,6 +13,25 @@ Problem closed_code() {
   return {ProblemCode::cannot_replay, "NVIDIA's licence forbids copying a kernel of its closed libraries.", ""};
 }
 
+void make_experiments(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter) {
+  message::ExperimentsDone question;
+  for (const RunnerJob& job : jobs) question.sequences.push_back(job.work.steps.front().launch->sequence);
+  auto planned = std::get<message::NextExperiments>(reporter.ask(question)).experiments;
+  std::vector<RunnerJob*> wanted;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (!planned.at(i).empty()) wanted.push_back(&jobs[i]);
+    jobs[i].work.steps.front().experiments = std::move(planned[i]);
+  }
+  if (!wanted.empty()) runner.experiment(wanted);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (!jobs[i].failure) continue;
+    reporter.send(message::LaunchNote{
+        question.sequences[i],
+        {NoteCode::no_experiments,
+         "Its causes could not be tested by experiments, which run in another process. " + jobs[i].failure->detail}});
+  }
+}
+
 void RunnerJob::add_kernel(const Kernel& kernel, bool is_selected) {
   if (kernel.record.is_closed()) throw Skip(closed_code());
   SavedWork::Step step;

@@ -27,10 +27,17 @@ class Runner {
   // With the device idle. A launch that is reported as done is taken out of its step. A job with any that are left gets
   // a failure.
   virtual void measure(const std::vector<RunnerJob*>& jobs) = 0;
+  // The same for launches that have been measured, and whose steps have their first experiments.
+  virtual void experiment(const std::vector<RunnerJob*>& jobs) = 0;
+  // Whether it is running, and has the counters set up.
+  virtual bool has_measured() = 0;
 };
 
 // Says that a launch needs the runner, and then `failure`.
 Problem without_runner(const Problem& need, const Problem& failure);
 Problem closed_code();
+
+// Asks the launcher which of these measured launches need experiments, and has the runner make them.
+void make_experiments(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter);
 
 }  // namespace warpgauge

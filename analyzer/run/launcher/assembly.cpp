@@ -29,8 +29,8 @@ void record_plan(Capture& capture, const Profile& profile) {
   for (DeviceInfo& device : capture.devices) device.planned_counters = profile.all_counters(device);
 }
 
-std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, const ProcessRecord& process,
-                                    const std::vector<std::uint64_t>& sequences) {
+Capture capture_so_far(const Profile& profile, CodeLibrary& code, const ProcessRecord& process,
+                       const std::vector<std::uint64_t>& sequences) {
   Capture so_far;
   for (const std::uint64_t sequence : sequences) {
     add_launch(so_far, process, process.launches.at(sequence));
@@ -40,7 +40,7 @@ std::vector<Strings> ask_next_round(const Profile& profile, CodeLibrary& code, c
   record_plan(so_far, profile);
   code.add_to(so_far, profile.add_lines);
   debug_log("the code is disassembled");
-  return profile.next_round(so_far);
+  return so_far;
 }
 
 }  // namespace
@@ -51,9 +51,14 @@ RunHooks hooks_of(const Profile& profile, CodeLibrary& code) {
           .cubin = [&code](message::Cubin cubin) { code.add(std::move(cubin)); },
           .progress = profile.progress,
           .notice = profile.notice,
-          .next_round = [&profile, &code](
-                            const ProcessRecord& process,
-                            const auto& sequences) { return ask_next_round(profile, code, process, sequences); }};
+          .next_round =
+              [&](const ProcessRecord& process, const auto& sequences) {
+                return profile.next_round(capture_so_far(profile, code, process, sequences));
+              },
+          .next_experiments =
+              [&](const ProcessRecord& process, const auto& sequences) {
+                return profile.next_experiments(capture_so_far(profile, code, process, sequences), code);
+              }};
 }
 
 Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {

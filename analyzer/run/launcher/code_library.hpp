@@ -20,6 +20,7 @@ class CodeLibrary {
   void add(message::Cubin cubin);
   // Adds the functions that the launches ran. `add_lines` supplies their source lines if nvdisasm is missing or fails.
   void add_to(Capture& capture, const AddLines& add_lines);
+  [[nodiscard]] std::string_view cubin_of(const std::string& module) const { return modules_.at(module).bytes; }
 
  private:
   struct Module {

@@ -19,6 +19,8 @@ struct Profile {
   std::function<Strings(const DeviceInfo&)> all_counters;
   // In rounds: the counters that each launch of an unfinished capture should be given next.
   std::function<std::vector<Strings>(const Capture&)> next_round;
+  // The experiments that each launch of an unfinished capture should get next.
+  std::function<std::vector<std::vector<PlannedExperiment>>(const Capture&, const CodeLibrary&)> next_experiments;
   // `adapt` may change the request for one process; `amend` may change a process's record before it enters the capture.
   std::function<void(const ProcessRecord&, Request&)> adapt = [](const ProcessRecord&, Request&) {};
   std::function<void(ProcessRecord&)> amend = [](ProcessRecord&) {};

@@ -71,6 +71,20 @@ CounterPlan Recorder::plan_for(const ProcessRecord& process, const DeviceInfo& d
   return hooks_.plan(device);
 }
 
+// An experiment that cannot be made is recorded at once, with the reason.
+message::NextExperiments Recorder::plan_experiments(ProcessRecord& process,
+                                                    const message::ExperimentsDone& done) const {
+  append(process.launches.at(done.sequences.at(0)).experiments, done.results);
+  message::NextExperiments next{hooks_.next_experiments(process, done.sequences)};
+  for (std::size_t i = 0; i < done.sequences.size(); ++i) {
+    std::erase_if(next.experiments[i], [&](const PlannedExperiment& plan) {
+      if (!plan.record.problem.empty()) process.launches.at(done.sequences[i]).experiments.push_back(plan.record);
+      return !plan.record.problem.empty();
+    });
+  }
+  return next;
+}
+
 std::optional<Message> Recorder::greet(ProcessRecord& process, const message::Hello& hello) {
   process.hello = hello;
   process.trace = {hello.process, hello.name, hello.rank};
@@ -96,6 +110,7 @@ std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& q
     return message::Image{query->launch.sequence, hooks_.earlier_image(process, query->launch)};
   if (const auto* done = std::get_if<message::RoundDone>(&question))
     return message::NextRound{hooks_.next_round(process, done->sequences)};
+  if (const auto* done = std::get_if<message::ExperimentsDone>(&question)) return plan_experiments(process, *done);
   return std::nullopt;
 }
 

@@ -41,6 +41,9 @@ struct RunHooks {
   std::function<void(const std::string&)> progress;  // an empty text clears it
   std::function<void(const std::string&)> notice;
   std::function<std::vector<Strings>(const ProcessRecord&, const std::vector<std::uint64_t>& sequences)> next_round;
+  std::function<std::vector<std::vector<PlannedExperiment>>(const ProcessRecord&,
+                                                            const std::vector<std::uint64_t>& sequences)>
+      next_experiments;
   // Set if a process holds a GPU's counters until it ends, as in a timeline. The program's other processes then go
   // without: queueing could deadlock, since the holder may be waiting for them.
   bool keeps_counters = false;
@@ -63,6 +66,7 @@ class Recorder {
  private:
   std::optional<Message> answer(ProcessRecord& process, const Message& question);
   std::optional<Message> greet(ProcessRecord& process, const message::Hello& hello);
+  message::NextExperiments plan_experiments(ProcessRecord& process, const message::ExperimentsDone& done) const;
   CounterPlan plan_for(const ProcessRecord& process, const DeviceInfo& device);
   template <class Body>
   void keep(ProcessRecord& process, Body& body);

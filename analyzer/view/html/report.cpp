@@ -58,7 +58,9 @@ Json account_data(const Report& report, const LaunchReport& launch) {
   Json json{{"opening", account.opening(format_quantity(account.headroom, "x"))}};
   for (const AccountView::Part& part : account.parts) {
     const TimePart& whole = *part.whole;
-    Json& entry = json["parts"].emplace_back(Json{{"text", part.text}, {"share", short_number(part.share)}});
+    Json& entry = json["parts"].emplace_back(
+        Json{{"text", part.remark.empty() ? part.text : concat(part.text, " (", part.remark, ')')},
+             {"share", short_number(part.share)}});
     entry["kind"] = whole.rule != nullptr ? Json(part.index - 1) : Json(whole.cause);
     if (!part.lines.empty())
       entry["place"] = {

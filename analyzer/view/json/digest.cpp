@@ -41,7 +41,9 @@ Json launch_digest(const Report& report, const LaunchReport& launch) {
     json["metrics"][report.catalog.metrics[id].name] = value.present() ? rounded(value.number) : Json();
   }
   for (const TimePart& part : launch.time_account)
-    add_place(json["time_account"].emplace_back(Json{{"cause", part.cause}, {"ns", rounded(part.ns)}}), part.location);
+    add_place(json["time_account"].emplace_back(
+                  Json{{"cause", part.cause}, {"ns", rounded(part.ns)}, {"basis", basis_name(part.basis)}}),
+              part.location);
 
   // Every significant finding is listed. Then the most important get their message and advice, while there is room.
   for (const Finding& finding : launch.findings) {
@@ -54,7 +56,7 @@ Json launch_digest(const Report& report, const LaunchReport& launch) {
   auto entry = json["findings"].begin();
   for (const Finding& finding : launch.findings) {
     if (!is_significant(finding)) continue;
-    const Json words{{"message", finding.message}, {"advice", finding.advice}};
+    const Json words{{"message", finding.full_message()}, {"advice", finding.advice}};
     if (json_text(json, -1).size() + json_text(words, -1).size() > most_bytes) break;
     (entry++)->update(words);
   }

@@ -41,10 +41,30 @@ Json time_account_json(const LaunchReport& launch) {
   Json parts = Json::array();
   for (const TimePart& part : launch.time_account) {
     parts.push_back({{"cause", part.cause}, {"ns", number_json(part.ns)}});
+    parts.back()["basis"] = basis_name(part.basis);
+    if (part.is_upper_bound) parts.back()["at_most"] = true;
+    if (part.overlap > 0) parts.back()["overlap_ns"] = number_json(part.overlap);
     if (part.rule != nullptr) parts.back()["rule"] = part.rule->id;
     if (part.location) parts.back()["location"] = location_json(*part.location);
   }
   return parts;
+}
+
+void add_experiments(Json& json, const LaunchReport& launch) {
+  Json& timed = json["experiments"] = Json::array();
+  Json& not_made = json["experiments_not_made"] = Json::array();
+  for (const ExperimentResult& result : launch.experiments) {
+    Json entry{{"change", result.raw->change}, {"title", result.title()}, {"one_line", result.raw->is_one_line}};
+    if (result.location) entry["location"] = location_json(*result.location);
+    if (result.duration) {
+      entry.update({{"duration_ns", number_json(*result.duration)},
+                    {"speedup", result.speedup()},
+                    {"at_most", result.is_upper_bound()}});
+    } else {
+      entry["reason"] = result.raw->problem;
+    }
+    (result.duration ? timed : not_made).push_back(std::move(entry));
+  }
 }
 
 Json activity_json(const SourceProfile& source, const Activity& activity) {
@@ -116,12 +136,18 @@ std::string json_text_with_list(const Json& head, const std::string& key, std::s
 }
 
 Json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog) {
-  Json json{
-      {"rule", finding.rule->id},         {"title", finding.rule->title}, {"severity", severity_name(finding.severity)},
-      {"message", full_message(finding)}, {"advice", finding.advice},     {"evidence", Json::object()}};
+  Json json{{"rule", finding.rule->id},
+            {"title", finding.rule->title},
+            {"severity", severity_name(finding.severity)},
+            {"message", finding.full_message()},
+            {"advice", finding.advice},
+            {"evidence", Json::object()}};
   for (const MetricId id : finding.rule->when.slots())
     json["evidence"][catalog.metrics[id].name] = value_json(launch.metrics->value(id));
   if (finding.estimated_speedup) json["estimated_speedup"] = *finding.estimated_speedup;
+  json["basis"] = basis_name(finding.basis);
+  if (finding.is_upper_bound()) json["at_most"] = true;
+  if (finding.experiment != nullptr) json["experiment"] = finding.experiment->raw->change;
   if (finding.location) json["location"] = location_json(*finding.location);
   return json;
 }
@@ -195,6 +221,7 @@ Json launch_json(const Report& report, const LaunchReport& launch) {
   }
   add_metrics(json, report, launch);
   add_source(json, launch.source.get());
+  add_experiments(json, launch);
   return json;
 }
 

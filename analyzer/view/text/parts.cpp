@@ -17,14 +17,13 @@ void print_run(Terminal& terminal, const Report& report, const std::string& what
 }
 
 void print_finding(Terminal& terminal, const Finding& finding) {
-  const std::string gain =
-      finding.estimated_speedup ? fmt::format(" (about {:.1f}x faster if fixed)", *finding.estimated_speedup) : "";
+  const std::string gain = finding.estimated_speedup ? concat(" (", promise_text(finding), ')') : "";
   terminal.paragraph(2,
                      {concat(finding.rule->title, gain, " [", finding.rule->id, "]"),
                       finding.severity > Severity::info ? Tone::bold : Tone::plain},
                      {severity_name(finding.severity) + ": ", tone_of(finding.severity)});
-  terminal.paragraph(4, full_message(finding));
-  if (!finding.info_reason.empty() && finding.claim == 0) return;
+  terminal.paragraph(4, finding.full_message());
+  if (!finding.info_reason.empty() && (finding.claim == 0 || finding.is_acquitted())) return;
   if (const auto& place = finding.location) {
     std::vector<Terminal::Row> lines;
     if (!place->file.empty())

@@ -7,6 +7,7 @@
 #include "analysis/kernel/identity.hpp"
 #include "analysis/metrics/units.hpp"
 #include "view/account.hpp"
+#include "view/experiments.hpp"
 #include "view/launch.hpp"
 #include "view/overview.hpp"
 #include "view/text/parts.hpp"
@@ -106,6 +107,19 @@ void print_raw(Terminal& terminal, const Report& report, const LaunchReport& lau
   terminal.table(2, "llr", rows);
 }
 
+void print_experiments(Terminal& terminal, const Report& report, const LaunchReport& launch) {
+  if (launch.experiments.empty()) return;
+  std::vector<Terminal::Row> rows;
+  for (const auto& [result, title, duration, outcome] : experiment_rows(launch))
+    rows.push_back({(result->raw->is_one_line ? "  " : "") + title,
+                    duration,
+                    {outcome, result->gain() > 0 ? Tone::plain : Tone::dim}});
+  terminal.line();
+  terminal.paragraph(2, {"Experiments", Tone::bold});
+  terminal.table(4, "lrL", rows);
+  if (const std::string overlap = overlap_text(report, launch); !overlap.empty()) terminal.paragraph(4, overlap);
+}
+
 void print_details(Terminal& terminal, const Report& report, const LaunchReport& launch, const TextOptions& options) {
   const bool listing = options.page == Page::source || !options.source_views.empty();
   if (launch.launch->status == Status::skipped ||
@@ -113,7 +127,10 @@ void print_details(Terminal& terminal, const Report& report, const LaunchReport&
     return;
   terminal.heading(title_of(launch));
   if (options.page == Page::raw) print_raw(terminal, report, launch);
-  if (options.page == Page::details) print_sections(terminal, report, launch, options.base_units);
+  if (options.page == Page::details) {
+    print_experiments(terminal, report, launch);
+    print_sections(terminal, report, launch, options.base_units);
+  }
   if (listing && launch.source)
     print_listing(terminal, *launch.source,
                   options.source_views.empty() ? Strings{"cuda", "sass"} : options.source_views);

@@ -25,15 +25,16 @@ void require_room_for_a_second_process(int device) {
 
 }  // namespace
 
-void RunnerClient::measure(const std::vector<RunnerJob*>& jobs) {
+void RunnerClient::hand_over(const std::vector<RunnerJob*>& jobs, bool for_experiments) {
   const WarmRunner::Lock lock = session_.runner.lock();
+  for_experiments_ = for_experiments;
   Attempts attempts;
   for (RunnerJob* job : jobs) attempts.push_back({job});
   try {
     if (!session_.request.capsule_folder.empty())
       throw Skip({ProblemCode::cannot_replay, "A node of a graph cannot be lifted from there.", ""});
     require_room_for_a_second_process(device_.ordinal);
-    release_counters_();
+    if (!for_experiments) release_counters_();
     const auto spending = session_.budget.spend();
     measure_all(std::move(attempts));
   } catch (const std::exception& error) {
@@ -68,6 +69,8 @@ void RunnerClient::measure_all(Attempts attempts) {
 // Jobs that cannot be sent get their failure, and leave the list. False if none is left.
 bool RunnerClient::send(Attempts& attempts) {
   message::MeasureWork command{session_.request, device_.uuid, session_.budget.spent()};
+  command.experiments = for_experiments_;
+  command.holds_gpu_lock = session_.counters.is_reserved();
   std::set<Span> buffers;
   std::erase_if(attempts, [&](const Attempt& attempt) {
     try {
@@ -89,6 +92,7 @@ bool RunnerClient::send(Attempts& attempts) {
     }
   }
   runner.has_context = true;
+  runner.has_measured = runner.has_measured || !for_experiments_;
   runner.process.send(std::move(command));
   return true;
 }
@@ -118,6 +122,8 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
     } else if (std::holds_alternative<message::RoundDone>(message) ||
                std::holds_alternative<message::ImageQuery>(message)) {
       process.send(session_.reporter.ask(message));
+    } else if (const auto* done = std::get_if<message::ExperimentsDone>(&message)) {
+      process.send(ask_for_more(*done, attempts));
     } else if (event == nullptr) {
       pass_on(message, attempts);
     } else if (event->kind == Kind::checking) {
@@ -133,6 +139,18 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
       return *event;
     }
   }
+}
+
+// The step keeps what is left to do, in case an experiment ends this runner.
+message::NextExperiments RunnerClient::ask_for_more(const message::ExperimentsDone& done, const Attempts& attempts) {
+  auto next = std::get<message::NextExperiments>(session_.reporter.ask(done));
+  for (const Attempt& attempt : attempts) {
+    SavedWork::Step& step = attempt.job->work.steps.front();
+    if (!step.launch || step.launch->sequence != done.sequences.at(0)) continue;
+    step.experiments = next.experiments.at(0);
+    if (step.experiments.empty()) step.launch.reset();
+  }
+  return next;
 }
 
 void RunnerClient::pass_on(Message& message, const Attempts& attempts) {

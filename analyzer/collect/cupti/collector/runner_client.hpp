@@ -15,6 +15,7 @@ class RunnerClient final : public Runner {
     Reporter& reporter;
     TimeBudget& budget;
     WarmRunner& runner;
+    const RangeCounters& counters;
   };
   // `release_counters` must give up this process's own hold on the GPU's counters.
   RunnerClient(const Shared& session, DeviceInfo device, CounterPlan plan, std::function<void()> release_counters)
@@ -23,7 +24,9 @@ class RunnerClient final : public Runner {
         plan_(std::move(plan)),
         release_counters_(std::move(release_counters)) {}
 
-  void measure(const std::vector<RunnerJob*>& jobs) override;
+  void measure(const std::vector<RunnerJob*>& jobs) override { hand_over(jobs, false); }
+  void experiment(const std::vector<RunnerJob*>& jobs) override { hand_over(jobs, true); }
+  bool has_measured() override { return session_.runner.has_measured(); }
 
  private:
   struct Attempt {
@@ -32,17 +35,20 @@ class RunnerClient final : public Runner {
   };
   using Attempts = std::vector<Attempt>;
 
+  void hand_over(const std::vector<RunnerJob*>& jobs, bool for_experiments);
   void measure_all(Attempts attempts);
   bool send(Attempts& attempts);
   // Returns the event that ended the command.
   message::RunnerEvent follow(Attempts& attempts);
   void pass_on(Message& message, const Attempts& attempts);
+  message::NextExperiments ask_for_more(const message::ExperimentsDone& done, const Attempts& attempts);
   static void reject(Attempt& attempt, const std::string& why);
 
   Shared session_;
   DeviceInfo device_;
   CounterPlan plan_;
   std::function<void()> release_counters_;
+  bool for_experiments_ = false;
 };
 
 }  // namespace warpgauge

@@ -99,9 +99,9 @@ ContextResources& SessionResources::activate(CUcontext context) {
     resources->instruction_counter = make_sass_counter(resources->device, process_.modules, info, request_);
     const Hardware hardware{resources->device, *resources->counters, *resources->sampler,
                             *resources->instruction_counter};
-    resources->runner =
-        std::make_unique<RunnerClient>(RunnerClient::Shared{request_, reporter_, budget_, process_.runner}, info, plan,
-                                       [own = resources.get()] { own->release_counters(); });
+    resources->runner = std::make_unique<RunnerClient>(
+        RunnerClient::Shared{request_, reporter_, budget_, process_.runner, *resources->counters}, info, plan,
+        [own = resources.get()] { own->release_counters(); });
     if (!request_.capsule_folder.empty()) {
       resources->measurer = std::make_unique<Lifter>(resources->device, request_, reporter_);
     } else if (request_.task == Task::single_pass) {

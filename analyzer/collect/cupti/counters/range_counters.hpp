@@ -58,6 +58,7 @@ class RangeCounters final : public Counters {
   // Keeps the configuration for the kernels of closed libraries there. It must last.
   void cache_unpatched_config_in(const ConfigCache& cache) { unpatched_cache_ = &cache; }
   void release() noexcept;
+  [[nodiscard]] bool is_reserved() const { return gpu_lock_.held(); }
   [[nodiscard]] bool wanted_by_others() const { return gpu_lock_.held() && gpu_lock_.others_wait(); }
   // PC sampling finds nothing in a process once this is true.
   static bool ever_started();

@@ -153,6 +153,8 @@ void KernelCall::relocate(Span from, Address to) {
 CudaKernel::CudaKernel(KernelCall kernel_call, Launch begun, CudaDevice& device, ProcessState& process)
     : call(std::move(kernel_call)), device_(device), process_(process), uses_before_(process.modules.uses()) {
   record = std::move(begun);
+  record.parameters.clear();
+  for (const Span parameter : call.parameters) record.parameters.push_back(static_cast<std::uint32_t>(parameter.base));
   read_facts();
   prints_ = calls_printf();
 }

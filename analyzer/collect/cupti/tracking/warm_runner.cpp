@@ -20,7 +20,13 @@ void WarmRunner::stop() {
 
 bool WarmRunner::has_context() {
   const std::lock_guard lock(mutex_);
-  return state_ && state_->has_context && state_->process.is_alive();
+  is_started_ = state_ && state_->process.is_alive();
+  return is_started_ && state_->has_context;
+}
+
+bool WarmRunner::has_measured() {
+  const std::lock_guard lock(mutex_);
+  return has_context() && state_->has_measured;
 }
 
 }  // namespace warpgauge

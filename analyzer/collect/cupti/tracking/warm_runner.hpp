@@ -16,7 +16,7 @@ class WarmRunner {
     State(const Path& program, SpawnOptions options) : process(program, std::move(options)) {}
     RunnerProcess process;
     std::set<std::string> cubins;  // that it has been sent
-    bool has_context = false;
+    bool has_context = false, has_measured = false;
   };
   // Keeps other threads from stopping the runner.
   using Lock = std::unique_lock<std::recursive_mutex>;
@@ -29,7 +29,8 @@ class WarmRunner {
   // Returns once its GPU memory is free.
   void stop();
   bool has_context();
-  // Quick, and true until `stop`, even if it has ended by itself.
+  bool has_measured();
+  // Quick. If it has ended by itself, this stays true until the next call of another function.
   [[nodiscard]] bool may_be_running() const { return is_started_; }
 
   Path program;

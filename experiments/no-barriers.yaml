@@ -1,0 +1,8 @@
+schema: 1
+experiment: no-barriers
+title: without its barriers
+doc: Takes out every __syncthreads().
+cause: waiting at barriers
+change: remove
+instructions: opcode.BAR * executed
+advice: Give the warps equal work between barriers, use two buffers so that one barrier a step is enough, or use smaller blocks.

@@ -1,0 +1,8 @@
+schema: 1
+experiment: no-narrow-accesses
+title: without the narrow accesses
+doc: Takes out the global loads and stores of one or two bytes a thread.
+change: remove
+instructions: ((global_load or global_store) and width < 4) * executed
+by_line: true
+only_for_rules: true

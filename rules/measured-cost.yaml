@@ -1,0 +1,14 @@
+schema: 1
+rule: measured-cost
+title: An experiment gains time that no rule explains
+severity: info
+reports_experiments: true
+doc: The kernel is much faster with one thing taken out or changed. The finding names that thing and its costliest line.
+caveat: Work that the job needs cannot simply be taken out, so this never warns.
+when: headroom > 1
+message: It takes {headroom} as long as its floor.
+advice_for:
+  library: The kernel is a library's. Its caller can try another shape or type, or fusing it with its neighbours.
+examples:
+  - {given: {headroom: 2.4}, expect: fires, severity: info}
+  - {given: {headroom: 1}, expect: clear}

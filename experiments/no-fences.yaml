@@ -5,5 +5,5 @@ doc: Takes out the memory fences, also those that ordered atomics bring with the
 cause: fences
 change: remove
 instructions: fence * executed
-like_the_fix: true
+fix: gains-the-same
 advice: Use relaxed atomics where nothing else depends on their order, and fence once after a loop.

@@ -6,5 +6,4 @@ cause: global loads
 change: remove
 instructions: global_load * max(executed, global_sectors)
 by_line: true
-needed: needed.time.dram * dram.bytes_read / max(dram.bytes, 1)
 advice: Load earlier, so that the wait overlaps other work, or keep what is read again in registers or shared memory.

@@ -5,5 +5,5 @@ doc: Takes out the loads and stores of spilled registers and of arrays with comp
 cause: local memory
 change: remove
 instructions: family.local * executed
-like_the_fix: true
+fix: gains-the-same
 advice: Index per-thread arrays only with constants, and keep fewer values live.

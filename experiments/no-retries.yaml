@@ -4,5 +4,5 @@ title: with each compare-and-swap tried once
 doc: Takes out the branch back to a compare-and-swap that has failed.
 change: remove
 instructions: retries * threads
-like_the_fix: true
+fix: gains-the-same
 only_for_rules: true

@@ -6,5 +6,4 @@ cause: shared accesses
 change: remove
 instructions: (family.shared and not opcode.ATOMS) * max(executed, shared_wavefronts)
 by_line: true
-needed: needed.time.look_ups
 advice: Keep reused values in registers, access 16 bytes at once, or exchange values by shuffles.

@@ -168,9 +168,6 @@ metrics:
       - name: with_one_pass
         title: with one pass through DRAM
         time: max(floor.job, floor.sustained_compute)
-      - name: without_tree
-        title: without the reduction tree
-        time: max(floor.job, floor.issue * (1 - work.tree_share - work.index_division_share) / chip.mixed_rate)
       - name: with_one_reduction
         title: with one reduction across lanes
         time: max(floor.job, floor.issue * (work.needed_share + (1 - work.needed_share - work.lane_step_share) / 4) / chip.mixed_rate)
@@ -198,6 +195,7 @@ metrics:
       - {name: unfused, title: unfused multiplications, share: arithmetic.unfused_share}
       - {name: unpacking, title: unpacking, share: work.unpacking_share}
       - {name: exp_scaling, title: the scaling around exp2, share: work.exp_scaling_share}
+      - {name: tree, title: the reduction tree, share: work.tree_share}
       - {name: mask, title: the mask, share: work.masking_share}
     title: Time left without $title
     doc: These instructions' share of the instructions' time goes, down to what memory, or starting so many warps, needs.

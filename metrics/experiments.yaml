@@ -21,11 +21,25 @@ metrics:
     value: >-
       max(0, min(1, (experiment.memory_alone + experiment.arithmetic_alone - duration)
                     / min(experiment.memory_alone, experiment.arithmetic_alone)))
-  time.instructions:
-    title: Time of the instructions
+  time.without_retries:
+    title: Duration without retries
+    doc: Counters cannot tell a failed compare-and-swap from needed traffic, so this measurement bounds the floor.
+    unit: ns
+    first_supported: ['min(duration, experiment__no_retries)', duration]
+  time.without_memory:
+    title: Time without memory
     doc: The share of the duration that is left without memory and barriers. Without that experiment, what the busiest compute unit needs.
     unit: share
     first_supported: ['min(1, experiment.arithmetic_alone / duration)', 'min(1, floor.sustained_compute)']
+  time.instructions:
+    title: Time of the instructions
+    doc: That share, less the tensor cores' own time, but at least what it takes to issue the instructions.
+    unit: share
+    value: min(1, max(time.without_memory - pipe.tensor * min(sm.active, 1), floor.issue))
+  registers.cap_helps:
+    title: A register cap could help
+    doc: 1 if a cap that lets one more block fit was measured to gain, or if it was not tried and could fit.
+    first_supported: [experiment__fewer_registers < 0.95 * duration, occupancy.cap_fits]
   registers.most_for_a_block:
     title: Most registers that a block can have
     doc: For each thread, with one block on an SM. Registers are given to warps in eights, and to a block in four warps at a time.

@@ -7,7 +7,7 @@ metrics:
     doc: What a well-written kernel would need for this job on this GPU. It is never above the duration.
     caveat: It keeps the algorithm and the precision, and assumes that the work can be spread over all SMs.
     unit: ns
-    value: min(duration, needed.time + chip.start_time)
+    value: min(time.without_retries, needed.time + chip.start_time)
     steps: [needed.time, needed.time.*, needed.dram_bytes, needed.read_bound, needed.write_bound, needed.arithmetic_time]
   headroom:
     title: Headroom
@@ -125,7 +125,7 @@ floor_notes:
     text: That is the arithmetic on the data as it is written, without indexing, with full warps and on all SMs.
   - when: needed.time > 1.15 * max(needed.time.dram, needed.time.l2) and needed.time > chip.start_time and needed.time.dram >= 100
     text: DRAM alone would need {needed.time.dram}.
-  - when: needed.time.dram >= needed.time and needed.write_bound > 1.25 * dram.bytes_written + 1e6 and work.stored_bytes >= needed.write_bound
+  - when: needed.time.dram >= needed.time and needed.write_bound > dram.bytes_written + 0.1 * dram.bytes + 1e6 and work.stored_bytes >= needed.write_bound
           and needed.write_bound < dram.bytes_written + device__attribute_l2_cache_size
     text: Of the {needed.write_bound} that it stores, only {dram.bytes_written} reach DRAM; the rest is still in L2 when it ends.
   - when: headroom > 1.35 and sol.highest < 0.6 and duration >= 5000

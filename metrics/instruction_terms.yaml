@@ -28,7 +28,7 @@ instruction_terms:
   operand_load: {doc: A load into registers that L1 or shared memory serves., opcodes: LDS LDG LD}
   load_by_descriptor: {doc: Its bytes are not known., opcodes: TEX TLD TLD4 TXD SULD SUATOM SURED UTMALDG UTMAREDG UBLKCP UBLKRED}
   store_by_descriptor: {doc: Its bytes are not known., opcodes: SUST SUATOM SURED UTMASTG UTMAREDG UBLKCP UBLKRED}
-  constant_look_up: {doc: A read of constant memory whose address can differ among the lanes., value: opcode.LDC and per_thread}
+  constant_look_up: {doc: A read of constant memory whose address can differ among the lanes., value: opcode.LDC and varying_address}
   fence: {doc: A memory fence and what comes with it., opcodes: MEMBAR ERRBAR CGAERRBAR CCTL}
   starts_fp64_division: {doc: The rough reciprocal that it refines., contains: MUFU.RCP64H}
   starts_fp64_root: {contains: MUFU.RSQ64H}

@@ -19,7 +19,7 @@ metrics:
     title: L1 and shared memory throughput
     doc: The use of L1's busiest part while its SM was active. Shared memory is part of L1.
     unit: share
-    value: l1tex__throughput.avg.pct_of_peak_sustained_active / 100
+    value: min(1, l1tex__throughput.avg.pct_of_peak_sustained_active / 100)
   memory.limit.$name:
     for_each:
       - {name: dram, title: DRAM, use: dram.throughput}
@@ -58,7 +58,7 @@ metrics:
     doc: The share of sectors that L2 already held.
     caveat: Every store counts as a hit. For a kernel with little traffic it varies widely from run to run.
     unit: share
-    value: lts__t_sector_hit_rate.pct / 100
+    value: min(1, lts__t_sector_hit_rate.pct / 100)
 
   $kind.requests:
     for_each: &accesses

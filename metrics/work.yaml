@@ -173,6 +173,11 @@ metrics:
     title: Accumulator registers
     doc: The registers of a thread that hold the sums of a matrix product, and cannot be spilled at any bearable cost.
     unit: register
+  product.room_to_grow:
+    title: Room for more shared memory
+    doc: How many times its present shared memory a block could have on this GPU. A third stage needs 1.5, and a tile of twice the side 2.
+    unit: x
+    value: device__attribute_max_shared_memory_per_block_optin / max(launch__shared_mem_per_block_static + launch__shared_mem_per_block_dynamic, 1)
   occupancy.cap_fits:
     title: A register cap could fit
     doc: 1 if the registers that allow one more block would leave a product as many again as its accumulators take, and a few more.

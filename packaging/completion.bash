@@ -15,7 +15,7 @@ _warpgauge() {
   elif [[ $previous == explain ]]; then
     words=$({ "$program" list metrics && "$program" list rules; } | awk '$1 != "metric" && $1 != "rule" { print $1 }')
   elif [[ $previous == list ]]; then
-    words="sets sections rules metrics counters chips"
+    words="sets sections rules experiments metrics counters chips"
   elif [[ $word == -* ]]; then
     words=$(grep -oE '^  (-[a-z], )?--[a-z-]+' <<<"$help" | grep -oE -- '--[a-z-]+')
   elif [[ $previous == --?* ]]; then

@@ -9,7 +9,7 @@ commands=(${(f)"$($program --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\)  .*
 case $previous in
   --section) choices=(${(f)"$($program list sections | awk 'NR > 1 { print $1 }')"}) ;;
   --metrics | explain) choices=(${(f)"$($program list metrics | awk 'NR > 1 { print $1 }')"}) ;;
-  list) choices=(sets sections rules metrics counters chips) ;;
+  list) choices=(sets sections rules experiments metrics counters chips) ;;
   --?*) choices=(${(s:|:)"$($program $command --help | grep -oE -- "^  $previous [a-z-]+(\|[a-z-]+)+" | awk '{ print $2 }')"}) ;;
 esac
 

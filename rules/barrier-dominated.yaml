@@ -19,7 +19,6 @@ message: Warps spend {stall.barrier} of their time at barriers.
 advice: Give the warps of a block equal work between barriers, use fewer barriers, or use smaller blocks so that others can run meanwhile.
 advice_for:
   triton: Call tl.sum and tl.max once after a loop and not inside it, or lower num_warps.
-experiment: no-barriers
 estimate: 1 / remaining.without_barriers
 model: The waiting goes, down to the time that the busiest unit needs.
 location: {opcodes: [BAR]}

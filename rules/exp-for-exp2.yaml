@@ -9,7 +9,7 @@ sections: [InstructionStats, SourceCounters]
 symptom_of: [small-grid]
 thresholds:
   min_share: {value: 0.12, why: Fewer would save too little to show.}
-  busy: {value: 0.45, why: Instructions cost time only while they are what the kernel waits for.}
+  busy: {value: 0.3, why: Instructions cost time only while they are what the kernel waits for.}
   min_headroom: {value: 1.15, why: 'Nearer to the floor, they hide behind the needed work.'}
 when: work.exp_scaling_share > min_share and compute.busiest > busy and headroom > min_headroom
 message: '{work.exp_scaling_share} of the executed instructions only scale the argument and the result of exp2.'

@@ -20,14 +20,17 @@ thresholds:
   min_duration_ns: {value: 10000, why: A shorter kernel is mostly one round trip to memory whatever it does.}
 when: >-
   duration > min_duration_ns and dram.throughput < max_dram and compute.busiest < bound and headroom > min_headroom
-  and if(pipe.tensor > 0.2, stall.long_scoreboard > min_share / 2 and headroom > 1.5,
+  and if(pipe.tensor > 0.2, stall.long_scoreboard > min_share / 2 and headroom > 1.5 and l1.throughput < 0.8,
          stall.long_scoreboard > min_share and dram.throughput > min_dram and l1.throughput < bound and l2.throughput < 0.85)
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while DRAM runs at {dram.throughput} of its peak.
 advice: Let each thread load 16 bytes at once, and issue two to four independent loads before it uses the first.
 cases:
-  - {when: pipe.tensor > 0.2, text: 'Fetch the next tiles with cp.async or TMA while the tensor cores work on this one.'}
+  - {when: pipe.tensor > 0.2 and product.room_to_grow >= 2, text: 'Fetch the next tiles with cp.async or TMA while the tensor cores work on this one.'}
 advice_for:
-  triton: Raise BLOCK so that each thread loads 32 bytes or more at once. In a loop, raise num_stages to 3 or 4.
+  triton:
+    advice: Raise BLOCK so that each thread loads 32 bytes or more at once.
+    cases:
+      - {when: product.room_to_grow >= 1.5, text: 'In a loop, add a stage to num_stages.'}
 experiment: no-loads
 estimate: 1 / remaining.with_loads_in_flight
 model: The waiting goes, down to the time that the busiest unit needs.

@@ -8,7 +8,8 @@ caveat: A chain of dependent loads may be inherent in the algorithm; then only m
 sections: [WarpStateStats]
 symptom_of: [uncoalesced-global-access, local-memory-traffic, register-spills, narrow-accesses, low-occupancy,
              register-limited-occupancy, small-grid, partial-warps, atomic-contention, tail-effect, sm-imbalance,
-             little-work-per-thread, integer-division, refetched-from-l2, serial-section, costly-fences, retry-loops]
+             little-work-per-thread, integer-division, refetched-from-l2, refetched-from-dram, serial-section,
+             costly-fences, retry-loops]
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
   bound: {value: 0.6, why: 'At a roof, waiting is how a kernel is held to it, and hiding latency gains nothing.'}
@@ -26,7 +27,10 @@ advice: >-
   Put more loads in flight: issue several independent ones before using the first, load wider types, or keep reused data
   in shared memory.
 advice_for:
-  triton: Raise BLOCK so that each thread loads 16 bytes or more at once. In a loop, raise num_stages to 3 or 4.
+  triton:
+    advice: Raise BLOCK so that each thread loads 16 bytes or more at once.
+    cases:
+      - {when: product.room_to_grow >= 1.5, text: 'In a loop, add a stage to num_stages.'}
 experiment: no-loads
 estimate: 1 / remaining.without_long_stalls
 model: Independent work hides the waiting, and the fixed waits with it, down to the time that the busiest unit needs.

@@ -20,7 +20,7 @@ advice: Let more warps fit on each SM.
 cases:
   - when: launch__occupancy_limit_shared_mem <= occupancy.blocks
     text: A block takes {launch__shared_mem_per_block_allocated} of shared memory; at {launch__occupancy_next_shared_mem} one more fits.
-  - when: launch__occupancy_limit_registers <= occupancy.blocks and occupancy.cap_fits
+  - when: launch__occupancy_limit_registers <= occupancy.blocks and registers.cap_helps
     text: A thread takes {launch__registers_per_thread}; at {launch__occupancy_next_registers} one more block fits (see __launch_bounds__).
   - when: launch__occupancy_at_best_block_size > occupancy.theoretical
     text: Blocks of {launch__occupancy_best_block_size} with the same shared memory would allow {launch__occupancy_at_best_block_size}.

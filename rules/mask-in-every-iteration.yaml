@@ -8,8 +8,8 @@ caveat: A mask that can change any tile, such as one from the data, is needed.
 sections: [InstructionStats, SourceCounters]
 symptom_of: [small-grid]
 thresholds:
-  min_share: {value: 0.1, why: Fewer would save too little to show.}
-  busy: {value: 0.45, why: Instructions cost time only while they are what the kernel waits for.}
+  min_share: {value: 0.05, why: Fewer would save too little to show.}
+  busy: {value: 0.3, why: Instructions cost time only while they are what the kernel waits for.}
   min_headroom: {value: 1.15, why: 'Nearer to the floor, they hide behind the needed work.'}
 when: work.masking_share > min_share and compute.busiest > busy and headroom > min_headroom
 message: '{work.masking_share} of the executed instructions set masked values to minus infinity.'

@@ -5,7 +5,9 @@ severity: info
 reports_experiments: true
 doc: The kernel is much faster with one thing taken out or changed. The finding names that thing and its costliest line.
 caveat: Work that the job needs cannot simply be taken out, so this never warns.
-when: headroom > 1
+thresholds:
+  min_headroom: {value: 1.15, why: 'Nearer to the floor, all that an experiment takes out is needed work.'}
+when: headroom > min_headroom
 message: It takes {headroom} as long as its floor.
 advice_for:
   library: The kernel is a library's. Its caller can try another shape or type, or fusing it with its neighbours.

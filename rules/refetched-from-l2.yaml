@@ -22,12 +22,15 @@ harmless:
 message: The kernel's {needed.distinct_bytes} are fetched from L2 {l2.fetches} over, and L2 runs at {l2.throughput} of its peak.
 advice: Give each block a larger tile, and keep what its threads share in shared memory or registers.
 cases:
-  - {when: product.on_tensor_cores, text: 'Use tiles of 128 x 128 or more, and fetch the next ones while the tensor cores work.'}
+  - {when: product.on_tensor_cores and product.room_to_grow >= 2, text: 'Use tiles of 128 x 128 or more, and fetch the next ones while the tensor cores work.'}
 advice_for:
   triton:
     advice: Use larger tiles, so that each program loads a value once for more outputs.
     cases:
-      - {when: product.on_tensor_cores, text: 'For tl.dot, try BLOCK sizes of 128 x 128 x 64 with num_warps=8, and more stages (num_stages=3 or 4).'}
+      - when: product.on_tensor_cores and product.room_to_grow >= 4
+        text: For tl.dot, try BLOCK sizes of 128 x 128 x 64 with num_warps=8, and more stages (num_stages=3 or 4).
+      - when: product.on_tensor_cores and product.room_to_grow < 4
+        text: An SM has room for only {product.room_to_grow} its shared memory, so grow one side of the tile, and keep num_stages.
 experiment: no-loads
 estimate: 1 / remaining.with_large_tiles
 model: The repeated fetches go, with the instructions that make them, down to the floor.

@@ -21,7 +21,7 @@ harmless:
 message: With {launch__registers_per_thread} a thread, only {occupancy.theoretical} of the warp slots can be filled.
 advice: Keep fewer values live, by unrolling less or with smaller tiles, or move a rare and heavy path into a kernel of its own.
 cases:
-  - when: launch__occupancy_next_registers > 0 and occupancy.cap_fits
+  - when: launch__occupancy_next_registers > 0 and registers.cap_helps
     text: Or cap the registers with __launch_bounds__ or __maxnreg__; at {launch__occupancy_next_registers} one more block fits.
 advice_for:
   triton: Use smaller BLOCK sizes or a higher num_warps, so that each thread holds fewer values.

@@ -21,7 +21,6 @@ advice: Start several independent ones before using the first, keep reused value
 advice_for:
   triton: >-
     Call tl.sum and tl.max once after a loop and not inside it, or give each thread more elements with a larger BLOCK.
-experiment: no-shared
 estimate: 1 / remaining.without_short_stalls
 model: Independent work hides the waiting, and the fixed waits with it, down to the time that the busiest unit needs.
 location: {stalls: [short_scoreboard], opcodes: [LDS, LDSM, ATOMS, SHFL, MUFU]}

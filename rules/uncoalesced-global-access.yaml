@@ -11,6 +11,7 @@ thresholds:
 applies: smsp__sass_sectors_mem_global > 0
 when: global.sectors_over_ideal > min_ratio
 harmless:
+  - {when: 'max(l1.throughput, l2.throughput, dram.throughput) < 0.35', text: 'No part of memory is busy, so the excess sectors wait for nothing.'}
   - when: sol.memory < 0.3 and stall.long_scoreboard + stall.lg_throttle + stall.drain < 0.3
     text: The kernel spends little time on memory, so this costs little.
 message: >-

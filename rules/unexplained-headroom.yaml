@@ -8,10 +8,10 @@ caveat: A hash, a random generator, a sort or a search may need all of this work
 thresholds:
   min_headroom: {value: 1.5, why: 'Tuned kernels read up to 1.35, and the floor has an error of its own.'}
 when: headroom > min_headroom
-message: It takes {headroom} as long as its floor.
+message: >-
+  It takes {headroom} as long as its floor. The busiest compute unit is the {sol.compute:label} ({sol.compute}), and the
+  busiest part of memory is {sol.memory:label} ({sol.memory}).
 cases:
-  - when: sol.compute + sol.memory > 0
-    text: The busiest compute unit is the {sol.compute:label} ({sol.compute}), and the busiest part of memory is {sol.memory:label} ({sol.memory}).
   - when: work.instructions > 0
     text: >-
       Look at the lines that execute most. The commonest instructions are {work.main_family:label} ({work.main_family}),

@@ -42,3 +42,7 @@ quality_notes:
     text: >-
       The passes disagree: it ran {instructions.warp} in one and {smsp__sass_inst_executed} when instrumented. A kernel
       that polls or spins does so, and its instruction mix is then skewed.
+  - when: lts__t_sector_hit_rate.pct > 105
+    text: The passes disagree on its few L2 accesses, and gave a hit rate above the whole, which is shown as 100%.
+  - when: l1tex__throughput.avg.pct_of_peak_sustained_active > 105
+    text: The passes disagree on how long L1 was active, and gave a throughput above its peak, which is shown as 100%.

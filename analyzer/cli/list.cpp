@@ -43,6 +43,9 @@ Rows catalog_rows(const Catalog& catalog, const std::string& subject) {
     rows.push_back(Terminal::header({"rule", "severity", "title"}));
     for (const Rule& rule : catalog.rules)
       rows.push_back({rule.id, severity_names[static_cast<std::size_t>(rule.severity)], rule.title});
+  } else if (subject == "experiments") {
+    rows.push_back(Terminal::header({"experiment", "", "times the kernel"}));
+    for (const auto& experiment : catalog.experiments) rows.push_back({experiment.id, "", experiment.title});
   } else {
     rows.push_back(Terminal::header({"metric", "unit", "title"}));
     for (const Metric& metric : catalog.metrics) {
@@ -55,7 +58,7 @@ Rows catalog_rows(const Catalog& catalog, const std::string& subject) {
 }  // namespace
 
 ExitCode run_list(const Strings& arguments) {
-  const Strings subjects{"sets", "sections", "rules", "metrics", "counters", "chips"};
+  const Strings subjects{"sets", "sections", "rules", "experiments", "metrics", "counters", "chips"};
   OptionParser parser = command_parser(concat("list (", join(subjects, "|"), ") [OPTIONS]"),
                                        "Lists what can be asked for. 'warpgauge explain NAME' tells more about one.");
   Strings folders;

@@ -123,10 +123,11 @@ struct ExperimentDefinition {
   std::optional<MetricId> instructions;  // a sum over instructions, which chooses those that add to it
   MetricId duration = 0;
   bool by_line = false, only_for_rules = false;
-  bool is_upper_bound = false;  // it takes out work of which a fix would keep some
+  // What a real fix gains, compared with the experiment.
+  enum class Fix { gains_less, gains_the_same, may_gain_more };
+  Fix fix = Fix::gains_the_same;
   Formula when;
-  Formula needed;               // the nanoseconds of its gain that a well-written kernel would spend too
-  Formula registers, carveout;  // the latter is a share
+  Formula registers, carveout;                                    // the latter is a share
   std::vector<std::pair<std::string, std::string>> replacements;  // in the PTX
   Template advice;
 

@@ -11,7 +11,7 @@ MetricId ExperimentLoader::add_metric(Metric metric) {
 
 void ExperimentLoader::declare(const std::string& id, const Yaml& file, bool built_in) {
   file.allow_keys({"schema", "experiment", "title", "doc", "cause", "change", "instructions", "by_line",
-                   "only_for_rules", "like_the_fix", "when", "needed", "registers", "replace", "carveout", "advice"});
+                   "only_for_rules", "fix", "when", "registers", "replace", "carveout", "advice"});
   files_.push_back(file);
   ExperimentDefinition experiment{id, file.text_or("title", id), file.text_or("doc"), file.at("experiment").where(),
                                   file.text_or("cause")};
@@ -61,13 +61,14 @@ void ExperimentLoader::define(ExperimentDefinition& experiment, const Yaml& file
   experiment.when = formula("when");
   if (has("when") && !experiment.when.is_condition())
     file.at("when").fail("'when' must be a condition, such as 'x > 0.5'");
-  experiment.needed = formula("needed");
   experiment.registers = formula("registers");
   experiment.carveout = formula("carveout");
   experiment.by_line = has("by_line") && file.at("by_line").flag();
   experiment.only_for_rules = has("only_for_rules") && file.at("only_for_rules").flag();
-  experiment.is_upper_bound =
-      experiment.change == Change::remove && !(has("like_the_fix") && file.at("like_the_fix").flag());
+  if (experiment.change == Change::remove) experiment.fix = ExperimentDefinition::Fix::gains_less;
+  if (has("fix"))
+    experiment.fix = static_cast<ExperimentDefinition::Fix>(
+        file.at("fix").choice({"gains-less", "gains-the-same", "may-gain-more"}));
   if (has("advice")) experiment.advice = catalog_.text_template(file.at("advice"));
   for (const auto& [from, to] : file["replace"].entries()) {
     if (from.text().empty()) from.fail("there is no text to replace");

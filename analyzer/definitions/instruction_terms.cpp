@@ -33,8 +33,11 @@ std::size_t InstructionTerms::slot_of(const std::string& name, const std::vector
   const std::string key = lower(name);
   if (const auto found = slots_.find(key); found != slots_.end()) return found->second;
   // These are added on first use: a value for each line would defeat the cache of `instruction_sums`.
-  const std::map<std::string, Kind> rarely_used{
-      {"line", Kind::line}, {"argument", Kind::argument}, {"unpacks", Kind::unpacks}, {"retries", Kind::retries}};
+  const std::map<std::string, Kind> rarely_used{{"line", Kind::line},
+                                                {"argument", Kind::argument},
+                                                {"unpacks", Kind::unpacks},
+                                                {"retries", Kind::retries},
+                                                {"varying_address", Kind::varying_address}};
   if (rarely_used.contains(key)) return add({name, "", rarely_used.at(key)});
   const std::string word = key.substr(key.find('.') + 1);
   if (key.starts_with("modifier.") && !word.empty()) return add({name, "", Kind::modifier, {upper(word)}});

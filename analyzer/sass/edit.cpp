@@ -98,7 +98,21 @@ class Editor {
   [[nodiscard]] const std::string& text(std::size_t i) const { return function_.instructions[i].text; }
   [[nodiscard]] bool is_movable(std::size_t i) const { return can_move(code_[i], text(i)); }
 
+  // To acquire, the compiler waits for an atomic to return, even if nothing uses its result, and then invalidates L1.
+  // Without that invalidation, it is enough to wait until the atomic has read its operands.
+  void stop_awaiting_atomic(std::size_t invalidation) {
+    Word& atomic = words[invalidation - 1];
+    const Control control = atomic.control();
+    if (!code_[invalidation - 1].is("ATOM ATOMG") || !code_[invalidation - 1].writes.empty() ||
+        !control.write_scoreboard)
+      return;
+    const unsigned board = control.read_scoreboard.value_or(*control.write_scoreboard);
+    atomic.set(Word::write_scoreboard, Word::no_scoreboard).set(Word::read_scoreboard, board);
+    words[invalidation].set(Word::wait_mask, words[invalidation].get(Word::wait_mask) | 1U << board);
+  }
+
   void apply(std::size_t i, Edit edit) {
+    if (edit == Edit::remove && code_[i].is("CCTL") && i > 0) stop_awaiting_atomic(i);
     if (edit == Edit::broadcast) {
       // From compute capability 9.0 on, a kernel's shared memory starts after the driver's first KiB.
       const unsigned start = capability_ >= 90 && !code_[i].is("LDC") ? 0x400 : 0;

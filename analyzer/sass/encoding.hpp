@@ -17,9 +17,11 @@ class Word {
   static constexpr Field guard{12, 4};  // a predicate's number, and a bit that negates it
   static constexpr Field address_register{24, 8};
   static constexpr Field stall{105, 4};
+  static constexpr Field write_scoreboard{110, 3};
+  static constexpr Field read_scoreboard{113, 3};
   static constexpr Field wait_mask{116, 6};
   static constexpr Field reuse{122, 4};
-  static constexpr unsigned always = 7, never = 15;
+  static constexpr unsigned always = 7, never = 15, no_scoreboard = 7;
   static constexpr unsigned zero_register = 255, zero_uniform_register = 63;
   // A longer stall needs the yield flag.
   static constexpr unsigned longest_stall = 11;

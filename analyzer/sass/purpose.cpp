@@ -42,15 +42,17 @@ class Finder {
     // In a device function, treat the arguments as loaded per-thread data, and the return value as a result.
     const bool is_kernel = std::any_of(code.begin(), code.end(), [](const Decoded& i) { return i.is("EXIT"); });
     const std::vector<bool> loaded = mark_dependents(&Purpose::from_memory, loads, !is_kernel);
-    mark_dependents(&Purpose::per_thread, differs_by_thread, !is_kernel);
+    const std::vector<bool> varying = mark_dependents(&Purpose::per_thread, differs_by_thread, !is_kernel);
     mark_inputs(&Purpose::reaches_result,
                 [&](const Decoded& reader, Use use) { return use == Use::value && (stores(reader) || !is_kernel); });
     mark_inputs(&Purpose::reaches_address, [](const Decoded&, Use use) { return use == Use::address; });
     trace_arguments(first_argument(function));
     for (const Node node : integer_divisions(function, code, flow_)) purposes[node].divides = true;
     for (Node node = 0; node < code.size(); ++node) {
-      for (const auto& edge : flow_.sources[node])
+      for (const auto& edge : flow_.sources[node]) {
         purposes[node].indirect |= edge.use == Use::address && loaded[edge.node];
+        purposes[node].varying_address |= edge.use == Use::address && varying[edge.node];
+      }
       if (code[node].is("FADD DADD")) mark_fusable(node);
       if (code[node].is("FFMA DFMA HFMA2 IDP")) purposes[node].loaded_factors = is_loaded(node, 0) + is_loaded(node, 1);
       if (code[node].is("STS")) purposes[node].combines_shared = combines_shared(node);
@@ -179,11 +181,13 @@ class Finder {
     return std::any_of(found.begin(), found.end(), [this](Node node) { return loads(code_[node]); });
   }
 
-  // Follows a conversion's operand back through instructions that have no other variable input.
+  // Follows a conversion's operand back through instructions that have no other input that varies by thread.
   void mark_unpacking(Node conversion) {
     std::vector<Node> steps{conversion};
     const auto extracts = [&](const Decoded& i) {
-      const bool is_step = i.is("SHF LOP3 PRMT SGXT LEA IADD3 VIADD IMAD MOV") && i.reads.size() == 1;
+      const bool is_step = i.is("SHF LOP3 PRMT SGXT LEA IADD3 VIADD IMAD MOV") &&
+                           std::count_if(i.reads.begin(), i.reads.end(),
+                                         [](const auto& read) { return read.from < Decoded::first_uniform; }) == 1;
       if (is_step) steps.push_back(static_cast<Node>(&i - code_.data()));
       return is_step;
     };

@@ -21,6 +21,7 @@ struct Purpose {
   bool reaches_result = false;   // its result flows into a stored value
   bool reaches_address = false;  // its result flows into an address
   bool indirect = false;         // a memory access whose address depends on a loaded value
+  bool varying_address = false;  // a memory access whose address can differ among the threads
   bool divides = false;          // it is part of an integer division or remainder, which the GPU has no instruction for
   bool fusable = false;          // a multiplication whose only use is an addition, so that the two could be one FMA
   // A reduction step: stores to shared memory the sum or maximum of values loaded from there.

@@ -9,7 +9,7 @@ namespace warpgauge {
 namespace {
 
 std::string outcome_of(const ExperimentResult& result) {
-  if (!result.duration) return "no result: " + result.raw->problem;
+  if (!result.duration) return "not timed. " + result.raw->problem;
   if (result.gain() == 0) return "no difference";
   return result.gain() > 0 ? fmt::format("{:.2f}x faster", result.speedup())
                            : fmt::format("{:.2f}x slower", 1 / result.speedup());

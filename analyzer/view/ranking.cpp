@@ -37,7 +37,7 @@ std::string fix_first_headline(const Ranking& ranking) {
   }
   const std::string line = top.origin != nullptr && top.finding == nullptr ? line_of(*top.origin) : "";
   return concat("Fix first: ", top.name, line.empty() ? "" : concat(" (", line, ')'), ", for about ",
-                format_time(top.recoverable.value_or(0)), top.cause.empty() ? "" : ": " + top.cause, '.');
+                format_time(top.recoverable.value_or(0)), top.cause.empty() ? "" : ": " + cause_text(top), '.');
 }
 
 std::string kind_of(const Ranking& ranking, const RankedRow& row) {
@@ -113,6 +113,12 @@ RankedRecord::RankedRecord(const Ranking& ranking, const RankedRow& row)
     share = ranking.share(row);
   }
   if (row.recoverable) recoverable = std::round(*row.recoverable);
+}
+
+std::string cause_text(const RankedRow& row) {
+  constexpr double nearly_all = 0.9;
+  if (!row.cause_ns || *row.cause_ns >= nearly_all * row.recoverable.value_or(0)) return row.cause;
+  return concat(format_time(*row.cause_ns), ' ', row.cause);
 }
 
 }  // namespace warpgauge

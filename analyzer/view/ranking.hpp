@@ -29,4 +29,7 @@ struct RankedRecord {
   std::string operation;  // the forward operator, or else the backward one
 };
 
+// With the cause's own time, where that is only a part of what the row can win: "760 us narrow accesses".
+std::string cause_text(const RankedRow& row);
+
 }  // namespace warpgauge

@@ -20,6 +20,7 @@
 #include "gaps-and-overlap.cuh"
 #include "latency-hiding.cuh"
 #include "occupancy.cuh"
+#include "overlap.cuh"
 #include "pipes.cuh"
 #include "register-pressure.cuh"
 #include "roofline.cuh"
@@ -68,6 +69,7 @@ void with_constant(int value, Launch launch) {
 }
 
 constexpr int quads = 1 << 24;  // 256 MiB an array, so that L2 holds little of it
+constexpr int streamed = quads / 2;
 constexpr int tiles = 1 << 19;
 constexpr int records = 1 << 22;
 constexpr int terms = 4 * quads;
@@ -101,6 +103,15 @@ void fill_sms(void (*kernel)(const int*, float*, float)) {
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, 256, 0));
   const int blocks = resident * sms();
   kernel<<<blocks, 256>>>(array<int>(1, std::size_t{256} * blocks), results(), 0.5f);
+}
+
+// Each block asks for over half of an SM's shared memory, so that no second one fits.
+void one_block_at_a_time(void (*kernel)(const float4*, float4*, float)) {
+  int bytes = 0;
+  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, 0));
+  bytes = bytes / 2 + 1024;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+  kernel<<<streamed / most_threads, most_threads, bytes>>>(vector(1), vector(2), 0.5f);
 }
 
 cudaStream_t stream(int slot) {
@@ -162,6 +173,10 @@ const std::map<std::string, Entry> entries{
        with_constant<1, 16>(value, [](auto n) { sum_several<n.value><<<terms / 256 / n.value, 256>>>(addends(), sums()); });
      }}},
     {"sum_at_the_floor", {32, 32, [](int) { sum_at_the_floor<<<terms / 256 / 32, 256>>>(vector(1), sums()); }}},
+    {"load_work_store", {16, 384, [](int value) {
+       with_constant<16, 384, 16>(value, [](auto n) { load_work_store<n.value><<<streamed / 256, 256>>>(vector(1), vector(2), 0.5f); });
+     }}},
+    {"one_block_at_a_time", {80, 80, [](int) { one_block_at_a_time(load_work_store<80>); }}},
     {"wait_each_round", {250, 4000, wait_each_round, true}},
     {"wait_once", {250, 4000, wait_once, true}},
     {"two_streams", {250, 4000, [](int other) { two_streams(other, stream(0), stream(1)); }, true}},

@@ -38,7 +38,11 @@ __device__ inline float relax(float x, int steps) {
 #define WARPGAUGE_PAIRS(RULE)                                                                          \
   RULE(atomic_contention, "atomic-contention", "a sum: one atomic a thread, or one a block")           \
   RULE(barrier_dominated, "barrier-dominated", "a table filled by one warp, or by all")                \
+  RULE(costly_fences, "costly-fences", "atomics between fences, or relaxed")                           \
   RULE(costly_math_routines, "costly-math-routines", "a tone curve with powf and sinf, or intrinsics") \
+  RULE(costly_unpacking, "costly-unpacking", "4-bit weights converted, or built from bits")            \
+  RULE(divergent_constant_reads, "divergent-constant-reads", "a curve in constant or global memory")   \
+  RULE(exp_for_exp2, "exp-for-exp2", "a decay with __expf, or with ex2")                               \
   RULE(few_loads_in_flight, "few-loads-in-flight", "a copy loop with 4 bytes in flight, or 16")        \
   RULE(fp64_heavy, "fp64-heavy", "a filter on floats, computed in double or in float")                 \
   RULE(frequent_warp_reductions, "frequent-warp-reductions", "sums across lanes each step, or once")   \
@@ -51,6 +55,7 @@ __device__ inline float relax(float x, int steps) {
   RULE(low_issue_rate, "low-issue-rate", "recurrences one after another, or interleaved")              \
   RULE(low_occupancy, "low-occupancy", "a reversal with too much shared memory, or enough")            \
   RULE(low_register_reuse, "low-register-reuse", "a product with 1 result a thread, or 64")            \
+  RULE(mask_in_every_iteration, "mask-in-every-iteration", "a causal mask on all tiles, or one")       \
   RULE(memory_queue_throttle, "memory-queue-throttle", "polynomials: a load for 1 item, or for 4")     \
   RULE(narrow_accesses, "narrow-accesses", "inverting an image by 1 or 16 bytes")                      \
   RULE(partial_warps, "partial-warps", "blocks of 16 or 256 threads")                                  \
@@ -58,6 +63,7 @@ __device__ inline float relax(float x, int steps) {
   RULE(refetched_from_l2, "refetched-from-l2", "a box filter by rows, or by strips")                   \
   RULE(register_limited_occupancy, "register-limited-occupancy", "a rare path with or without a cap")  \
   RULE(register_spills, "register-spills", "a hot loop with or without a register cap")                \
+  RULE(retry_loops, "retry-loops", "sums by compare-and-swap, or by atomicAdd")                        \
   RULE(serial_section, "serial-section", "a block's sum by one thread, or by all")                     \
   RULE(shared_bank_conflicts, "shared-bank-conflicts", "a transpose with a plain or padded tile")      \
   RULE(shared_tree_reduction, "shared-tree-reduction", "a block's sums by trees, or by shuffles")      \

@@ -9,7 +9,7 @@ from . import _core
 from ._blocks import attach, profile, triage
 from ._errors import Error, InputError, MeasureError, MeasureWarning, Problem
 from ._installation import cmake_prefix
-from ._launch import Finding, Launch, TimePart
+from ._launch import Experiment, Finding, Launch, TimePart
 from ._report import Diff, Report, diff, load
 from ._sweep import Sweep, Trial, sweep
 
@@ -17,6 +17,7 @@ __version__ = _core.version
 __all__ = [
     "Diff",
     "Error",
+    "Experiment",
     "Finding",
     "InputError",
     "Launch",

@@ -23,6 +23,7 @@ class Finding:
     estimated_speedup: float | None
     file: str | None
     line: int | None
+    basis: str
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,19 @@ class TimePart:
     cause: str
     ns: float
     rule: str | None
+    file: str | None
+    line: int | None
+    basis: str
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """The launch, timed with one change. With `one_line`, only the instructions of that source line were changed."""
+
+    change: str
+    duration_ns: float
+    speedup: float
+    one_line: bool
     file: str | None
     line: int | None
 
@@ -54,6 +68,7 @@ class Launch:
     findings: list[Finding] = field(repr=False)
     time_account: list[TimePart] = field(repr=False)
     problems: list[Problem] = field(repr=False)
+    experiments: list[Experiment] = field(repr=False)
 
     @property
     def warnings(self) -> list[Finding]:
@@ -71,12 +86,24 @@ def launch_from(data: dict[str, Any]) -> Launch:
         block=tuple(data["block"]),
         findings=[
             Finding(
-                f["rule"], f["title"], f["severity"], f["message"], f["advice"], f.get("estimated_speedup"), *_place(f)
+                f["rule"],
+                f["title"],
+                f["severity"],
+                f["message"],
+                f["advice"],
+                f.get("estimated_speedup"),
+                *_place(f),
+                f["basis"],
             )
             for f in data["findings"]
         ],
         time_account=[
-            TimePart(part["cause"], part["ns"], part.get("rule"), *_place(part)) for part in data["time_account"]
+            TimePart(part["cause"], part["ns"], part.get("rule"), *_place(part), part["basis"])
+            for part in data["time_account"]
         ],
         problems=[Problem(**problem) for problem in data["problem_details"]],
+        experiments=[
+            Experiment(e["change"], e["duration_ns"], e["speedup"], e["one_line"], *_place(e))
+            for e in data["experiments"]
+        ],
     )

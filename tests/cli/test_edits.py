@@ -57,12 +57,17 @@ class Edits(CliTest):
             shared = re.findall(r"(?:LDS|STS).*\[(.*)\]", code)
             self.assertEqual(len(shared), 2)
             for address in shared:
-                self.assertRegex(address, r"^(RZ(\.X\d+)?\+)?(URZ\+)?0x400$" if arch == "90" else r"^(U?RZ(\.X\d+)?\+?)+$")
+                self.assertRegex(
+                    address, r"^(RZ(\.X\d+)?\+)?(URZ\+)?0x400$" if arch == "90" else r"^(U?RZ(\.X\d+)?\+?)+$"
+                )
             self.assertRegex(code, r"LDC R\d+, c\[0x3\]\[RZ\]")
 
     def test_an_index_is_loaded_unless_its_gather_goes_too(self):
         self.assertEqual(executed(self.edited("90", "gather", "remove", "LDG")).count("LDG"), 0)
-        self.assertEqual(executed(self.edited("90", "gather", "remove", "IMAD")), executed(instructions(self.folder / "90", "gather")))
+        self.assertEqual(
+            executed(self.edited("90", "gather", "remove", "IMAD")),
+            executed(instructions(self.folder / "90", "gather")),
+        )
 
     def test_an_architecture_that_is_not_confirmed_is_left_alone(self):
         self.assert_exit(harness.run(EDIT, self.folder / "120", "stream", "remove", "LDG", self.folder / "edited"), 3)

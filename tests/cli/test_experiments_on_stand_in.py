@@ -19,12 +19,15 @@ class Experiments(StandInTest):
         (launch,) = self.profile("to-lift", *options, **settings).launches
         self.assertEqual(launch["status"], "measured")
         self.notes = launch["notes"]
-        outcomes = {made["change"]: made.get("reason", "timed") for made in launch["experiments"] + launch["experiments_not_made"]}
+        outcomes = {
+            made["change"]: made.get("reason", "timed")
+            for made in launch["experiments"] + launch["experiments_not_made"]
+        }
         return {edit: outcomes[edit] for edit in edits if edit in outcomes}
 
     def test_one_that_faults_or_gives_another_result_costs_the_others_nothing(self):
-        outcomes = self.made(["fault", "off_by_one", "unchanged"], "--experiments", "yes")
-        self.assertRegex(outcomes["fault"], "failed")
+        outcomes = self.made(["error", "off_by_one", "unchanged"], "--experiments", "yes")
+        self.assertRegex(outcomes["error"], "failed")
         self.assertRegex(outcomes["off_by_one"], "does not give the program's result")
         self.assertEqual(outcomes["unchanged"], "timed")
 

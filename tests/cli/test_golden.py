@@ -14,6 +14,8 @@ GOLDEN = harness.ROOT / "tests" / "golden"
 
 REPORTS = {
     "report.txt": "report two-flaws.wgcap",
+    "report-details.txt": "report zoo.wgcap -k transpose -c 1",
+    "report-experiments.txt": "report causes.wgcap -k gemv0|gemv2|tile_both",
     "report-summary.txt": "report zoo.wgcap --page summary",
     "report-source.txt": "report zoo.wgcap -k transpose -c 1 --print-source cuda,sass",
     "report-libraries.txt": "report libraries.wgcap --page summary",

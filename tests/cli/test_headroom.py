@@ -26,7 +26,7 @@ class Cuda(CudaAdviceChecks, CliTest):
         self.assertRegex(
             text,
             r"sum_slow .*\n  6\d\d us, where about 9\d\.\d us would do \(6\.\dx\): "
-            r"\d+ us integer division \(advice.cu:13\)",
+            r"\d+ us integer division \(advice.cu:13; counted\)",
         )
 
     def test_microseconds_do_not_rank_beside_a_millisecond(self):

@@ -60,7 +60,7 @@ class ReportTest(LaunchesPage):
         )
         for part, width in zip(parts, widths, strict=True):
             self.assertAlmostEqual(width / sum(widths), part["ns"] / launch["metrics"]["duration"], delta=0.01)
-        self.assertRegex(self.page.texts(".account li")[1], r"\d+ us integer division advice.cu:13")
+        self.assertRegex(self.page.texts(".account li")[1], r"\d+ us integer division \(counted\) advice.cu:13")
 
     def test_figures_read_as_in_the_text_report(self):
         self.open_kernel("saxpy")

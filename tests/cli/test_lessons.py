@@ -23,6 +23,7 @@ NAMES = [
     "register-pressure",
     "busy-is-not-useful",
     "gaps-and-overlap",
+    "overlap",
 ]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 OWN_LESSON = """
@@ -61,7 +62,7 @@ class BundledLessons(harness.TestCase):
     def test_the_list_names_all_in_order(self):
         listed = harness.warpgauge("lesson", "--format", "json").report["lessons"]
         self.assertEqual([lesson["lesson"] for lesson in listed], NAMES)
-        self.assertEqual([line.split()[0] for line in harness.warpgauge("lesson").stdout.splitlines()[1:13]], NAMES)
+        self.assertEqual([line.split()[0] for line in harness.warpgauge("lesson").stdout.splitlines()[1:14]], NAMES)
 
     def test_without_a_gpu_each_runs_on_its_recording_and_says_so(self):
         for name in NAMES:

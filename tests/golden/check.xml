@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="warpgauge" tests="18" failures="12" errors="0">
-  <testsuite name="warpgauge" tests="18" failures="12" errors="0" skipped="0">
+<testsuites name="warpgauge" tests="18" failures="11" errors="0">
+  <testsuite name="warpgauge" tests="18" failures="11" errors="0" skipped="0">
     <testcase classname="warpgauge" name="fill(float*, unsigned long) (2048,1,1)x(256,1,1)">
     </testcase>
     <testcase classname="warpgauge" name="link_nodes(unsigned int*, unsigned int) (262144,1,1)x(256,1,1)">
@@ -60,10 +60,6 @@ To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.ya
 </failure>
     </testcase>
     <testcase classname="warpgauge" name="special_functions(float*) (4224,1,1)x(256,1,1)">
-      <failure message="The XU pipe, for special functions and conversions, runs at 95.8% while the FMA pipe runs at 12.0%." type="slow-pipe">tests/reference/workloads.cu:77: The XU pipe, for special functions and conversions, runs at 95.8% while the FMA pipe runs at 12.0%. [slow-pipe] Send less work through it. Its load is special functions (17,301,504 inst). Hoist them out of loops, multiply by a reciprocal, or use a recurrence or a polynomial on the FMA pipe.
-To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: slow-pipe, kernel: '^special_functions$', reason: Accepted for now.}
-To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^special_functions$' -k '^special_functions$' zoo.wgcap
-</failure>
     </testcase>
     <testcase classname="warpgauge" name="stray_double(float*) (4224,1,1)x(256,1,1)">
       <failure message="The XU pipe, for special functions and conversions, runs at 93.1% while the FMA pipe runs at 0.3%." type="slow-pipe">tests/reference/workloads.cu:82: The XU pipe, for special functions and conversions, runs at 93.1% while the FMA pipe runs at 0.3%. [slow-pipe] Send less work through it. Its load is float/double conversions (17,301,504 inst), not FP64 arithmetic: a double has slipped into float code. Write constants as 0.5f and call the f functions, such as sqrtf.

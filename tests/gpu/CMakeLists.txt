@@ -13,9 +13,11 @@ endif()
 set(programs "${CMAKE_CURRENT_BINARY_DIR}/workloads")
 nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/workloads.cu"
            FLAGS -lineinfo -arch=sm_90)
-nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/advice" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/advice.cu"
-           FLAGS -lineinfo -arch=sm_90a)
-list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/advice")
+foreach(name advice constant_table gemv harmless_flaws)
+  nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/${name}.cu"
+             FLAGS -lineinfo -arch=sm_90a)
+  list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+endforeach()
 
 nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/liftable" SOURCES programs/liftable.cu
            FLAGS -lineinfo -arch=sm_90 "-L${WARPGAUGE_DRIVER_STUB_DIR}" -lcuda)

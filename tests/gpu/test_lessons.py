@@ -48,7 +48,7 @@ class Lessons(harness.TestCase):
 
     def test_all_agree_in_time(self):
         names = [lesson["lesson"] for lesson in self.lesson().report["lessons"]]
-        self.assertEqual(len(names), 12)
+        self.assertEqual(len(names), 13)
         for name in names:
             with self.subTest(name):
                 self.assert_agrees_live(self.lesson(name))

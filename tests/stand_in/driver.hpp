@@ -16,6 +16,10 @@ void free_global(CUdeviceptr address);
 void free_memory_of(CUcontext context);
 inline int kernel_milliseconds() { return std::stoi("0" + setting("STAND_IN_KERNEL_MS")); }
 // Waiting for the GPU spoils every stream capture that is under way.
+// After a kernel has faulted, every wait fails.
+struct StickyError {
+  bool is_set = false;
+};
 CUresult synchronise();
 
 // Most of the programs' memory is zero, and comparing is much quicker than anything else that could be done with it.

@@ -56,6 +56,7 @@ CUresult launch(CUfunction function, unsigned blocks, unsigned threads, CUstream
 }  // namespace
 
 CUresult synchronise() {
+  if (the<StickyError>().is_set) return CUDA_ERROR_ILLEGAL_ADDRESS;
   for (const auto& entry : the<Captures>()) entry.second->spoiled = true;
   return the<Captures>().empty() ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 }

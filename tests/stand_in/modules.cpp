@@ -115,6 +115,7 @@ void act_out_edit(CUmodule module, std::string_view cubin) {
   if (says("idle")) kernel.body = [](const Arguments&, unsigned) { return Word{1}; };
   if (says("off_by_one")) kernel.body = [](const Arguments& a, unsigned) { return word_at(a[0]) = a[1] + 1; };
   if (says("fault")) kernel.body = [](const Arguments&, unsigned) { return word_at(0); };
+  if (says("error")) kernel.body = [](const Arguments&, unsigned) { return Word{the<StickyError>().is_set = true}; };
   if (says("slow")) kernel.body = [](const Arguments&, unsigned) { return Word{sleep(3)}; };
   if (says("narrow")) kernel.parameter_sizes = {8, 4};
 }

@@ -33,7 +33,8 @@ class AccountChecks:
     def test_much_headroom_is_never_met_with_silence(self):
         for launch in self.launches:
             if headroom_of(launch) > 1.5:
-                self.assertTrue(warnings_of(launch) or finding_of(launch, "unexplained-headroom"), launch["name"])
+                is_explained = launch["time_account"][-1]["ns"] <= launch["metrics"]["duration.recoverable"] / 2
+                self.assertTrue(is_explained or finding_of(launch, "unexplained-headroom"), launch["name"])
 
     def assert_headroom_fits(self, slow, tuned):
         achieved = slow["metrics"]["duration"] / tuned["metrics"]["duration"]

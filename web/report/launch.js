@@ -4,6 +4,7 @@ import { quantity } from "../shared/units.js";
 import { accountView } from "./account.js";
 import { gateItemView } from "./check.js";
 import { fileName, isSkipped, read, report } from "./data.js";
+import { experimentsCard } from "./experiments.js";
 import { card, readingList, sectionCards } from "./sections.js";
 import { offsetText, SourceView } from "./source.js";
 import { hideTooltip, inputValues, meaning, withMetric, withTooltip } from "./tooltip.js";
@@ -39,7 +40,7 @@ function findingView(launch, finding, code) {
       badge(finding.severity, finding.severity),
       finding.title,
       id,
-      gain !== undefined && badge("good", `estimated speed-up ${quantity(gain, "x")}`),
+      gain !== undefined && badge("good", `${finding.basis} speed-up ${finding.at_most ? "at most " : ""}${quantity(gain, "x")}`),
     ),
     el("p", {}, finding.message),
     finding.location && placeView(finding.location, code),
@@ -92,6 +93,7 @@ export function showLaunch(holder, launch) {
   const asked = report.asked.map((name) => read(launch, name));
   const details = () => [
     asked.length > 0 && card("asked", "Metrics", "", [readingList(launch, asked, false)]),
+    launch.experiments.length > 0 && experimentsCard(launch),
     ...sectionCards(launch, code?.node),
   ];
   hideTooltip();

@@ -206,7 +206,16 @@ interface Account {
 interface Finding extends AnyFinding {
   evidence: Record<string, number | null>;
   estimated_speedup?: number;
+  basis: "measured" | "counted" | "estimated";
+  at_most?: boolean;
   location?: Place;
+}
+
+interface Experiment {
+  title: string;
+  one_line: boolean;
+  duration: string;
+  outcome: string;
 }
 
 interface RooflinePoint {
@@ -229,6 +238,8 @@ interface Launch {
   problem: string | null;
   /** The first is its shape. */
   conditions: string[];
+  experiments: Experiment[];
+  overlap: string;
   nvtx_ranges: string[];
   verdict: string;
   summary: string;

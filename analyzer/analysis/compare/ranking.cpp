@@ -89,6 +89,17 @@ class Ranker {
     return launch.verdict == "unknown" ? "unexplained" : launch.verdict + ", unexplained";
   }
 
+  // Of the time above the launch's floor. Nothing if its account has no such part.
+  static std::optional<double> share_of(const std::string& cause, const LaunchReport& launch) {
+    std::optional<double> own;
+    double gap = 0;
+    for (const TimePart& part : launch.time_account) {
+      gap += &part != &launch.time_account.front() ? part.ns : 0;
+      if (part.rule != nullptr && part.cause == cause) own = own.value_or(0) + part.ns;
+    }
+    return own && gap > 0 ? std::optional(*own / gap) : std::nullopt;
+  }
+
   void judge(RankedRow& part) const {
     const LaunchReport* launch = part.launch;
     part.unmeasured = part.total;
@@ -110,6 +121,7 @@ class Ranker {
       part.headroom = headroom;
       part.recoverable = near_floor ? 0 : part.total * (1 - 1 / headroom);
       part.cause = near_floor ? "near its floor" : cause_of(*launch);
+      if (const auto share = share_of(part.cause, *launch)) part.cause_ns = *share * *part.recoverable;
     }
   }
 
@@ -159,6 +171,7 @@ class Ranker {
       part.total = source.total;
       part.unmeasured *= share;
       if (part.recoverable) *part.recoverable *= share;
+      if (part.cause_ns) *part.cause_ns *= share;
       part.origin = source.first->origin();
       part.ranges = ranges_of(*source.first);
       part.first_launch = source.first;
@@ -182,6 +195,7 @@ class Ranker {
       row.unmeasured += part.unmeasured;
       row.other_origins += part.other_origins + (part.origin != row.origin ? 1 : 0);
       if (part.recoverable) row.recoverable = row.recoverable.value_or(0) + *part.recoverable;
+      if (row.cause_ns && part.cause == row.cause) *row.cause_ns += part.cause_ns.value_or(0);
       if (part.headroom) floor += (part.total - part.unmeasured) / *part.headroom;
     }
     if (floor > 0) row.headroom = (row.total - row.unmeasured) / floor;

@@ -19,6 +19,7 @@ struct RankedRow {
   std::optional<double> headroom, recoverable;
   double unmeasured = 0;  // the part of `total` for which no floor is known
   std::string cause;
+  std::optional<double> cause_ns;  // the part of `recoverable` that the time accounts give to that cause
 
   // A row can merge several parts. These fields describe the part with the most recoverable time.
   std::optional<KernelShape> shape;

@@ -78,7 +78,7 @@ void KernelEditor::edit(Edit change, const SourceProfile::Scores& chosen, Planne
   std::erase_if(weights,
                 [&](const auto& entry) { return !edits.contains(entry.first) || edits.at(entry.first) != change; });
   if (weight_of({weights.begin(), weights.end()}) < least_share * weight_of(chosen)) {
-    plan.record.problem = safety_ ? "An address, a branch or a wait could depend on these instructions."
+    plan.record.problem = safety_ ? "Addresses, branches or waits depend on it."
                                   : concat("The encoding of ", kernel_.arch, " could not be confirmed.");
   } else {
     plan.patches = patches_for(edits, kernel_, analysed_.code, cubin_.functions.at(kernel_.name).code);

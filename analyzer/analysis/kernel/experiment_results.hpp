@@ -15,7 +15,9 @@ struct ExperimentResult {
   [[nodiscard]] const std::string& title() const { return definition != nullptr ? definition->title : raw->change; }
   [[nodiscard]] double gain() const { return unchanged - duration.value_or(unchanged); }
   [[nodiscard]] double speedup() const { return unchanged / duration.value_or(unchanged); }
-  [[nodiscard]] bool is_upper_bound() const { return definition != nullptr && definition->is_upper_bound; }
+  [[nodiscard]] bool is_upper_bound() const {
+    return definition != nullptr && definition->fix == ExperimentDefinition::Fix::gains_less;
+  }
 };
 using ExperimentResults = std::vector<ExperimentResult>;
 

@@ -170,6 +170,7 @@ Strings known_names(const Catalog& catalog) {
   Strings names = keys_of(catalog.terms);
   for (const auto& alias : catalog.aliases) names.push_back(alias.first);
   for (const Rule& rule : catalog.rules) names.push_back(rule.id);
+  for (const auto& experiment : catalog.experiments) names.push_back(experiment.id);
   for (const Section& section : catalog.sections) names.push_back(section.id);
   for (const Metric& metric : catalog.metrics) {
     names.push_back(metric.name);
@@ -253,6 +254,7 @@ Explanation explain_rule(const Catalog& catalog, const Rule& rule) {
   }
   for (const Remark& remark : rule.harmless) add(parts, "harmless if", remark.when.text(), true);
   add(parts, "symptom of", join(rule.symptom_of, ", "));
+  add(parts, "experiment", join(rule.experiments, ", or else "));
   add(parts, "speed-up", rule.estimate.text(), true);
   add(parts, "at stake", rule.at_stake.text(), true);
   add(parts, "model", rule.model);
@@ -267,6 +269,20 @@ Explanation explain_rule(const Catalog& catalog, const Rule& rule) {
   }
   add(parts, "sections", join(sections, ", "));
   result.rule = &rule;
+  return result;
+}
+
+Explanation explain_experiment(const Catalog& catalog, const ExperimentDefinition& experiment) {
+  Explanation result{experiment.id, "experiment", concat("The kernel ", experiment.title), experiment.doc};
+  if (experiment.instructions)
+    add(result.parts, "changes", catalog.metrics[*experiment.instructions].summand.text(), true);
+  add(result.parts, "made if", experiment.when.text(), true);
+  Strings rules;
+  for (const Rule& rule : catalog.rules) {
+    if (contains(rule.experiments, experiment.id)) rules.push_back(rule.id);
+  }
+  add(result.parts, "decides", join(rules, ", "));
+  result.metrics = {experiment.duration};
   return result;
 }
 
@@ -289,6 +305,7 @@ std::vector<Explanation> explain(Catalog& catalog, const std::string& name, cons
   if (const auto alias = catalog.aliases.find(word); alias != catalog.aliases.end())
     add_alias(found, catalog, word, alias->second);
   if (const Rule* rule = catalog.find_rule(word)) found.push_back(explain_rule(catalog, *rule));
+  if (const auto* experiment = catalog.find_experiment(word)) found.push_back(explain_experiment(catalog, *experiment));
   if (const Section* section = catalog.find_section(word)) found.push_back(explain_section(catalog, *section));
   const std::string opcode = lower(opcode_of(trim(name)));
   for (const Family& family : catalog.families) {

@@ -33,6 +33,7 @@ std::vector<Explanation> explain(Catalog& catalog, const std::string& name, cons
 
 Explanation explain_metric(const Catalog& catalog, MetricId id);
 Explanation explain_rule(const Catalog& catalog, const Rule& rule);
+Explanation explain_experiment(const Catalog& catalog, const ExperimentDefinition& experiment);
 // The explanation's formulas, with the values of one launch substituted for the metric names.
 std::vector<Explanation::Part> worked_out(const Catalog& catalog, const Explanation& explanation, Evaluator& metrics);
 

@@ -22,6 +22,19 @@ void demote(Finding& finding, std::string reason) {
   finding.estimated_speedup.reset();
 }
 
+// Leaves out the later sentences of a message that quote a value which is missing.
+std::string without_gaps(std::string message) {
+  for (std::size_t start = message.find(". "); start < message.size();) {
+    const std::size_t end = std::min(message.find(". ", start + 1), message.size() - 1);
+    if (has_text(std::string_view(message).substr(start, end - start), "n/a")) {
+      message.erase(start, end - start);
+    } else {
+      start = std::max(end, start + 1);
+    }
+  }
+  return message;
+}
+
 class Findings {
  public:
   Findings(const Report& whole, const LaunchValues& values, LaunchReport& report)
@@ -42,16 +55,17 @@ class Findings {
     }
   }
 
-  // A measured cause accounts for a measured symptom only if it gains at least half as much.
+  // A measured cause accounts for a symptom only if it gains at least half as much.
   void demote_symptoms() {
     std::map<std::string, std::optional<double>> warned;  // with the measured saving
     for (const Finding& finding : report_.findings) {
-      if (finding.severity > Severity::info) warned[finding.rule->id] = measured_saving(finding);
+      if (finding.severity > Severity::info)
+        warned[finding.rule->id] = finding.basis == Basis::measured ? std::optional(saving(finding)) : std::nullopt;
     }
     for (Finding& finding : report_.findings) {
       if (finding.severity != Severity::warning) continue;
       const auto explains_it = [&](const std::string& id) {
-        return warned.contains(id) && 2 * warned[id].value_or(HUGE_VAL) >= measured_saving(finding).value_or(0);
+        return warned.contains(id) && 2 * warned[id].value_or(HUGE_VAL) >= saving(finding);
       };
       std::copy_if(finding.rule->symptom_of.begin(), finding.rule->symptom_of.end(), std::back_inserter(finding.causes),
                    explains_it);
@@ -87,8 +101,7 @@ class Findings {
  private:
   [[nodiscard]] const Value& value(const char* role) const { return metrics_.value(whole_.role(role)); }
 
-  [[nodiscard]] std::optional<double> measured_saving(const Finding& finding) const {
-    if (finding.experiment == nullptr) return std::nullopt;
+  [[nodiscard]] double saving(const Finding& finding) const {
     return value("duration").number * (1 - 1 / finding.estimated_speedup.value_or(1));
   }
 
@@ -100,34 +113,24 @@ class Findings {
     account_->give_to(std::move(next));
   }
 
-  // What an experiment gained beyond the work that is needed, and beyond the parts of findings on its instructions.
-  [[nodiscard]] double unexplained_gain(const ExperimentResult& result) const {
-    const std::set<std::uint32_t> offsets(result.raw->offsets.begin(), result.raw->offsets.end());
-    double gain =
-        result.gain() - (result.definition->needed.empty() ? 0 : metrics_.evaluate(result.definition->needed).number);
-    for (const Finding& finding : report_.findings) {
-      if (finding.experiment == &result && finding.part > 0) return 0;
-      if (finding.location && offsets.contains(finding.location->offset)) gain -= finding.part;
-    }
-    return gain;
-  }
-
-  // A real fix that gains much is always worth knowing. Other experiments only as far as time is left to explain.
+  // A real fix that gains much is always worth knowing. Other experiments only as far as time is left to explain. One
+  // that goes below the floor has taken out needed work too, and so comes after the others.
   void add_experiments(const Rule& rule) {
     constexpr double least_share = 0.05;
-    std::multimap<double, const ExperimentResult*, std::greater<>> by_gain;
+    std::multimap<std::pair<bool, double>, const ExperimentResult*, std::greater<>> by_gain;
     for (const ExperimentResult& result : report_.experiments) {
       if (result.definition != nullptr && !result.definition->cause.empty() && !result.raw->is_one_line &&
           result.speedup() >= value("least_measured_speedup").number)
-        by_gain.emplace(unexplained_gain(result), &result);
+        by_gain.emplace(std::pair(result.gain() <= account_->gap(), result.gain()), &result);
     }
-    for (const auto& [gain, result] : by_gain) {
+    for (const auto& [rank, result] : by_gain) {
       const bool is_a_fix = result->definition->is_a_real_fix();
-      if (!is_a_fix && std::min(gain, account_->left()) < least_share * value("duration").number) continue;
+      if (!is_a_fix && std::min(account_->own_part(result->gain(), *result), account_->left()) <
+                           least_share * value("duration").number)
+        continue;
       Finding& finding = report_.findings.emplace_back(describe(rule, {Outcome::fires, rule.severity}));
       take_result(finding, *result);
       finding.cause = result->definition->cause;
-      finding.claim = std::max(0.0, gain);
       if (!finding.location) finding.location = result->location;
       if (!is_a_fix) finding.estimated_speedup.reset();
       if (!result->definition->advice.source.empty() && !finding.in_library)
@@ -165,10 +168,10 @@ class Findings {
     return true;
   }
 
-  // An upper bound can only show that a finding is harmless. An experiment that is like the fix also overrules the
-  // guess that it is.
+  // Any experiment can show that a finding is harmless. One that is like the fix also overrules the guess that it is.
   [[nodiscard]] bool has_experiment_like_the_fix(const Rule& rule) const {
-    return !rule.experiments.empty() && !whole_.catalog.find_experiment(rule.experiments.front())->is_upper_bound;
+    return !rule.experiments.empty() &&
+           whole_.catalog.find_experiment(rule.experiments.front())->fix == ExperimentDefinition::Fix::gains_the_same;
   }
 
   bool may_warn(const Rule& rule) {
@@ -186,6 +189,7 @@ class Findings {
       return true;
     if (only_the_library_can_fix(rule)) return false;
     const Bounds headroom = outlook_.of(whole_.role("headroom"));
+    if (rule.basis == Basis::counted) return why_gain_is_too_small(rule, headroom.high).empty();
     const Bounds estimate = rule.estimate.empty() ? Bounds{0, 0} : outlook_.of(rule.estimate);
     if (estimate.low < 1 || headroom.absences != 0) return true;
     return why_gain_is_too_small(rule, estimate.absences == 0 ? std::min(estimate.high, headroom.high) : headroom.high)
@@ -201,7 +205,8 @@ class Findings {
     const Advice& advice = own_advice ? rule.advice_for.at(values_.author) : rule.advice;
     Strings sentences = metrics_.remarks(advice.cases);
     if (!advice.text.source.empty()) sentences.insert(sentences.begin(), metrics_.fill(advice.text));
-    Finding finding{&rule, judgement.severity, metrics_.fill(rule.message), join(sentences, " "), judgement.reason};
+    Finding finding{&rule, judgement.severity, without_gaps(metrics_.fill(rule.message)), join(sentences, " "),
+                    judgement.reason};
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
     finding.cause = rule.cause;
@@ -219,7 +224,7 @@ class Findings {
         (!is_harmless || has_experiment_like_the_fix(rule)) && !only_the_library_can_fix(rule) &&
         (!rule.built_in || !value("headroom").present() ||
          why_gain_is_too_small(rule, value("headroom").number).empty());
-    if (result != nullptr && (!is_harmless || !result->is_upper_bound() || is_small(*result))) {
+    if (result != nullptr && (!is_harmless || has_experiment_like_the_fix(rule) || is_small(*result))) {
       finding.severity = rule.severity;
       finding.info_reason.clear();
       judge_by_experiment(finding, *result);
@@ -227,9 +232,10 @@ class Findings {
       estimate(finding);
     }
     if (!finding.info_reason.empty()) return finding;
-    if (only_the_library_can_fix(rule) && rule.severity > Severity::info) {
+    if (only_the_library_can_fix(rule)) {
       demote(finding, "The kernel is a library's, and its caller cannot change this.");
-      if (finding.basis == Basis::estimated) finding.claim = 0;
+      finding.claim = finding.basis == Basis::estimated ? 0 : finding.claim;
+      if (finding.claim > 0) finding.advice.clear();
     } else if (finding.severity > Severity::info) {
       demote_if_gain_is_small(finding);
     }
@@ -282,7 +288,11 @@ class Findings {
   }
 
   [[nodiscard]] double least_speedup(const Rule& rule) const {
-    const double usual = value(values_.author == Author::library ? "least_library_speedup" : "least_speedup").number;
+    const bool has_measured_price = rule.basis == Basis::counted && value("arithmetic_alone").present();
+    const double usual = value(values_.author == Author::library ? "least_library_speedup"
+                               : has_measured_price              ? "least_measured_speedup"
+                                                                 : "least_speedup")
+                             .number;
     return std::max(rule.least_speedup.value_or(0), rule.built_in ? usual : 0);
   }
 
@@ -291,7 +301,8 @@ class Findings {
   [[nodiscard]] std::string why_gain_is_too_small(const Rule& rule, double speedup) const {
     const double gain = value("duration").number * (1 - 1 / speedup);
     if (rule.built_in && value("duration").present() && gain < value("least_gain").number)
-      return concat("Only ", format_quantity(gain, "ns"), " are at stake.");
+      return gain < 1 ? "The kernel would take as long without this."
+                      : concat("Only ", format_quantity(gain, "ns"), " are at stake.");
     return speedup < least_speedup(rule)
                ? fmt::format("The gain, about {:.2f}x, is within the error of its model.", speedup)
                : "";
@@ -303,15 +314,16 @@ class Findings {
   void demote_if_gain_is_small(Finding& finding) {
     const Rule& rule = *finding.rule;
     const Value& headroom = value("headroom");
-    const bool is_measured = finding.experiment != nullptr;
-    if (is_measured && finding.experiment->speedup() < rule.least_speedup.value_or(0))
-      return demote(finding, "A fix would keep most of that work.");
-    if (finding.estimated_speedup && !is_measured) {
+    const bool is_measured = finding.basis == Basis::measured;
+    if (is_measured && finding.experiment->speedup() < rule.least_speedup.value_or(0)) {
+      finding.claim = 0;
+      demote(finding, "A fix would keep most of that work.");
+    } else if (finding.estimated_speedup && !is_measured) {
       if (std::string reason = why_gain_is_too_small(rule, *finding.estimated_speedup); !reason.empty())
         demote(finding, std::move(reason));
     } else if (headroom.present() && (rule.built_in || (!rule.estimate.empty() && !is_measured)) &&
                !why_gain_is_too_small(rule, headroom.number).empty()) {
-      demote(finding, concat("The kernel is only ", format_time(value("recoverable").number), " above its floor."));
+      demote(finding, "The kernel has too little time above its floor to win.");
     }
   }
 

@@ -41,6 +41,7 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
     case Kind::line: return row.place ? row.place->line : 0;
     case Kind::argument: return source.argument_of(purpose);
     case Kind::unpacks: return static_cast<double>(purpose.unpacks);
+    case Kind::varying_address: return static_cast<double>(purpose.varying_address);
     case Kind::retries: return static_cast<double>(purpose.retries);
     default: return static_cast<double>(matches(term, row));
   }

@@ -11,6 +11,7 @@ namespace {
 
 void add_row_texts(Json& json, const Ranking& ranking, const RankedRow& row) {
   json["figures"] = figures_of(ranking, row);
+  json["cause"] = cause_text(row);
   json["origin_text"] = origin_text(row);
   json["shape"] = row.shape && row.jobs.empty() ? format_shape(*row.shape) : "";
 }

@@ -4,6 +4,7 @@
 #include "analysis/kernel/explain.hpp"
 #include "analysis/metrics/units.hpp"
 #include "view/account.hpp"
+#include "view/experiments.hpp"
 #include "view/html/code.hpp"
 #include "view/html/html.hpp"
 #include "view/html/page.hpp"
@@ -189,6 +190,11 @@ class ReportData {
     json["counted"] = !launch.launch->counters.numbers.empty();
     json["conditions"] = conditions_of(report_, launch);
     json["account"] = account_data(report_, launch);
+    json["overlap"] = overlap_text(report_, launch);
+    Json& experiments = json["experiments"] = Json::array();
+    for (const auto& [result, title, duration, outcome] : experiment_rows(launch))
+      experiments.push_back(
+          {{"title", title}, {"one_line", result->raw->is_one_line}, {"duration", duration}, {"outcome", outcome}});
     json["undecided"] = undecided_text(launch);
     json["roofline"] = roofline_json(launch);
     json["dram_roof"] = short_number(launch.dram_roof);

@@ -31,6 +31,7 @@ Json job_json(const Ranking& ranking, const RankedRow& row, const RankedRecord& 
             {"headroom", optional_json(row.headroom)},
             {"recoverable_ns", optional_json(record.recoverable)},
             {"cause", text_or_null(row.cause)},
+            {"cause_ns", row.cause_ns ? number_json(std::round(*row.cause_ns)) : Json()},
             {"origin", origin_json(row, record)},
             {"launch", row.launch != nullptr ? Json(row.launch->id) : Json()},
             {"command", text_or_null(command_for(row, ranking.report.capture))}};

@@ -46,13 +46,20 @@ std::string meaning(const std::string& doc, const std::string& caveat) {
   return caveat.empty() ? prose(doc) : concat(prose(doc), " *Beware:* ", prose(caveat));
 }
 
+std::string entry_of(const Explanation& explanation) {
+  std::string text =
+      concat("\n### ", explanation.name, "\n\n**", prose(explanation.title), ".** ", prose(explanation.doc), '\n');
+  for (const auto& part : explanation.parts)
+    text += concat(&part == &explanation.parts.front() ? "\n" : "", "- *", part.label, ":* ",
+                   part.is_formula ? code(part.text) : prose(part.text), "\n");
+  return text;
+}
+
 std::string rules_reference(const Catalog& catalog) {
   std::string text = "\n## Rules\n";
-  for (const Rule& rule : catalog.rules) {
-    text += concat("\n### ", rule.id, "\n\n**", prose(rule.title), ".** ", prose(rule.doc), "\n\n");
-    for (const auto& part : explain_rule(catalog, rule).parts)
-      text += concat("- *", part.label, ":* ", part.is_formula ? code(part.text) : prose(part.text), "\n");
-  }
+  for (const Rule& rule : catalog.rules) text += entry_of(explain_rule(catalog, rule));
+  text += "\n## Experiments\n";
+  for (const auto& experiment : catalog.experiments) text += entry_of(explain_experiment(catalog, experiment));
   return text;
 }
 
@@ -93,7 +100,7 @@ std::string render_reference(const Catalog& catalog) {
   std::string text =
       "# Reference\n\nThe output of `warpgauge explain --all`. `warpgauge explain NAME CAPTURE` works one entry out "
       "with a kernel's numbers. A name in a formula that has no entry here is an [internal](formats.md) step of a "
-      "model.\n\n[Rules](#rules), [sections](#sections), [metrics](#metrics), "
+      "model.\n\n[Rules](#rules), [experiments](#experiments), [sections](#sections), [metrics](#metrics), "
       "[nvprof names](#nvprof-names), [opcode families](#opcode-families), [terms](#terms)\n";
   text += rules_reference(catalog) + "\n## Sections\n" + table_head({"Section", "Sets", "Shows"});
   for (const Section& section : catalog.sections)

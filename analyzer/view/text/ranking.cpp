@@ -17,7 +17,7 @@ Terminal::Row ranking_row(const Ranking& ranking, const RankedRow& row) {
   Terminal::Row cells(figures.begin(), figures.end());
   cells.front().tone = gains ? Tone::bold : Tone::plain;
   cells.emplace_back(row.kind == RankedRow::Kind::kernels ? row.name : concat('[', row.name, ']'));
-  cells.emplace_back(row.cause, gains ? Tone::warning : Tone::plain);
+  cells.emplace_back(cause_text(row), gains ? Tone::warning : Tone::plain);
   return cells;
 }
 

@@ -6,7 +6,7 @@ severity: warning
 doc: The launch can fill only a small share of the warp slots, the schedulers often have nothing to issue, and no unit is busy.
 caveat: Matrix kernels trade occupancy for registers and shared memory on purpose; they are left alone while their tensor pipe is busy.
 sections: [Occupancy]
-symptom_of: [small-grid, register-limited-occupancy, partial-warps, refetched-from-l2]
+symptom_of: [small-grid, register-limited-occupancy, partial-warps, refetched-from-l2, costly-fences]
 thresholds:
   max_occupancy: {value: 0.5, why: 'Above half, more warps rarely help.'}
   bound: {value: 0.6, why: A unit this busy is the limit whatever the occupancy.}

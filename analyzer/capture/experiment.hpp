@@ -29,7 +29,8 @@ struct Patch {
 
 // What the runner needs to make an experiment.
 struct PlannedExperiment {
-  Experiment record;  // with a problem, it is only to be recorded
+  Experiment record;     // with a problem, it is only to be recorded
+  std::string module{};  // identifies the cubin that it was planned for
   std::vector<Patch> patches{};
   std::string ptx{};              // to compile in place of the cubin
   std::optional<int> carveout{};  // percent

@@ -32,7 +32,7 @@ inline void from_json(const Json& json, SavedWork::Piece& piece) {
 }
 inline void to_json(Json& json, const Patch& patch) { json = std::tie(patch.offset, patch.low, patch.high); }
 inline void from_json(const Json& json, Patch& patch) { patch = {json.at(0), json.at(1), json.at(2)}; }
-WARPGAUGE_JSON_FIELDS(PlannedExperiment, record, patches, ptx, carveout, warms_l2)
+WARPGAUGE_JSON_FIELDS(PlannedExperiment, record, module, patches, ptx, carveout, warms_l2)
 WARPGAUGE_JSON_FIELDS(SavedWork::Allocation, memory, object, is_pinned)
 WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node, experiments)
 WARPGAUGE_JSON_FIELDS(SavedWork, allocations, pieces, temporaries, steps)

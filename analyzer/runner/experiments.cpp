@@ -13,7 +13,7 @@ class Experimenter {
       : run_(run), cubin_(cubin), request_(request), gpu_(gpu), parent_(parent), bound_(request.timeout_seconds) {
     run.device.copy(run.inputs);
     before_ = run.device.fingerprint(run.chunks);
-    const double first_ns = time(unchanged_, false);
+    const double first_ns = time(unchanged_);
     after_ = note_writes();
     constexpr double slowest = 20;
     bound_ = Seconds(1 + slowest * first_ns / 1e9);
@@ -45,9 +45,9 @@ class Experimenter {
     for (const PlannedExperiment& plan : plans) load(subjects.emplace_back(plan));
     std::vector<double> unchanged;
     for (int turn = 0; turn < turns_; ++turn) {
-      unchanged.push_back(time(unchanged_, false));
+      unchanged.push_back(time(unchanged_));
       for (Subject& subject : subjects) {
-        if (subject.record.problem.empty()) time_or_end(subject);
+        if (subject.record.problem.empty()) time_once(subject);
       }
     }
     std::vector<Experiment> results;
@@ -66,6 +66,7 @@ class Experimenter {
     if (plan.carveout)
       call.function_attributes.emplace_back(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, *plan.carveout);
     try {
+      if (plan.module != step_.module) throw KernelRefused("Several cubins have a kernel of its name.");
       subject.module.emplace(gpu_,
                              plan.ptx.empty() ? with_patches(cubin_, call.shape.mangled, plan.patches) : plan.ptx);
       // The compiler drops the globals that only other kernels use.
@@ -78,29 +79,22 @@ class Experimenter {
     }
   }
 
-  // After a fault or a hang, no call to the driver can be trusted to return.
-  void time_or_end(Subject& subject) {
+  void time_once(Subject& subject) {
     try {
       const bool is_first = subject.record.timings.empty();
-      subject.record.timings.push_back(time(*subject.kernel, subject.plan.warms_l2));
+      subject.record.timings.push_back(time(*subject.kernel, &subject.plan));
       const std::vector<Fingerprint> prints = is_first ? note_writes() : after_;
       if (subject.plan.must_give_the_result() && !is_close(prints))
         subject.record.problem = "It does not give the program's result.";
     } catch (const KernelRefused& refused) {
       subject.record.problem = refused.what();
-    } catch (const DeviceError& error) {
-      Experiment failed = subject.plan.record;
-      failed.problem = concat("It failed: ", error.failure, '.');
-      failed.has_faulted = true;
-      ask({failed});
-      parent_.tell(RunnerEvent::Kind::needs_new_process);
-      std::_Exit(0);
     }
   }
 
-  double time(const LoadedKernel& kernel, bool warms_l2) {
+  // `plan` is null for the unchanged kernel.
+  double time(const LoadedKernel& kernel, const PlannedExperiment* plan = nullptr) {
     CudaDevice& device = run_.device;
-    const bool is_warm = warms_l2 || !request_.evict_l2;
+    const bool is_warm = (plan != nullptr && plan->warms_l2) || !request_.evict_l2;
     for (int launch = is_warm ? 0 : 1; launch < 2; ++launch) {
       device.copy(stale_);
       device.copy(kernel.copies);
@@ -111,10 +105,28 @@ class Experimenter {
       } catch (const DeviceError& error) {
         throw KernelRefused(concat("The driver refuses the launch: ", error.failure, '.'));
       }
-      device.stop_timer();
-      if (!device.wait_idle(bound_)) throw DeviceError("it does not end");
+      try {
+        device.stop_timer();
+        if (!device.wait_idle(bound_)) end_process(plan, "It did not end.");
+      } catch (const DeviceError& error) {
+        end_process(plan, concat("It failed: ", error.failure, '.'));
+      }
     }
     return device.read_timer();
+  }
+
+  // After a fault or a hang, no call to the driver can be trusted to return, so nothing is unloaded.
+  [[noreturn]] void end_process(const PlannedExperiment* plan, const std::string& problem) {
+    if (plan != nullptr) {
+      Experiment failed = plan->record;
+      failed.problem = problem;
+      failed.has_faulted = true;
+      log_failure([&] { ask({failed}); });
+      parent_.tell(RunnerEvent::Kind::needs_new_process);
+    } else {
+      parent_.send(RunnerEvent{RunnerEvent::Kind::fault, 0, {VariantOutcome::Result::failed, problem}});
+    }
+    std::_Exit(0);
   }
 
   // Garbage can change a chunk that the unchanged kernel overwrites with what it held. Returns the fingerprints.
@@ -142,7 +154,7 @@ class Experimenter {
     };
     if (differing.empty()) return true;
     const Strings got = read_some();
-    time(unchanged_, false);
+    time(unchanged_);
     const Strings expected = read_some();
     return std::equal(got.begin(), got.end(), expected.begin(), differ_by_rounding);
   }

@@ -19,6 +19,8 @@ constexpr std::string_view memory_accesses = "LDG LD STG ST LDGSTS RED REDG LDS 
 // The cubin's attributes list the offsets of some of these, so they stay where they are.
 constexpr std::string_view removable_in_place = "ATOM ATOMG ATOMS SHFL BAR MEMBAR ERRBAR CGAERRBAR CCTL BRA";
 
+constexpr unsigned cycles_to_set_a_scoreboard = 2;
+
 bool is_relocated(std::string_view text) { return text.find_first_of("`@", 1) != std::string_view::npos; }
 
 bool can_move(const Decoded& instruction, std::string_view text) {
@@ -83,6 +85,12 @@ class Editor {
         counted_scoreboards_ += text(i);
     }
     for (const auto& [i, edit] : edits) apply(i, edit);
+    const bool loses_fences =
+        std::any_of(edits.begin(), edits.end(), [&](const auto& entry) { return code[entry.first].is("MEMBAR"); });
+    for (std::size_t i = 0; i < code.size() && loses_fences && capability_ == 90; ++i) {
+      if (code[i].is("ATOMG") && code[i].writes.empty() && !code[i].has_modifier("EXCH") && has_text(text(i), "desc["))
+        make_reduction(i);
+    }
     for (std::size_t first = 0; first < code.size();) {
       std::size_t end = first + 1;
       while (end < code.size() && is_movable(first) && is_movable(end) && function.instructions[end].label.empty())
@@ -98,21 +106,21 @@ class Editor {
   [[nodiscard]] const std::string& text(std::size_t i) const { return function_.instructions[i].text; }
   [[nodiscard]] bool is_movable(std::size_t i) const { return can_move(code_[i], text(i)); }
 
-  // To acquire, the compiler waits for an atomic to return, even if nothing uses its result, and then invalidates L1.
-  // Without that invalidation, it is enough to wait until the atomic has read its operands.
-  void stop_awaiting_atomic(std::size_t invalidation) {
-    Word& atomic = words[invalidation - 1];
-    const Control control = atomic.control();
-    if (!code_[invalidation - 1].is("ATOM ATOMG") || !code_[invalidation - 1].writes.empty() ||
-        !control.write_scoreboard)
-      return;
+  // A fence must know when an earlier atomic is done, so the compiler makes that return even if nothing uses its
+  // result. Without fences it would be a reduction, which is done with once it has read its operands.
+  void make_reduction(std::size_t i) {
+    const std::optional<Word> reduction = words[i].as_reduction();
+    const Control control = words[i].control();
+    if (!reduction || i + 1 == words.size() || is_removed_[i]) return;
+    words[i] = *reduction;
+    if (!control.write_scoreboard) return;
     const unsigned board = control.read_scoreboard.value_or(*control.write_scoreboard);
-    atomic.set(Word::write_scoreboard, Word::no_scoreboard).set(Word::read_scoreboard, board);
-    words[invalidation].set(Word::wait_mask, words[invalidation].get(Word::wait_mask) | 1U << board);
+    words[i].set(Word::write_scoreboard, Word::no_scoreboard).set(Word::read_scoreboard, board);
+    words[i].set(Word::stall, std::max(control.stall_cycles, cycles_to_set_a_scoreboard));
+    words[i + 1].set(Word::wait_mask, words[i + 1].get(Word::wait_mask) | 1U << board);
   }
 
   void apply(std::size_t i, Edit edit) {
-    if (edit == Edit::remove && code_[i].is("CCTL") && i > 0) stop_awaiting_atomic(i);
     if (edit == Edit::broadcast) {
       // From compute capability 9.0 on, a kernel's shared memory starts after the driver's first KiB.
       const unsigned start = capability_ >= 90 && !code_[i].is("LDC") ? 0x400 : 0;
@@ -187,7 +195,6 @@ class Editor {
     std::uint64_t waits = 0;
 
     void add(Word word, const std::vector<int>& groups, unsigned longest_latency) {
-      constexpr unsigned cycles_to_set_a_scoreboard = 2;
       word.set(Word::wait_mask, word.get(Word::wait_mask) | std::exchange(waits, 0));
       unsigned earliest = std::min(now.was, longest_latency);
       for (const int group : groups) {

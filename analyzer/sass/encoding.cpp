@@ -36,6 +36,21 @@ bool Word::branches_like(const Word& other) const {
   return plain(*this) == plain(other);
 }
 
+std::optional<Word> Word::as_reduction() const {
+  constexpr Field opcode{0, 12};
+  constexpr Field result{16, 8};
+  constexpr Field result_predicate{81, 3};
+  const bool is_floating = get(opcode) == 0x9A3;
+  if (!is_floating && get(opcode) != 0x9A8) return std::nullopt;
+  // The two keep the flag for a 64-bit address in different bits.
+  return Word(*this)
+      .set(opcode, is_floating ? 0x9A6 : 0x98E)
+      .set(result, 0)
+      .set(result_predicate, 0)
+      .set({70, 1}, 0)
+      .set({90, 1}, 1);
+}
+
 int capability_of(std::string_view arch) {
   constexpr int unknown = 100;
   return static_cast<int>(

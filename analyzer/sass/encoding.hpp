@@ -37,6 +37,8 @@ class Word {
   [[nodiscard]] Control control() const { return Control(static_cast<std::uint32_t>(get({105, 21}))); }
   // Whether both are the same branch, apart from their guards and their scheduling.
   [[nodiscard]] bool branches_like(const Word& other) const;
+  // On compute capability 9.0: the REDG that does what this ATOMG does, but returns nothing.
+  [[nodiscard]] std::optional<Word> as_reduction() const;
   [[nodiscard]] std::uint64_t low() const { return get({0, 64}); }
   [[nodiscard]] std::uint64_t high() const { return get({64, 64}); }
   bool operator==(const Word&) const = default;

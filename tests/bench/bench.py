@@ -180,6 +180,39 @@ class Bench:
         extra = ours.seconds - plain.seconds
         row("One kernel, `--set full`", f"{plain} unprofiled", ours, f"{extra:.2f} s more", "1.2 s more", extra <= 1.2)
 
+    def experiments(self):
+        """The runner's own log times the experiments; the rest are whole processes."""
+        programs = self.options.build / "tests" / "gpu"
+        for title, kernel, program, target in (
+            ("a kernel of 0.1 ms", "gemv0", [programs / "gemv"], None),
+            ("a kernel of 10 to 20 ms", "naive_product", [self.options.build / "tests" / "bench" / "long"], 1.3),
+        ):
+            log = self.folder / f"{kernel}.log"
+            command = [self.warpgauge, "-k", kernel, "-c", "1", "--debug-log", log]
+            without, ours = self.medians([*command, "--experiments", "no", *program], [*command, *program])
+            met = target is None or ours.seconds <= target
+            row(
+                f"Default report, {title}",
+                f"{without} without experiments",
+                ours,
+                "",
+                f"{target} s" if target else "",
+                met,
+            )
+            stamps = re.findall(
+                r"(?m)^(\S+) (\d+)/\d+ (?:making \d+ experiment|the experiments are made)", log.read_text()
+            )
+            last = [float(time) for time, process in stamps if process == stamps[-1][1]]
+            if target is None:
+                row(
+                    "Its experiments, once the runner is there",
+                    "",
+                    f"{last[-1] - last[0]:.2f} s",
+                    "",
+                    "0.2 s",
+                    last[-1] - last[0] <= 0.2,
+                )
+
     def many(self):
         arguments = ["-k", "increment", "--all-launches", *SAME_COUNTERS]
         self.race("200 launches", arguments, ["many", "200"], "increment", 200, factor=6, slow=True)
@@ -230,6 +263,7 @@ class Bench:
 SCENARIOS = [
     "one",
     "full",
+    "experiments",
     "many",
     "resident",
     "check",

@@ -25,3 +25,10 @@ extern "C" __global__ void look_up(float* out, int steps) {
   }
   out[threadIdx.x] = sum;
 }
+
+extern "C" __global__ void ordered(float* sums, int* largest) {
+  atomicAdd(sums + threadIdx.x, 1.0F);
+  __threadfence();
+  atomicMax(largest + threadIdx.x, 3);
+  __threadfence();
+}

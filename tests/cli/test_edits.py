@@ -69,5 +69,13 @@ class Edits(CliTest):
             executed(instructions(self.folder / "90", "gather")),
         )
 
+    def test_without_fences_an_atomic_need_not_return(self):
+        def atomics(code):
+            return [re.sub(r"ATOMG(\S+) PT, RZ,", r"REDG\1", text) for text in code.values() if re.match("ATOMG|REDG", text)]
+
+        before, after = instructions(self.folder / "90", "ordered"), self.edited("90", "ordered", "remove", "MEMBAR CCTL")
+        self.assertEqual((executed(before).count("ATOMG"), executed(after).count("REDG")), (2, 2))
+        self.assertEqual(atomics(before), atomics(after))
+
     def test_an_architecture_that_is_not_confirmed_is_left_alone(self):
         self.assert_exit(harness.run(EDIT, self.folder / "120", "stream", "remove", "LDG", self.folder / "edited"), 3)

@@ -47,7 +47,7 @@ KernelEditor::KernelEditor(const LaunchReport& launch, std::string_view cubin)
 std::optional<PlannedExperiment> KernelEditor::plan(const ExperimentDefinition& definition,
                                                     const SourceProfile::Scores& chosen) {
   using Change = ExperimentDefinition::Change;
-  PlannedExperiment plan{{definition.id}};
+  PlannedExperiment plan{{definition.id}, kernel_.module};
   switch (definition.change) {
     case Change::remove: edit(Edit::remove, chosen, plan); break;
     case Change::broadcast: edit(Edit::broadcast, chosen, plan); break;

@@ -218,18 +218,20 @@ class Findings {
     Finding finding = describe(rule, judgement);
     const ExperimentResult* result = nullptr;
     for (const auto& id : rule.experiments) result = result != nullptr ? result : result_of(report_.experiments, id);
-    const bool is_harmless = !finding.info_reason.empty();
-    finding.is_open_to_experiments =
-        rule.severity > Severity::info && (!rule.experiments.empty() || rule.basis == Basis::counted) &&
-        (!is_harmless || has_experiment_like_the_fix(rule)) && !only_the_library_can_fix(rule) &&
-        (!rule.built_in || !value("headroom").present() ||
-         why_gain_is_too_small(rule, value("headroom").number).empty());
-    if (result != nullptr && (!is_harmless || has_experiment_like_the_fix(rule) || is_small(*result))) {
+    if (finding.info_reason.empty()) estimate(finding);
+    const bool seems_harmless =
+        !finding.info_reason.empty() || (rule.basis != Basis::counted && finding.estimated_speedup &&
+                                         !why_gain_is_too_small(rule, *finding.estimated_speedup).empty());
+    const bool is_testable = !seems_harmless || has_experiment_like_the_fix(rule);
+    finding.is_open_to_experiments = rule.severity > Severity::info &&
+                                     (!rule.experiments.empty() || rule.basis == Basis::counted) && is_testable &&
+                                     !only_the_library_can_fix(rule) &&
+                                     (!rule.built_in || !value("headroom").present() ||
+                                      why_gain_is_too_small(rule, value("headroom").number).empty());
+    if (result != nullptr && (is_testable || is_small(*result))) {
       finding.severity = rule.severity;
       finding.info_reason.clear();
       judge_by_experiment(finding, *result);
-    } else if (!is_harmless) {
-      estimate(finding);
     }
     if (!finding.info_reason.empty()) return finding;
     if (only_the_library_can_fix(rule)) {

@@ -1,5 +1,7 @@
 """Experiments as recordings hold them: the causes that they give, how they are shown, and users' own definitions."""
 
+import re
+
 import cause_checks
 import harness
 from advice_checks import finding_of
@@ -73,6 +75,10 @@ class Definitions(CliTest):
         (launch,) = harness.warpgauge_json("report", CAUSES, *options).launches
         weights_a_warp_load = 28672 * 8192 / 2 / 32
         self.assertEqual([launch["metrics"][name] for name in ("of_line", "of_argument")], [weights_a_warp_load] * 2)
+
+    def test_the_manuals_experiment_is_valid(self):
+        (text,) = re.findall(r"```yaml\n(.*?)```", (harness.ROOT / "docs/experiments.md").read_text(), re.DOTALL)
+        self.assertIn("no-weight-loads", self.output("list", "experiments", "--rules", self.write("own.yaml", text)))
 
     def test_a_mistake_is_named(self):
         for text, says in (

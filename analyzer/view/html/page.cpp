@@ -3,7 +3,7 @@
 #include "analysis/metrics/units.hpp"
 #include "capture/json_fields.hpp"
 #include "view/json/parts.hpp"
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 #include "view/wording.hpp"
 
 namespace warpgauge {

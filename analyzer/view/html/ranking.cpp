@@ -1,10 +1,10 @@
-#include "view/ranking.hpp"
+#include "view/program/ranking.hpp"
 
 #include "capture/json_fields.hpp"
 #include "view/html/html.hpp"
 #include "view/html/page.hpp"
 #include "view/json/parts.hpp"
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,4 +1,4 @@
-#include "view/timeline.hpp"
+#include "view/program/timeline.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "view/launches.hpp"
+#include "view/program/launches.hpp"
 
 #include "capture/json_fields.hpp"
 #include "view/json/json.hpp"

@@ -1,4 +1,4 @@
-#include "view/ranking.hpp"
+#include "view/program/ranking.hpp"
 
 #include <cmath>
 

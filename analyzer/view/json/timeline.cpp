@@ -1,6 +1,6 @@
 // The timeline as JSON and as Trace Events. Events are written as text, since there can be millions.
 
-#include "view/timeline.hpp"
+#include "view/program/timeline.hpp"
 
 #include <fmt/format.h>
 

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "view/launches.hpp"
 #include "view/numbers.hpp"
-#include "view/ranking.hpp"
+#include "view/program/launches.hpp"
+#include "view/program/ranking.hpp"
 
 namespace warpgauge {
 namespace {

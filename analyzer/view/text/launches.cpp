@@ -1,4 +1,4 @@
-#include "view/launches.hpp"
+#include "view/program/launches.hpp"
 
 #include "analysis/metrics/units.hpp"
 #include "view/text/text.hpp"

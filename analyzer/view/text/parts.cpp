@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "view/launch.hpp"
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 #include "view/wording.hpp"
 
 namespace warpgauge {

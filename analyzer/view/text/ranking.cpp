@@ -1,10 +1,10 @@
-#include "view/ranking.hpp"
+#include "view/program/ranking.hpp"
 
 #include "analysis/metrics/units.hpp"
 #include "view/account.hpp"
 #include "view/commands.hpp"
 #include "view/launch.hpp"
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 #include "view/text/parts.hpp"
 #include "view/text/text.hpp"
 

@@ -1,7 +1,7 @@
-#include "view/timeline.hpp"
+#include "view/program/timeline.hpp"
 
 #include "analysis/metrics/units.hpp"
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 
 namespace warpgauge {
 

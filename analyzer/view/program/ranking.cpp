@@ -1,11 +1,11 @@
-#include "view/ranking.hpp"
+#include "view/program/ranking.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "analysis/metrics/units.hpp"
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 #include "view/wording.hpp"
 
 namespace warpgauge {

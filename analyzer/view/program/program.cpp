@@ -1,4 +1,4 @@
-#include "view/program.hpp"
+#include "view/program/program.hpp"
 
 #include "analysis/metrics/units.hpp"
 

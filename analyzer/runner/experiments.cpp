@@ -26,10 +26,11 @@ class Experimenter {
 
  private:
   struct Subject {
+    explicit Subject(const PlannedExperiment& planned) : plan(planned), record(planned.record) {}
     const PlannedExperiment& plan;
-    Experiment record = plan.record;
-    std::optional<Module> module{};
-    std::optional<LoadedKernel> kernel{};
+    Experiment record;
+    std::optional<Module> module;
+    std::optional<LoadedKernel> kernel;
   };
 
   std::vector<PlannedExperiment> ask(std::vector<Experiment> results) {

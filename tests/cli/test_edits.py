@@ -71,9 +71,14 @@ class Edits(CliTest):
 
     def test_without_fences_an_atomic_need_not_return(self):
         def atomics(code):
-            return [re.sub(r"ATOMG(\S+) PT, RZ,", r"REDG\1", text) for text in code.values() if re.match("ATOMG|REDG", text)]
+            return [
+                re.sub(r"ATOMG(\S+) PT, RZ,", r"REDG\1", text) for text in code.values() if re.match("ATOMG|REDG", text)
+            ]
 
-        before, after = instructions(self.folder / "90", "ordered"), self.edited("90", "ordered", "remove", "MEMBAR CCTL")
+        before, after = (
+            instructions(self.folder / "90", "ordered"),
+            self.edited("90", "ordered", "remove", "MEMBAR CCTL"),
+        )
         self.assertEqual((executed(before).count("ATOMG"), executed(after).count("REDG")), (2, 2))
         self.assertEqual(atomics(before), atomics(after))
 

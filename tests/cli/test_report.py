@@ -4,7 +4,7 @@ import csv
 import json
 
 import harness
-from cli_case import RECORDINGS, ZOO, CliTest
+from cli_case import ZOO, CliTest
 
 FFMA = "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"
 WARNINGS = {

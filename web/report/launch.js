@@ -40,7 +40,8 @@ function findingView(launch, finding, code) {
       badge(finding.severity, finding.severity),
       finding.title,
       id,
-      gain !== undefined && badge("good", `${finding.basis} speed-up ${finding.at_most ? "at most " : ""}${quantity(gain, "x")}`),
+      gain !== undefined &&
+        badge("good", `${finding.basis} speed-up ${finding.at_most ? "at most " : ""}${quantity(gain, "x")}`),
     ),
     el("p", {}, finding.message),
     finding.location && placeView(finding.location, code),

@@ -14,8 +14,9 @@ PROGRAMS = Path(os.environ.get("WARPGAUGE_COLLECTOR_BUILD", harness.BUILD)).reso
 INSIDE = {
     "LD_LIBRARY_PATH": PROGRAMS / "driver",
     "WARPGAUGE_CUPTI": PROGRAMS / "driver" / "libcuda.so.1",
-    "TSAN_OPTIONS": "halt_on_error=1 report_thread_leaks=0 atexit_sleep_ms=0",
-    "ASAN_OPTIONS": "detect_leaks=0",  # the collector is never destroyed
+    # The sanitizers guess the size of a loaded library's thread-local storage from its address, and sometimes wrongly.
+    "TSAN_OPTIONS": "halt_on_error=1 report_thread_leaks=0 atexit_sleep_ms=0 intercept_tls_get_addr=0",
+    "ASAN_OPTIONS": "detect_leaks=0 intercept_tls_get_addr=0",  # the collector is never destroyed
 }
 OUTSIDE = FAKE_DRIVER | {
     "WARPGAUGE_CUPTI": FAKE_DRIVER["LD_LIBRARY_PATH"] + "/libcuda.so.1",

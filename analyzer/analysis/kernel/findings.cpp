@@ -55,12 +55,15 @@ class Findings {
     }
   }
 
-  // A measured cause accounts for a symptom only if it gains at least half as much.
+  // A measured cause accounts for a symptom only if it gains at least half as much, or if its fix may gain more
+  // than its experiment.
   void demote_symptoms() {
     std::map<std::string, std::optional<double>> warned;  // with the measured saving
     for (const Finding& finding : report_.findings) {
-      if (finding.severity > Severity::info)
-        warned[finding.rule->id] = finding.basis == Basis::measured ? std::optional(saving(finding)) : std::nullopt;
+      if (finding.severity == Severity::info) continue;
+      const bool is_bounded = finding.experiment != nullptr &&
+                              finding.experiment->definition->fix != ExperimentDefinition::Fix::may_gain_more;
+      warned[finding.rule->id] = is_bounded ? std::optional(saving(finding)) : std::nullopt;
     }
     for (Finding& finding : report_.findings) {
       if (finding.severity != Severity::warning) continue;

@@ -72,6 +72,11 @@ class Scenarios(StandInTest):
     def test_launches_while_a_library_is_loaded_and_unloaded(self):
         self.assertEqual(self.seen("plugin"), list(range(10, 24)))
 
+    def test_check_can_replay_at_exit_after_it_has_replayed_earlier(self):
+        checked = self.run_on("frees-between", "check", "--all-launches")
+        self.assertIsNone(checked.report["program_failure"], checked.stderr)
+        self.assertEqual([launch["passes"] > 0 for launch in checked.launches], [True] * 4)
+
     @mostly_waits
     def test_a_library_is_loaded_while_the_first_launch_waits_for_its_replay(self):
         checked = self.run_on("loads-slowly", "check", "--all-launches")

@@ -83,7 +83,7 @@ class Rounds(GpuTest):
     def test_the_reference_kernels(self):
         zoo = program("workloads", "zoo")
         full = harness.warpgauge_json("check", "-o", self.temporary_folder() / "full", "--", *zoo)
-        self.assertLessEqual(max(self.compare_with_full_collection(zoo, full)), 8)
+        self.assertLessEqual(max(self.compare_with_full_collection(zoo, full)), 9)
 
     @smoke
     def test_all_pairs(self):

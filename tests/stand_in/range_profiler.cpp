@@ -183,6 +183,10 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params* pa
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params* /*params*/) {
   [[maybe_unused]] static void* const opened_by_the_first_pass = dlopen("libcuda.so.1", RTLD_LAZY);
   CUPTI_ENTRY;
+  // The first pass loads the driver's PTX compiler, which registers an exit handler.
+  static bool compiler_is_gone = false;
+  [[maybe_unused]] static const int registered = std::atexit([] { compiler_is_gone = true; });
+  if (compiler_is_gone) crash("a pass needs the PTX compiler, whose exit handler has run");
   if (const std::string error = setting("STAND_IN_COUNTERS"); !error.empty())
     return static_cast<CUptiResult>(std::stoi(error));
   auto& profiler = the<Profiler>();

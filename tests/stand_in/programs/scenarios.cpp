@@ -66,6 +66,11 @@ void to_lift(const Gpu& gpu) {
   show(cell);
 }
 
+void frees_between(const Gpu& gpu) {
+  MUST(cuMemFree(count_up(gpu, 2)));
+  count_up(gpu, 2);
+}
+
 void allocations(const Gpu& gpu) {
   MUST(cuMemFree(count_up(gpu, 2)));
   CUdeviceptr managed = 0;
@@ -286,6 +291,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, std::function<void(const Gpu&)>> scenarios{
       {"launches", [&](const Gpu& gpu) { count_up(gpu, std::stoi(argument)); }},
       {"allocations", allocations},
+      {"frees-between", frees_between},
       {"to-lift", to_lift},
       {"borrows-a-range", borrows_a_range},
       {"graph", graph},

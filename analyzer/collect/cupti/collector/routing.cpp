@@ -190,8 +190,11 @@ void Tracker::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
       lifetime_.finish_at_exit();  // before the handlers that CUPTI has just added
     }
   }
-  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+  if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     process_.modules.loaded(data.context, module->moduleId, {module->pCubin, module->cubinSize});
+    // The driver may just have loaded its PTX compiler, which a deferred launch needs at exit.
+    if (const auto current = session(); current && (current->held() & held_launches) != 0) lifetime_.finish_at_exit();
+  }
   if (id == CUPTI_CBID_RESOURCE_MODULE_PROFILED)
     process_.modules.in_use(data.context, module->moduleId, {module->pCubin, module->cubinSize});
   if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) process_.modules.unloaded(data.context, module->moduleId);

@@ -144,9 +144,10 @@ KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction 
 bool Tracker::end_measurement(ActiveCall& active, CUresult result) {
   Session& session = *active.session;
   Session::Measurement measurement = std::exchange(active.measurement, std::nullopt).value_or(Session::Measurement());
-  // Registered this late, it runs before the exit handlers of the runtime and of CUPTI.
-  const ScopeExit register_once([this] {
-    if (!std::exchange(finishes_at_exit_, true)) lifetime_.finish_at_exit();
+  // Registered this late, it runs before the exit handlers of the runtime and of CUPTI. A deferred launch also needs
+  // the libraries that an earlier replay has loaded, such as the driver's PTX compiler.
+  const ScopeExit register_again([&] {
+    if (!std::exchange(finishes_at_exit_, true) || (session.held() & held_launches) != 0) lifetime_.finish_at_exit();
   });
   const bool complete = session.end(measurement, result);
   if ((session.held() & held_launches) != 0) lifetime_.has_deferred();

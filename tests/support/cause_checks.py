@@ -42,7 +42,7 @@ class CudaCauseChecks(CauseChecks):
         self.assert_harmless("gemv0", "uncoalesced-global-access")
 
     def test_a_gemv_that_converts_each_weight_is_not_near_its_floor(self):
-        # The twin also multiplies two weights at once, which the finding does not promise: 18% low on H100, 38% on H200.
+        # The twin also multiplies two weights at once, so the finding promises up to 38% too little (on an H200).
         self.assert_cause("gemv2", "gemvx", "costly-unpacking", "b >> 4 * i & 15", "counted", 0.45)
         launch = self.kernel("gemv2")
         self.assertNotIn("near its floor", " ".join(launch["floor_notes"]))

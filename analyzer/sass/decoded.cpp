@@ -81,7 +81,29 @@ std::pair<bool, bool> wide_sides_of_conversion(const Decoded& instruction) {
 unsigned accumulator_registers(const Decoded& instruction) {
   if (const auto columns = number_after(instruction.mnemonic.substr(instruction.opcode.size()), ".64x"))
     return std::min<unsigned>(first_uniform, *columns / (instruction.has_modifier("F16") ? 4 : 2));
+  if (instruction.is("DMMA")) return has_text(instruction.mnemonic, ".16x8x") ? 8 : 4;
   return instruction.has_modifier("F16") || instruction.has_modifier("8816") ? 2 : 4;
+}
+
+// A warp's 32 lanes share a factor of an MMA: A has M x K elements, and B has K x 8. The mnemonic gives M, 8 and K, as
+// in "HMMA.16816" or "DMMA.16x8x4".
+unsigned factor_registers(const Decoded& instruction, bool is_a) {
+  constexpr unsigned bits_across_a_warp = 32 * 32;
+  constexpr unsigned most = 16;
+  const bool is_sparse = instruction.has_modifier("SP");
+  const std::string_view shape = instruction.mnemonic.substr(instruction.opcode.size() + (is_sparse ? 3 : 0));
+  const unsigned bits = instruction.is("DMMA")                                             ? 64
+                        : instruction.has_modifier("TF32")                                 ? 32
+                        : instruction.is("HMMA")                                           ? 16
+                        : instruction.is("BMMA")                                           ? 1
+                        : instruction.has_modifier("S4") || instruction.has_modifier("U4") ? 4
+                                                                                           : 8;
+  for (const std::string_view start : {".168", ".16x8x", ".88", ".8x8x"}) {
+    const unsigned rows = is_a && !is_sparse && start.starts_with(".16") ? 16 : 8;
+    if (const auto depth = number_after(shape, start))
+      return std::clamp(rows * *depth * bits / bits_across_a_warp, 1U, most);
+  }
+  return 2;
 }
 
 unsigned result_registers(const Decoded& instruction) {
@@ -95,7 +117,8 @@ unsigned result_registers(const Decoded& instruction) {
 
 unsigned source_registers(const Decoded& instruction, std::size_t operand) {
   if (instruction.opcode.ends_with("GMMA")) return operand > 0 ? accumulator_registers(instruction) : 4;
-  if (instruction.opcode.ends_with("MMA")) return operand == 2 ? accumulator_registers(instruction) : 2;
+  if (instruction.opcode.ends_with("MMA") && operand < 2) return factor_registers(instruction, operand == 0);
+  if (instruction.opcode.ends_with("MMA")) return operand == 2 ? accumulator_registers(instruction) : 1;
   if (instruction.is("STSM")) return instruction.has_modifier("4") ? 4 : 1 + instruction.has_modifier("2");
   if (instruction.is("I2F F2I F2F FRND")) return wide_sides_of_conversion(instruction).second ? 2 : 1;
   if (is_double(instruction) || (instruction.has_modifier("WIDE") && operand == 2)) return 2;

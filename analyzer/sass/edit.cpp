@@ -166,7 +166,7 @@ class Editor {
     }
   }
 
-  // Operands can be up to four registers wide, and descriptors are not decoded, so registers count in groups.
+  // An unknown opcode can have wider operands than are decoded, and descriptors are not, so registers count in groups.
   static int group_of(Register which) {
     return which >= Decoded::first_predicate ? which
            : which >= Decoded::first_uniform ? Decoded::first_uniform

@@ -59,6 +59,14 @@ TEST_CASE("An instruction's operands are as wide as its modifiers say") {
   CHECK(Decoded("IADD3 R0, P0, R4, R2, RZ").writes.size() == 2);
   CHECK(Decoded("F2F.F32.F64 R8, R8").writes == Registers{8});
   CHECK(Decoded("HGMMA.64x128x16.F32 R24, gdesc[UR8], R24").writes.size() == 64);
+  // As nvdisasm's life ranges show them: A, B and the accumulator.
+  CHECK(Decoded("HMMA.16816.F32 R4, R4, R8, R12").reads.size() == 4 + 2 + 4);
+  CHECK(Decoded("HMMA.1688.F32.BF16 R8, R4, R0, R8").reads.size() == 2 + 1 + 4);
+  CHECK(Decoded("HMMA.1688.F32.TF32 R4, R4, R8, R12").reads.size() == 4 + 2 + 4);
+  CHECK(Decoded("IMMA.16832.S8.S8 R4, R4.ROW, R8.COL, R12").reads.size() == 4 + 2 + 4);
+  CHECK(Decoded("IMMA.16816.S8.S8 R8, R4.ROW, R0.COL, R8").reads.size() == 2 + 1 + 4);
+  CHECK(Decoded("DMMA.16x8x8 R16, R8, R4, R16").reads.size() == 8 + 4 + 8);
+  CHECK(Decoded("DMMA.8x8x4 R24, R8, R4, R16").reads.size() == 2 + 2 + 4);
 }
 
 TEST_CASE("Any text decodes") {

@@ -1,6 +1,7 @@
 #include "collect/inject/signal_delay.hpp"
 
 #include <poll.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -17,6 +18,7 @@ std::atomic<State> state{State::over};
 std::atomic<int> to_resend{0};
 std::atomic<pid_t> delaying_process{0};
 std::atomic<bool (*)()> thread_blocks_replay{nullptr};
+std::atomic<int> forks_under_way{0};  // fork holds all of malloc's locks, which the replay needs
 struct sigaction on_interrupt, on_terminate;
 
 struct sigaction& programs_action(int signal) {
@@ -43,7 +45,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
   // Only a terminal's second signal is surely the user's: `timeout` and others can deliver one request twice.
   const bool held = state == State::armed || (state == State::holding && !from_terminal);
   if (held && delaying_process == getpid() && (from_terminal || info->si_pid != getpid())) {
-    const bool must_go_on = thread_blocks_replay.load()();
+    const bool must_go_on = forks_under_way > 0 || thread_blocks_replay.load()();
     if (must_go_on) to_resend = signal;
     State armed = State::armed;
     state.compare_exchange_strong(armed, State::holding);
@@ -59,6 +61,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 void delay_signals(bool (*blocks_replay)()) {
   if (delaying_process.exchange(getpid()) != 0) return;
   thread_blocks_replay = blocks_replay;
+  pthread_atfork([] { ++forks_under_way; }, [] { --forks_under_way; }, nullptr);
   state = State::armed;
   for (const int signal : {SIGINT, SIGTERM}) {
     sigaction(signal, nullptr, &programs_action(signal));

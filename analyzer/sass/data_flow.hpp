@@ -34,4 +34,19 @@ class DataFlow {
   std::vector<Subroutine> subroutines;
 };
 
+// Which of `count` nodes can be reached from those in `open`. `expand(node, open)` is called once for each, and adds
+// the nodes that follow it.
+template <class Expand>
+std::vector<bool> reachable_from(std::vector<DataFlow::Node> open, std::size_t count, Expand expand) {
+  std::vector<bool> reached(count);
+  while (!open.empty()) {
+    const DataFlow::Node node = open.back();
+    open.pop_back();
+    if (reached[node]) continue;
+    reached[node] = true;
+    expand(node, open);
+  }
+  return reached;
+}
+
 }  // namespace warpgauge

@@ -23,16 +23,9 @@ bool steers(const Decoded& i) {
          i.opcode.starts_with("UTMA") || i.opcode.starts_with("UBLK") || i.opcode.starts_with("UCGABAR");
 }
 
-std::vector<bool> reachable(std::vector<Node> open, const std::vector<std::vector<Node>>& links) {
-  std::vector<bool> reached(links.size());
-  while (!open.empty()) {
-    const Node node = open.back();
-    open.pop_back();
-    if (reached[node]) continue;
-    reached[node] = true;
-    append(open, links[node]);
-  }
-  return reached;
+std::vector<bool> reachable(std::vector<Node> seeds, const std::vector<std::vector<Node>>& links) {
+  return reachable_from(std::move(seeds), links.size(),
+                        [&links](Node node, std::vector<Node>& open) { append(open, links[node]); });
 }
 
 }  // namespace

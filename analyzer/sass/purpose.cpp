@@ -70,19 +70,13 @@ class Finder {
 
  private:
   template <class Follows>
-  std::vector<bool> spread(bool Purpose::*trait, std::vector<Node> open, const Links& links, Follows follows) {
-    std::vector<bool> reached(links.size());
-    while (!open.empty()) {
-      const Node node = open.back();
-      open.pop_back();
-      if (reached[node]) continue;
-      reached[node] = true;
+  std::vector<bool> spread(bool Purpose::*trait, std::vector<Node> seeds, const Links& links, Follows follows) {
+    return reachable_from(std::move(seeds), links.size(), [&](Node node, std::vector<Node>& open) {
       if (flow_.is_instruction(node)) purposes[node].*trait = true;
       for (const auto& edge : links[node]) {
         if (follows(edge.use)) open.push_back(edge.node);
       }
-    }
-    return reached;
+    });
   }
 
   std::vector<bool> mark_dependents(bool Purpose::*trait, bool (*begins)(const Decoded&), bool from_caller) {

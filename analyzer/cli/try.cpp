@@ -56,7 +56,8 @@ void say_verdicts(const Trial& trial) {
   }
 }
 
-using FileTimes = std::map<Path, std::filesystem::file_time_type>;
+using FileTime = std::filesystem::file_time_type;
+using FileTimes = std::map<Path, FileTime>;
 
 FileTimes times_of(const std::vector<Path>& files) {
   FileTimes times;
@@ -65,10 +66,11 @@ FileTimes times_of(const std::vector<Path>& files) {
   return times;
 }
 
-// `known` are the times from before the last compilation, so that a save during it is not missed.
-void wait_for_a_save(const std::vector<Path>& files, FileTimes known) {
+// A save during the last round counts too. `known` has the files' times from when that round `began`, but lacks the
+// headers that it was the first to read.
+void wait_for_a_save(const std::vector<Path>& files, FileTimes known, FileTime began) {
   constexpr std::chrono::milliseconds pause{10};
-  known.merge(times_of(files));
+  for (const auto& [file, time] : times_of(files)) known.try_emplace(file, std::min(time, began));
   // An editor may remove a file before it writes the new one.
   while (times_of(files) == known || !exists(files.front())) std::this_thread::sleep_for(pause);
   std::this_thread::sleep_for(pause);
@@ -104,6 +106,7 @@ ExitCode run_try(const Strings& arguments) {
 
   Try session(request, settings);
   for (std::vector<Path> watched{request.source};;) {
+    const FileTime began = FileTime::clock::now();
     const FileTimes before = times_of(watched);
     const std::unique_ptr<Tried> tried = session.run_round(watches ? say_verdicts : nullptr);
     show(trial_formats, tried->trial, output);
@@ -111,7 +114,7 @@ ExitCode run_try(const Strings& arguments) {
     if (!watches) return tried->trial.exit_code();
     for (const Path& file : tried->source_files) add_once(watched, file);
     say(concat("waiting for ", files[1], " to be saved; Ctrl-C ends"));
-    wait_for_a_save(watched, before);
+    wait_for_a_save(watched, before, began);
   }
 }
 

@@ -43,11 +43,12 @@ std::vector<Build> build_all(const TryRequest& request, const Capsule& capsule,
     for (const auto& [name, value] : build.defines)
       job.flags.push_back(concat("-D", name, '=', replace_all(value, ",", "\\,")));
     try {
-      build.source_files = compile_to_cubin(job, build.cubin);
+      compile_to_cubin(job, build.cubin);
       build.kernel = kernel_in(build.cubin, request.kernel, KernelName(capsule.shape.mangled));
     } catch (const InputError& error) {
       build.failure = error.what();
     }
+    build.source_files = files_read_for(job, build.cubin);
   });
   return builds;
 }

@@ -179,15 +179,34 @@ class Trying(CapsuleTest):
             (variant,) = self.tried(source=file, code=DONE)
             self.assertEqual(variant["result"], "identical")
 
-    def test_watching_tries_again_when_a_header_is_saved(self):
+    def watch(self, header, **settings):
+        """Starts `try --watch` on a kernel that includes choice.h."""
         self.lift("-k", "set_cell")
-        header = self.folder / "choice.h"
-        header.write_text("#define EDIT 1\n")
+        (self.folder / "choice.h").write_text(header)
         (self.folder / "kernel.cu").write_text(f'#include "choice.h"\n#include "{EDITED}"\n')
         command = [harness.WARPGAUGE, "try", "k", "kernel.cu", "--watch"]
-        with harness.Process(command, env=OUTSIDE | {"STAND_IN_DEVICE": self.device}, cwd=self.folder) as watching:
+        return harness.Process(command, env=OUTSIDE | {"STAND_IN_DEVICE": self.device} | settings, cwd=self.folder)
+
+    def test_watching_notices_a_header_that_is_saved_during_the_first_round(self):
+        nvcc = self.folder / "tools" / "nvcc"
+        nvcc.parent.mkdir()
+        save = "grep -q 0 choice.h || echo '#define EDIT 0' > choice.h"
+        nvcc.write_text(f'#!/bin/sh\n"{shutil.which("nvcc")}" "$@" || exit\n{save}\n')
+        nvcc.chmod(0o755)
+        with self.watch("#define EDIT 1\n", PATH=f"{nvcc.parent}:{os.environ['PATH']}") as watching:
             watching.wait_for_output("differs")
-            header.write_text("#define EDIT 0\n")
+            watching.wait_for_output("identical")
+
+    def test_watching_covers_a_header_that_did_not_compile(self):
+        with self.watch("#define EDIT 0\nint broken = ;\n") as watching:
+            watching.wait_for_output("failed")
+            (self.folder / "choice.h").write_text("#define EDIT 0\n")
+            watching.wait_for_output("identical")
+
+    def test_watching_tries_again_when_a_header_is_saved(self):
+        with self.watch("#define EDIT 1\n") as watching:
+            watching.wait_for_output("differs")
+            (self.folder / "choice.h").write_text("#define EDIT 0\n")
             watching.wait_for_output("identical")
             watching.signal_group(signal.SIGINT)
             self.assertEqual(watching.finish().code, -signal.SIGINT)

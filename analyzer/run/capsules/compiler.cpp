@@ -22,13 +22,12 @@ std::vector<Path> prerequisites_in(const std::string& rule) {
   return files;
 }
 
+Path rule_file_of(const Path& cubin) { return cubin.string() + ".d"; }
+
 }  // namespace
 
-std::vector<Path> compile_to_cubin(const Compilation& job, const Path& cubin) {
-  if (Cubin::is_cubin(read_file_start(job.source, 64))) {
-    write_file(cubin, read_file(job.source, largest_code));
-    return {job.source};
-  }
+void compile_to_cubin(const Compilation& job, const Path& cubin) {
+  if (Cubin::is_cubin(read_file_start(job.source, 64))) return write_file(cubin, read_file(job.source, largest_code));
   const auto nvcc = find_toolkit_program("nvcc");
   if (!nvcc) throw InputError("nvcc was not found; put it on the PATH or set CUDA_HOME, or give a cubin");
   Strings command{*nvcc, "-cubin", "-lineinfo", "-o", cubin};
@@ -37,11 +36,14 @@ std::vector<Path> compile_to_cubin(const Compilation& job, const Path& cubin) {
            flag.starts_with("--generate-code");
   };
   if (std::none_of(job.flags.begin(), job.flags.end(), chooses_arch)) command.push_back("-arch=" + job.arch);
-  const Path rule = cubin.string() + ".d";
-  if (job.source.extension() != ".ptx") append(command, {"-x", "cu", "-MMD", "-MF", rule});
+  if (job.source.extension() != ".ptx") append(command, {"-x", "cu", "-MMD", "-MF", rule_file_of(cubin)});
   append(command, job.flags);
   command.push_back(absolute(job.source));
   run_tool(command);
+}
+
+std::vector<Path> files_read_for(const Compilation& job, const Path& cubin) {
+  const Path rule = rule_file_of(cubin);
   return exists(rule) ? prerequisites_in(read_file(rule, largest_code)) : std::vector{job.source};
 }
 

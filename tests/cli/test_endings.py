@@ -91,7 +91,7 @@ class Endings(StandInTest):
 
 
 class Interruptions(StandInTest):
-    def interrupt(self, how, *signals, **settings):
+    def interrupt(self, how, *signals, timeout=15, **settings):
         command = self.command("scenarios", "waits", how, **settings)
         with harness.start_json(*EVERY_LAUNCH, "--", *command, env=OUTSIDE) as process:
             process.wait_for_output("22")
@@ -99,10 +99,14 @@ class Interruptions(StandInTest):
             for number in signals[1:]:
                 time.sleep(0.6)  # signals in quick succession count as one
                 process.signal_group(number)
-            profiled = process.finish(timeout=15)
+            profiled = process.finish(timeout=timeout)
         self.assert_exit(profiled, harness.PROGRAM_FAILED)
         self.assertNotIn("went on", profiled.stdout)
         return profiled, [loaded(launch) for launch in profiled.launches]
+
+    def test_one_that_interrupts_malloc_does_not_block_the_replay(self):
+        _, values = self.interrupt("in-malloc", signal.SIGTERM, timeout=9)  # a blocked replay is given up after 10 s
+        self.assertEqual(values, list(range(10, 22)))
 
     def test_the_first_finishes_what_is_deferred(self):
         for number in (signal.SIGINT, signal.SIGTERM):

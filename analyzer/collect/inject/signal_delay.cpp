@@ -1,13 +1,17 @@
 #include "collect/inject/signal_delay.hpp"
 
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <utility>
+
+#include "base/parallel.hpp"
 
 namespace warpgauge {
 namespace {
@@ -19,7 +23,28 @@ std::atomic<int> to_resend{0};
 std::atomic<pid_t> delaying_process{0};
 std::atomic<bool (*)()> thread_blocks_replay{nullptr};
 std::atomic<int> forks_under_way{0};  // fork holds all of malloc's locks, which the replay needs
+sem_t heap_question;
+std::atomic<bool> heap_answered{false};
 struct sigaction on_interrupt, on_terminate;
+
+constexpr int step_ms = 10;
+
+// On a thread of its own. malloc_trim takes the lock of each arena in turn, so it returns only if none stays taken.
+void answer_heap_questions() {
+  while (sem_wait(&heap_question) == 0) {
+    malloc_trim(0);
+    heap_answered = true;
+  }
+}
+
+// Whether the code that the signal interrupted holds one of malloc's locks.
+bool holds_the_heap() {
+  constexpr int most_steps = 100;
+  heap_answered = false;
+  sem_post(&heap_question);
+  for (int step = 0; step < most_steps && !heap_answered; ++step) poll(nullptr, 0, step_ms);
+  return !heap_answered;
+}
 
 struct sigaction& programs_action(int signal) {
   return signal == SIGINT ? on_interrupt : on_terminate;
@@ -38,18 +63,19 @@ void forward(int signal, siginfo_t* info, void* context) {
 }
 
 void on_signal(int signal, siginfo_t* info, void* context) {
-  constexpr int step_ms = 10;
   constexpr int most_steps = 1000;
   const int saved = errno;
   const bool from_terminal = info->si_code == SI_KERNEL;
   // Only a terminal's second signal is surely the user's: `timeout` and others can deliver one request twice.
   const bool held = state == State::armed || (state == State::holding && !from_terminal);
   if (held && delaying_process == getpid() && (from_terminal || info->si_pid != getpid())) {
-    const bool must_go_on = forks_under_way > 0 || thread_blocks_replay.load()();
+    const bool must_go_on = forks_under_way > 0 || thread_blocks_replay.load()() || holds_the_heap();
     if (must_go_on) to_resend = signal;
     State armed = State::armed;
     state.compare_exchange_strong(armed, State::holding);
-    if (must_go_on) return;
+    errno = saved;
+    // Nobody would send it again if the delay has ended meanwhile.
+    if (must_go_on && (state != State::over || to_resend.exchange(0) == 0)) return;
     for (int step = 0; step < most_steps && state == State::holding; ++step) poll(nullptr, 0, step_ms);
   }
   errno = saved;
@@ -62,6 +88,8 @@ void delay_signals(bool (*blocks_replay)()) {
   if (delaying_process.exchange(getpid()) != 0) return;
   thread_blocks_replay = blocks_replay;
   pthread_atfork([] { ++forks_under_way; }, [] { --forks_under_way; }, nullptr);
+  sem_init(&heap_question, 0, 0);
+  run_in_background(answer_heap_questions);
   state = State::armed;
   for (const int signal : {SIGINT, SIGTERM}) {
     sigaction(signal, nullptr, &programs_action(signal));

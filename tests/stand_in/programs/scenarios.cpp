@@ -1,5 +1,6 @@
 // scenarios NAME [ARGUMENT]: one way of using CUDA. It prints its results.
 
+#include <malloc.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -181,7 +182,8 @@ void ends(const Gpu& gpu, const std::string& how) {
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
-// It waits to be interrupted, asleep or launching. Its handler ends it as Python's does, without the exit handlers.
+// It waits to be interrupted, asleep, launching or in malloc. Its handler ends it as Python's does, without the exit
+// handlers.
 void waits(const Gpu& gpu, const std::string& how) {
   if (how == "with-a-handler") {
     std::signal(SIGINT, [](int signal) {
@@ -190,9 +192,17 @@ void waits(const Gpu& gpu, const std::string& how) {
       std::raise(signal);
     });
   }
+  std::vector<std::string> heap(how == "in-malloc" ? 2000 : 0, std::string(10000, ' '));
+  for (std::size_t i = 0; i < heap.size(); i += 2) std::string().swap(heap[i]);
   const CUdeviceptr cell = count_up(gpu, 12);
   if (how == "for-itself") std::raise(SIGINT);
   for (int i = 0; i < 1000 && how == "launching"; ++i) launch(gpu.increment, cell);
+  // Nearly all of this time is spent under malloc's locks. It ends when a signal handler has taken a while.
+  for (bool goes_on = how == "in-malloc"; goes_on;) {
+    const auto start = std::chrono::steady_clock::now();
+    malloc_trim(0);
+    goes_on = std::chrono::steady_clock::now() - start < std::chrono::milliseconds(500);
+  }
   if (how != "for-itself") sleep(30);
   std::puts("went on");
   std::fflush(stdout);

@@ -9,29 +9,29 @@ instruction_counters:
   shared_wavefronts_ideal: smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal
 
 families:
-  fp32: {title: FP32, doc: Single-precision arithmetic and comparisons., opcodes: FADD FADD2 FADD32I FMUL FMUL2 FMUL32I FFMA FFMA2 FFMA32I FMNMX FMNMX3 FSET FSETP FSEL FCHK FSWZADD}
+  fp32: {title: FP32, doc: Single-precision arithmetic and comparisons., opcodes: FADD FADD2 FADD32I FMUL FMUL2 FMUL32I FFMA FFMA2 FFMA32I FMNMX FMNMX3 FSET FSETP FSEL FCHK FSWZADD UFADD UFMUL UFFMA UFMNMX UFSET UFSETP UFSEL}
   fp16: {title: FP16, doc: Arithmetic on pairs of 16-bit floats., opcodes: HADD2 HADD2_32I HMUL2 HMUL2_32I HFMA2 HFMA2_32I HMNMX2 HSET2 HSETP2}
   fp64: {title: FP64, doc: Double-precision arithmetic and comparisons., opcodes: DADD DMUL DFMA DSETP DMNMX}
-  conversion: {title: conversion, doc: 'Between floats, doubles and integers. Most run on the narrow XU pipe.', opcodes: F2F F2FP F2I F2IP I2F I2FP I2I I2IP FRND}
+  conversion: {title: conversion, doc: 'Between floats, doubles and integers. Most run on the narrow XU pipe.', opcodes: F2F F2FP F2I F2IP I2F I2FP I2I I2IP FRND UF2F UF2FP UF2I UF2IP UI2F UI2FP UFRND}
   integer:
     title: integer
     doc: Integer arithmetic, logic and comparisons, for each thread or (with a leading U) once for the warp.
     opcodes: >-
       IADD IADD3 IADD32I VIADD IMAD IMUL IMUL32I IDP IDP4A IABS IMNMX VIMNMX VIMNMX3 VIADDMNMX ISETP ISCADD LEA LOP LOP3
       LOP32I PLOP3 SHF SHL SHR BMSK BREV FLO POPC SGXT VABSDIFF VABSDIFF4 UIADD3 UIMAD UISETP ULEA ULOP ULOP3 UPLOP3 USHF
-      USHL USHR UBMSK UBREV UFLO UPOPC USGXT
+      USHL USHR UBMSK UBREV UFLO UPOPC USGXT UIABS UIMNMX UVIMNMX
   tensor: {title: tensor, doc: Matrix multiply-accumulate on the tensor cores., opcodes: HMMA IMMA DMMA BMMA QMMA OMMA HGMMA IGMMA QGMMA BGMMA UTCHMMA UTCIMMA UTCQMMA UTCOMMA WARPGROUP WARPGROUPSET}
   global: {title: global, doc: 'Loads, stores and atomics on global memory, also through generic pointers, textures and surfaces.', opcodes: LDG STG LD ST ATOM ATOMG RED REDG TEX TLD TLD4 TXD SULD SUST SUATOM SURED}
   shared: {title: shared, doc: 'Loads, stores and atomics on shared memory.', opcodes: LDS STS LDSM STSM ATOMS STAS REDAS}
   local: {title: local, doc: 'Loads and stores on a thread''s stack: spilled registers, and arrays with computed indices.', opcodes: LDL STL}
-  async_copy: {title: async copy, doc: Copies between global and shared memory that bypass the registers., opcodes: LDGSTS LDGDEPBAR UBLKCP UBLKPF UBLKRED UTMALDG UTMASTG UTMAPF UTMAREDG UTMACCTL UTMACMDFLUSH}
+  async_copy: {title: async copy, doc: Copies between global and shared memory that bypass the registers., opcodes: LDGSTS LDGDEPBAR UBLKCP UBLKPF UBLKRED UTMALDG UTMASTG UTMAPF UTMAREDG UTMACCTL UTMACMDFLUSH UTCCP UTCSHIFT}
   special_function: {title: special function, doc: 'Reciprocal, root, sine, cosine, exponential and logarithm, on the XU pipe.', opcodes: MUFU}
   control: {title: control, doc: 'Branches, calls, exits and the reconvergence of a warp.', opcodes: BRA BRX BRXU JMP JMX CALL RET EXIT BREAK BSSY BSYNC BMOV BPT KILL NANOSLEEP WARPSYNC YIELD ENDCOLLECTIVE}
-  barrier: {title: barrier, doc: Barriers and memory fences., opcodes: BAR DEPBAR MEMBAR ERRBAR CGAERRBAR FENCE SYNCS ARRIVES UCGABAR_ARV UCGABAR_WAIT CCTL}
+  barrier: {title: barrier, doc: Barriers and memory fences., opcodes: BAR DEPBAR MEMBAR ERRBAR CGAERRBAR FENCE SYNCS ARRIVES UCGABAR_ARV UCGABAR_WAIT UTCBAR CCTL}
   move:
     title: move and other
     doc: Moves, constant loads, special registers, shuffles, votes, and every opcode of no other family.
-    opcodes: MOV MOV32I MOVM UMOV SEL USEL PRMT UPRMT SHFL VOTE VOTEU MATCH REDUX ELECT LDC ULDC LDCU S2R S2UR CS2R R2UR R2P P2R LEPC NOP
+    opcodes: MOV MOV32I MOVM UMOV SEL USEL PRMT UPRMT SHFL VOTE VOTEU MATCH REDUX ELECT LDC ULDC LDCU S2R S2UR CS2R R2UR R2P P2R LEPC NOP LDTM STTM
 
 metrics:
   smsp__sass_inst_executed: {title: Executed instructions, unit: inst, doc: The sum of every instruction's executions by warps.}

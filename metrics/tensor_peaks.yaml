@@ -18,12 +18,12 @@ metrics:
       if(device.compute_capability == 75 or device.compute_capability == 86 or device.compute_capability == 89
          or device.compute_capability == 120, 1024, 0))))
   tensor.$tensor.is_halved:
-    for_each: [{tensor: tensor_fp16, path: fp16}, {tensor: fp8, path: fp8}]
+    for_each: [{tensor: tensor_fp16, path: fp16, until: 1000}, {tensor: fp8, path: fp8, until: 120}]
     title: $tensor at half rate
-    doc: 1 on a GeForce, unless the kernel is known to accumulate in FP16.
+    doc: 1 on a GeForce, unless the kernel is known to accumulate in FP16. From compute capability 12.0, block-scaled MMA does FP8 at the full rate.
     first_supported:
-      - device__is_geforce and sm__ops_path_tensor_src_$path_dst_fp16.sum == 0
-      - device__is_geforce
+      - device__is_geforce and device.compute_capability < $until and sm__ops_path_tensor_src_$path_dst_fp16.sum == 0
+      - device__is_geforce and device.compute_capability < $until
 
   # The peak of a counter without sparsity_off is that of sparse matrices, twice the dense one.
   tensor.$tensor.counted_peak:

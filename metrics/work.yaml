@@ -43,7 +43,7 @@ metrics:
       - {name: barriers, title: Barriers, doc: Arrivals of warps at barriers., sum: executed * opcode.BAR}
       - {name: tree_steps, title: Steps of trees, doc: Shared stores of the sum or the greater of shared values., sum: executed * combines_shared}
       - {name: tree_lanes, title: Work in trees, doc: The same with every lane working., sum: full_warps * combines_shared}
-      - {name: products, title: Products of loaded values, doc: Multiply-adds of two loaded values in FP32 or FP16., sum: full_warps * (loaded_factors == 2 and not family.fp64 and not opcode.IDP)}
+      - {name: products, title: Products of loaded values, doc: Multiply-adds of two loaded values in FP32 or FP16., sum: full_warps * (1 + opcode.FFMA2) * (loaded_factors == 2 and not family.fp64 and not opcode.IDP)}
       - {name: half_products, title: Products in FP16, doc: Those of them on pairs of halves., sum: full_warps * (loaded_factors == 2 and family.fp16)}
       - {name: warp_mma, title: Warp-level MMA, doc: Tensor instructions of single warps., sum: executed * (opcode.HMMA or opcode.IMMA)}
       - {name: fp64_divisions, title: FP64 divisions, doc: Divisions and reciprocals of doubles., sum: executed * starts_fp64_division}

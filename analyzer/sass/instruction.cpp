@@ -45,10 +45,11 @@ std::string_view mnemonic_of(std::string_view text) {
 std::string_view opcode_of(std::string_view text) { return mnemonic_of(text).substr(0, mnemonic_of(text).find('.')); }
 
 unsigned access_width(std::string_view text) {
+  const bool is_atomic = has_text(opcode_of(text), "ATOM") || has_text(opcode_of(text), "RED");
   for (const auto& modifier : split(mnemonic_of(text), '.')) {
     if (modifier == "U8" || modifier == "S8") return 1;
     if (modifier == "U16" || modifier == "S16") return 2;
-    if (modifier == "64" || modifier == "F64") return 8;
+    if (modifier == "64" || modifier == "F64" || (is_atomic && (modifier == "S64" || modifier == "U64"))) return 8;
     if (modifier == "128") return 16;
     if (modifier == "256") return 32;
   }

@@ -54,7 +54,8 @@ class Finder {
         purposes[node].varying_address |= edge.use == Use::address && varying[edge.node];
       }
       if (code[node].is("FADD DADD")) mark_fusable(node);
-      if (code[node].is("FFMA DFMA HFMA2 IDP")) purposes[node].loaded_factors = is_loaded(node, 0) + is_loaded(node, 1);
+      if (code[node].is("FFMA FFMA2 DFMA HFMA2 IDP"))
+        purposes[node].loaded_factors = is_loaded(node, 0) + is_loaded(node, 1);
       if (code[node].is("STS")) purposes[node].combines_shared = combines_shared(node);
       if (combines(code[node])) purposes[node].combines_lanes = combines_lanes(node);
       if (code[node].is("I2F I2FP")) mark_unpacking(node);

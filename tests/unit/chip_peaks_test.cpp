@@ -35,8 +35,9 @@ const std::vector<Product> products{
     // The HGX B200's datasheet, for one GPU. It names no clock: this one makes FP16 twice Hopper's for each SM and
     // cycle, as CUTLASS's "Blackwell SM100 GEMMs" gives it, so the row checks only the other precisions against it.
     {"NVIDIA B200", "GB100", 100, 148, 1.856, {{"tensor_fp16", 2250}, {"bf16", 2250}, {"tf32", 1125}, {"int8", 4500}, {"fp8", 4500}, {"fp4", 9000}}},
-    // NVIDIA RTX Blackwell GPU Architecture and NVIDIA RTX PRO Blackwell GPU Architecture (whitepapers).
-    {"NVIDIA GeForce RTX 5090", "GB202", 120, 170, 2.407, {{"tensor_fp16", 209.5}, {"fp16 sums", 419}, {"bf16", 209.5}, {"tf32", 104.8}, {"int8", 838}, {"fp8", 419}, {"fp4", 1676}}},
+    // NVIDIA RTX Blackwell GPU Architecture and NVIDIA RTX PRO Blackwell GPU Architecture (whitepapers). The 5090's FP8
+    // is that of block-scaled MMA, which CUTLASS's "Blackwell SM120 GEMMs" gives as twice the whitepaper's for FP32 sums.
+    {"NVIDIA GeForce RTX 5090", "GB202", 120, 170, 2.407, {{"tensor_fp16", 209.5}, {"fp16 sums", 419}, {"bf16", 209.5}, {"tf32", 104.8}, {"int8", 838}, {"fp8", 838}, {"fp4", 1676}}},
     {"NVIDIA RTX PRO 6000 Blackwell", "GB202", 120, 188, 2.617, {{"tensor_fp16", 503.8}, {"bf16", 503.8}, {"tf32", 251.9}, {"int8", 1007.6}, {"fp8", 1007.6}, {"fp4", 2015.2}}},
 };
 // clang-format on

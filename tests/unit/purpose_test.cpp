@@ -69,9 +69,39 @@ TEST_CASE("An instruction's operands are as wide as its modifiers say") {
   CHECK(Decoded("DMMA.8x8x4 R24, R8, R4, R16").reads.size() == 2 + 2 + 4);
 }
 
+TEST_CASE("Operands have the registers that nvdisasm's life ranges show") {
+  using Registers = std::vector<Register>;
+  constexpr Register u = Decoded::first_uniform;
+  const auto [text, writes, reads] = GENERATE(table<std::string, Registers, Registers>({
+      {"FFMA2 R4, R4.F32x2.HI_LO, R13.F32, R10.F32x2.HI_LO", {4, 5}, {4, 5, 13, 10, 11}},
+      {"IMNMX.U64 PT, PT, R14, R12, UR4, !PT, !PT", {14, 15}, {12, 13, u + 4, u + 5}},
+      {"ISETP.GE.S64.AND PT, PT, R2, UR4, PT", {}, {2, 3, u + 4, u + 5}},
+      {"SHF.R.S64 R2, R2, 0x1, R5", {2}, {2, 5}},
+      {"IMAD.HI.U32 R18, R13, R21, R18", {18}, {13, 21, 18, 19}},
+      {"REDG.E.MAX.S64.STRONG.GPU desc[UR4][R12.64], R8", {}, {12, 13, 8, 9}},
+      {"LDG.E.ENL2.256 R8, R4, desc[UR4][R6.64]", {8, 9, 10, 11, 4, 5, 6, 7}, {6, 7}},
+      {"TEX.SCR.LL R6, R4, R4, R6, 0x0, 0x58, 2D", {6, 7, 4, 5}, {4, 5, 6}},
+      {"LDTM.16dp256bit R8, tmem[UR14+0x8]", {8, 9, 10, 11}, {u + 14}},
+      {"STTM.16dp128bit.x2 tmem[UR14], R12", {}, {u + 14, 12, 13, 14, 15}},
+      {"UTCHMMA gdesc[UR10], gdesc[UR20], tmem[UR14], tmem[UR6], idesc[UR7], UPT",
+       {},
+       {u + 10, u + 11, u + 20, u + 21, u + 14, u + 6, u + 7}},
+      {"OMMA.SF.16864.F32.E2M1.E2M1.UE4M3.4X R16, R8, R12, RZ, R14, R15, URZ",
+       {16, 17, 18, 19},
+       {8, 9, 10, 11, 12, 13, 14, 15}},
+      {"UTMALDG.2D [UR12], [UR18]", {}, {u + 12, u + 13, u + 14, u + 15, u + 18, u + 19}},
+  }));
+  const Decoded instruction(text);
+  Registers read;
+  for (const auto& each : instruction.reads) read.push_back(each.from);
+  CAPTURE(text);
+  CHECK(instruction.writes == writes);
+  CHECK(read == reads);
+}
+
 TEST_CASE("Any text decodes") {
-  const std::string text =
-      GENERATE("", "@", "@P0", ",,,", "LDG [", "X c[0x0][", "HGMMA.64x99999999999 R255, R9999", "(");
+  const std::string text = GENERATE("", "@", "@P0", ",,,", "LDG [", "X c[0x0][", "HGMMA.64x99999999999 R255, R9999",
+                                    "(", "LDTM.x99999999 R0, R1", "TEX P0, R0, R1");
   CHECK(Decoded(text).writes.size() <= 256);
   CHECK(purposes_in({text, text}).size() == 2);
 }

@@ -1,6 +1,9 @@
 schema: 1
 # The constants of the floor and of the estimates. These were measured on GH100, and serve every chip that has no table
-# of its own. Such a table reads: chips: {AD102: {chip.start_time: 3000}}
+# of its own. Those of the tensor cores hold for GH100 alone: cuBLAS and cuDNN keep them 95% busy there, at the 1.5 to
+# 1.65 GHz that 700 W allow.
+chips:
+  GH100: {chip.tensor_rate: 0.95, chip.tensor_cycles: 1.44e9, chip.warp_mma_rate: 0.667}
 metrics:
   chip.$name:
     for_each:
@@ -12,7 +15,9 @@ metrics:
       - {name: arithmetic_rate, title: Usable rate of arithmetic, unit: share, value: 0.9, doc: What tuned code reaches of a unit's peak.}
       - {name: mixed_rate, title: Usable rate of arithmetic beside memory, unit: share, value: 0.85, doc: The same with memory traffic to wait for.}
       - {name: product_rate, title: Usable rate of a product on the FMA pipe, unit: share, value: 0.75, doc: Its operands must be loaded too.}
-      - {name: tensor_rate, title: Usable rate of the tensor cores, unit: share, value: 0.8, doc: Of the peak of the instructions in use.}
+      - {name: tensor_rate, title: Usable rate of the tensor cores, unit: share, value: 0.8, doc: Of their peak.}
+      - {name: tensor_cycles, title: Busy cycles that the tensor cores sustain, unit: Hz, value: 1e10, doc: 'In a second, within the power limit. By default there is no such limit.'}
+      - {name: warp_mma_rate, title: Peak of mma.sync and WMMA, unit: share, value: 1, doc: Of the tensor cores' peak.}
     title: $title
     doc: $doc
     unit: $unit

@@ -67,7 +67,9 @@ metrics:
                         / (occupancy.warp_slots * device__attribute_multiprocessor_count))
   floor.$part:
     for_each:
-      - {part: job, title: the job, time: needed.time}
+      - part: job  # A fix of something else keeps the kernel's MMA instructions, unless Triton chooses them anew.
+        title: the job
+        time: max(needed.time, needed.time.tensor / if(launch__from_triton, 1, or_else(tensor.instruction_rate, 1)))
       - {part: needed_dram, title: the needed DRAM bytes, time: needed.time.dram}
       - {part: arithmetic, title: the needed arithmetic, time: 'needed.arithmetic_time / if(product.on_fma_pipe, chip.product_rate, chip.arithmetic_rate)'}
     title: Time needed by $title

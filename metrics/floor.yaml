@@ -7,8 +7,13 @@ metrics:
     doc: What a well-written kernel would need for this job on this GPU. It is never above the duration.
     caveat: It keeps the algorithm and the precision, and assumes that the work can be spread over all SMs.
     unit: ns
-    value: min(time.without_retries, needed.time + chip.start_time)
-    steps: [needed.time, needed.time.*, needed.dram_bytes, needed.read_bound, needed.write_bound, needed.arithmetic_time]
+    value: min(time.without_retries, duration.modelled_floor)
+    steps: [duration.modelled_floor, needed.time, needed.time.*, needed.dram_bytes, needed.read_bound, needed.write_bound, needed.arithmetic_time]
+  duration.modelled_floor:
+    title: Floor by the model
+    doc: The floor before it is held to the duration. A kernel that beats the usable rates of the model takes less.
+    unit: ns
+    value: needed.time + chip.start_time
   headroom:
     title: Headroom
     doc: How many times faster the kernel could be. It is the duration over the floor, and at least 1.
@@ -41,22 +46,46 @@ metrics:
       - duration * sol.compute_pipes / chip.arithmetic_rate
   needed.time.tensor:
     title: its matrix products on the tensor cores
-    doc: At the usable rate of the instructions that it uses, with its other floating-point work added.
-    caveat: Inputs of 16 bits that it widens to TF32 need half the time. On Hopper, larger tiles let Triton use warpgroup instructions, which take three quarters of the time.
+    doc: At the usable rate of the GPU's best instructions for its precision, with its other floating-point work added.
+    caveat: A kernel whose code is not available is taken to use the best instructions.
     unit: ns
     first_supported:
       - >-
         if(product.on_tensor_cores,
-           needed.busy_time / chip.tensor_rate * (compute.issue * max(0, work.needed_floating) / work.instructions
-             + pipe.tensor * if(work.tf32_mma > 0 and product.of_halves, 0.5, 1)
-                           * if(launch__from_triton and device__attribute_compute_capability_major == 9 and work.warp_mma > 0, 0.75, 1)),
-           if(needed.tensor_cores, product.tensor_time, 0))
-      - needed.busy_time / chip.tensor_rate * (pipe.tensor + if(launch__from_library and pipe.tensor > 0.1, pipe.fma, 0))
+           tensor.time_at_peak / tensor.usable_rate
+             + needed.busy_time * compute.issue * max(0, work.needed_floating) / work.instructions / chip.tensor_rate,
+           if(needed.tensor_cores, tensor.time_at_peak / tensor.usable_rate, 0))
+      - tensor.time_at_peak / tensor.usable_rate + needed.busy_time / chip.tensor_rate * if(launch__from_library and pipe.tensor > 0.1, pipe.fma, 0)
+  tensor.time_at_peak:
+    title: Time at the tensor cores' peak
+    doc: What the kernel's matrix products alone would take with the GPU's best instructions, at the measured clock.
+    caveat: Inputs of 16 bits that the kernel widens to TF32 need half the time.
+    unit: ns
+    first_supported:
+      - >-
+        if(product.on_tensor_cores,
+           needed.busy_time * pipe.tensor * if(work.tf32_mma > 0 and product.of_halves, 0.5, 1) * tensor.instruction_rate,
+           if(needed.tensor_cores, 1e9 * product.operations / product.tensor_roof, 0))
+      - needed.busy_time * pipe.tensor
+  tensor.instruction_rate:
+    title: Peak of the MMA instructions in use
+    doc: As a share of the tensor cores' peak. On Hopper, mma.sync and WMMA reach two thirds of what wgmma does.
+    unit: share
+    value: if(work.warp_mma > 0 and work.warpgroup_mma == 0, chip.warp_mma_rate, 1)
+  tensor.usable_rate:
+    title: Usable rate of the tensor cores at this clock
+    doc: A GPU lowers its clock when its tensor cores are busy, so a slow kernel's higher clock cannot be kept.
+    unit: share
+    value: min(chip.tensor_rate, chip.tensor_cycles / clock)
   needed.time.look_ups:
     title: its look-ups in shared memory
     doc: One wavefront an SM and cycle, at the usable rate of arithmetic.
     unit: ns
     first_supported: [1e9 * work.look_ups / (device__attribute_multiprocessor_count * clock) / chip.arithmetic_rate, 0 * needed.time.dram]
+  floor.shows_tensor_time:
+    title: The floor names the tensor time
+    doc: 1 if the kernel's matrix products use the tensor cores, or should.
+    value: tensor.time_at_peak >= 100 and (product.on_tensor_cores or or_else(needed.tensor_cores, 0))
   needed.tensor_cores:
     title: The floor assumes tensor cores
     doc: 1 for a product that leaves them idle, if its inputs have 16 bits or if it is Triton's, where one setting turns them on.
@@ -119,11 +148,16 @@ floor_notes:
   - {when: duration.floor < duration and needed.time < 10, text: 'It has next to no work, and assumes {chip.start_time} to start and end.'}
   - {when: duration.floor >= duration and needed.time >= chip.start_time, text: 'It is set by {needed.time:label}.'}
   - {when: duration.floor >= duration and needed.time < chip.start_time, text: It is set by the time to start and end.}
+  - when: duration.modelled_floor > 1.005 * duration
+    text: The model gives {duration.modelled_floor}, which the kernel beats, so its duration stands as the floor.
   - when: headroom > 1.35 and needed.time.dram >= needed.time and needed.time >= 10
     text: Those are {needed.dram_bytes}, at {chip.dram_rate} of DRAM's peak.
   - when: headroom > 1.35 and needed.time.arithmetic >= needed.time and work.needed > 0 and needed.time >= 10
     text: That is the arithmetic on the data as it is written, without indexing, with full warps and on all SMs.
+  - when: floor.shows_tensor_time
+    text: The tensor cores alone would need {tensor.time_at_peak} at their peak, and DRAM alone {needed.time.dram}.
   - when: needed.time > 1.15 * max(needed.time.dram, needed.time.l2) and needed.time > chip.start_time and needed.time.dram >= 100
+          and not floor.shows_tensor_time
     text: DRAM alone would need {needed.time.dram}.
   - when: needed.time.dram >= needed.time and needed.write_bound > dram.bytes_written + 0.1 * dram.bytes + 1e6 and work.stored_bytes >= needed.write_bound
           and needed.write_bound < dram.bytes_written + device__attribute_l2_cache_size

@@ -25,7 +25,7 @@ advice_for:
 experiment: [no-local, more-registers]
 estimate: 1 / remaining.without_local
 model: The local accesses go, with their share of the memory traffic; the other instructions and traffic set the time.
-location: {families: [local]}
+location: {families: [local], live_registers: true}
 examples:
   - given: {local.sectors: 9000000, source__static_spill_load_bytes: 184, source__executed_local_indexed: 0, source__executed_local: 2000000, mix.local: 0.2}
     expect: fires

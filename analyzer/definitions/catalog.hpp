@@ -103,6 +103,7 @@ struct Locator {
   Strings families;
   Strings opcodes;
   bool idle_lanes = false;
+  bool live_registers = false;  // also say where the most registers are live, and what they hold
 };
 
 // Who wrote a kernel, which decides what its user can change.

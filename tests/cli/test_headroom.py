@@ -40,7 +40,8 @@ class Cuda(CudaAdviceChecks, CliTest):
 
     def test_explain_works_the_floor_out(self):
         text = self.output("explain", "duration.floor", ADVICE, "-k", "sum_slow", env={"COLUMNS": "300"})
-        self.assertRegex(text, r"duration.floor = min\(6\d+, [\d.]+ \+ 2500\)")
+        self.assertRegex(text, r"duration.floor = min\(6\d+, [\d.]+\)")
+        self.assertRegex(text, r"duration.modelled_floor = [\d.]+ \+ 2500")
         self.assertRegex(text, r"needed.dram_bytes = min\(\d+, 268435456\)")
 
 
@@ -129,6 +130,50 @@ class Libraries(AccountChecks, CliTest):
         note = finding_of(cast, "unexplained-headroom")
         self.assertEqual(note["severity"], "info")
         self.assertIn("busiest part of memory is DRAM", note["message"])
+
+
+class TensorCores(CliTest):
+    @classmethod
+    def setUpClass(cls):
+        names = ("fitting", "fitting-triton", "libraries", "causes-python")
+        cls.launches = [launch for name in names for launch in recorded(name)]
+
+    def named(self, pattern):
+        return [each for each in self.launches if re.search(pattern, " ".join([each["demangled"], *each["nvtx_ranges"]]))]
+
+    def test_one_job_has_one_floor(self):
+        # A GEMM of 4096^3 in 16 bits: on the FMA pipe, with WMMA, with Triton's mma.sync and wgmma, and in cuBLAS.
+        gemms = self.named(r"^hgemm::|job matmul_fp16|library matmul_bf16")
+        attentions = self.named(r"case (first|larger tiles|exp2|diagonal mask|tuned)")
+        for versions, count, spread in ((gemms, 7, 1.03), (attentions, 5, 1.1)):
+            floors = [launch["metrics"]["duration.floor"] for launch in versions]
+            self.assertEqual(len(floors), count)
+            self.assertLess(max(floors) / min(floors), spread)
+
+    def test_mma_sync_is_held_to_the_rate_of_wgmma(self):
+        (flash,) = self.named(r"library attention_128$")
+        self.assertGreater(flash["metrics"]["headroom"], 1.7)
+        note = finding_of(flash, "warp-level-mma")
+        self.assertEqual(note["severity"], "info")
+        self.assertIn("written for Hopper", note["advice"])
+        self.assertRegex(" ".join(flash["floor_notes"]), r"tensor cores alone would need 139 us .* DRAM alone 44.8 us")
+        (wgmma,) = self.named("job matmul_fp16 tuned")
+        self.assertNotIn("warp-level-mma", [finding["rule"] for finding in wgmma["findings"]])
+
+    def test_a_floor_above_the_duration_is_shown(self):
+        beaten = [each for each in self.launches if any("which the kernel beats" in n for n in each["floor_notes"])]
+        self.assertGreater(len(beaten), 0)
+        for launch in beaten:
+            self.assertEqual(launch["metrics"]["headroom"], 1)
+
+
+class Spills(CliTest):
+    def test_the_finding_says_what_fills_the_registers(self):
+        launches = harness.warpgauge_json("report", harness.ROOT / "recordings" / "pairs.wgcap").launches
+        (launch,) = (each for each in launches if "register-spills" in warnings_of(each))
+        text = finding_of(launch, "register-spills")["location"]["blame"]
+        peak = int(re.match(r"At most (\d+) registers are live, at registers.cu:\d+: \d+ from ", text)[1])
+        self.assertIn(launch["metrics"]["launch__registers_per_thread"] - peak, range(2, 8))
 
 
 class OwnRules(CliTest):

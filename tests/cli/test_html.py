@@ -150,7 +150,7 @@ class ReportTest(LaunchesPage):
     def test_a_source_line_stands_among_the_three_on_either_side(self):
         self.open("report", RECORDINGS / "programs" / "pipeline.wgcap", "-k", "rotate", fragment="#launches")
         line = int(self.page.on(".finding .place button", "textContent").split(":")[1])
-        numbers = {int(text) for text in self.page.texts(".source td.number.dim")}
+        numbers = {int(text) for text in self.page.texts(".source td.number.dim:not(.live)")}
         self.assertLessEqual(set(range(line - 3, line + 4)), numbers)
 
     def test_back_returns_to_the_last_launch(self):

@@ -115,7 +115,7 @@ class PythonAdviceChecks(AccountChecks):
         launch = self.case("case library", "flash")
         self.assertEqual(warnings_of(launch), [])
         self.assertNotIn("local-memory-traffic", [finding["rule"] for finding in launch["findings"]])
-        self.assertLess(headroom_of(launch), 2)
+        self.assertEqual(finding_of(launch, "warp-level-mma")["severity"], "info")
 
     def test_library_kernels_get_no_warning(self):
         libraries = [launch for launch in self.launches if launch["kernel"] != "product"]

@@ -65,8 +65,8 @@ export class SourceView {
       );
       return el("div", { class: `pane ${name}` }, el("table", { "aria-label": name }, head, body));
     };
-    this.linePane = pane("source", [share, "line", "source"], this.lineBody);
-    this.sassPane = pane("sass", [share, "offset", "SASS", "main stall", "runs", "control"], this.sassBody);
+    this.linePane = pane("source", [share, "line", "live", "source"], this.lineBody);
+    this.sassPane = pane("sass", [share, "offset", "SASS", "main stall", "runs", "live", "control"], this.sassBody);
     this.status = el("p", { class: "status", "aria-live": "polite" });
     this.back = el("p", { class: "back" });
     const noLines = el("p", { class: "dim" }, "No source lines: compile with -lineinfo to get them.");
@@ -74,6 +74,7 @@ export class SourceView {
       "div",
       { class: "code" },
       !profile.sampled && el("p", { class: "dim" }, "Heat shows executions, not time: --set full adds PC samples."),
+      profile.peak && el("p", { class: "dim peak" }, profile.peak),
       this.back,
       this.status,
       el("div", { class: "panes" }, this.lineRows.size > 0 ? this.linePane : noLines, this.sassPane),
@@ -92,6 +93,11 @@ export class SourceView {
       .map(([key, place]) => ({ place, ...unpacked(measured.get(key) ?? []) }))
       .sort((a, b) => path(a.place).localeCompare(path(b.place), "en"));
     const hottest = highestHeat(lines);
+    /** @type {Map<string, number>} by place, the most registers that are live at any of its instructions */
+    const live = new Map();
+    for (const { place, live: count } of this.listing) {
+      if (count !== undefined) live.set(String(place), Math.max(count, live.get(String(place)) ?? 0));
+    }
     for (const file of new Set(lines.map(({ place }) => place[0]))) {
       const active = new Map(lines.filter(({ place }) => place[0] === file).map((line) => [line.place[1], line]));
       const texts = new Map(report.files[file].lines);
@@ -104,6 +110,7 @@ export class SourceView {
         if (index > 0 && numbers[index - 1] !== number - 1) this.lineBody.append(headingRow("⋯"));
         const row = heatRow(active.get(number) ?? unpacked([]), hottest, [
           el("td", { class: "number dim" }, String(number)),
+          el("td", { class: "number dim live" }, String(live.get(String([file, number])) ?? "")),
           el(
             "td",
             { class: active.has(number) ? "text" : "text dim" },
@@ -130,6 +137,7 @@ export class SourceView {
         el("td", { class: "text" }, instruction.text || "(no nvdisasm was found)", excess),
         el("td", {}, activity.stall),
         el("td", { class: "number" }, this.profile.counted ? quantity(activity.executed) : "n/a"),
+        el("td", { class: "number dim" }, String(instruction.live ?? "")),
         el("td", { class: "dim" }, instruction.control),
       ]);
       this.sassRows.push(row);

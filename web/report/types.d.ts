@@ -276,6 +276,8 @@ interface Instruction {
   offset: number;
   text: string;
   control: string;
+  /** The general registers in use. */
+  live?: number;
   label?: string;
   function?: string;
   place?: LineIndex;
@@ -302,6 +304,8 @@ interface ActiveLine {
 interface Profile {
   listing: number;
   sampled: boolean;
+  /** Where the most registers are live, in words. */
+  peak: string;
   counted: boolean;
   hottest: number[];
   /** Only the rows and lines at which something was counted or sampled. */

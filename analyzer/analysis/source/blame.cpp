@@ -1,7 +1,6 @@
 // The part of SourceProfile that leads from a symptom to an instruction.
 
-#include <fmt/core.h>
-
+#include "analysis/source/register_pressure.hpp"
 #include "analysis/source/source_profile.hpp"
 
 namespace warpgauge {
@@ -12,13 +11,6 @@ namespace {
 bool is_long(const Listing::Row& row) {
   return row.family != nullptr &&
          (row.family->name == "global" || row.family->name == "local" || row.family->name == "async_copy");
-}
-
-std::string place_text(const Listing::Row& here, const Listing::Row& beside) {
-  if (!here.place) return fmt::format("offset 0x{:04x}", here.instruction->offset);
-  const bool same_file = beside.place && beside.place->file == here.place->file;
-  return same_file ? concat("line ", here.place->line)
-                   : concat(Path(here.function->files[here.place->file]).filename().string(), ':', here.place->line);
 }
 
 std::map<std::size_t, double> line_scores(const Listing& code,
@@ -49,9 +41,9 @@ std::optional<SourceProfile::Blame> SourceProfile::blame(std::size_t row, const 
   if (best == producers.end()) return std::nullopt;
 
   const auto named = [&](const ControlFlow::Producer& p) {
-    return concat(rows[p.instruction].decoded.opcode, " at ", place_text(rows[p.instruction], rows[row]));
+    return concat(rows[p.instruction].decoded.opcode, " at ", code->place_text(p.instruction, row));
   };
-  std::string text = concat(place_text(rows[row], rows[row]), " waits on scoreboard ", best->scoreboard, ", set by ",
+  std::string text = concat(code->place_text(row, row), " waits on scoreboard ", best->scoreboard, ", set by ",
                             named(*best), best->reads_operands ? " until it has read its operands" : "");
   const auto other_kind = std::find_if(producers.begin(), producers.end(), [&](const auto& p) {
     return p.scoreboard == best->scoreboard && is_long(rows[p.instruction]) != is_long(rows[best->instruction]);
@@ -165,6 +157,7 @@ std::optional<Location> SourceProfile::locate(const Locator& locator) const {
       return locator.idle_lanes ? activity.executed * warp_size - activity.threads : activity.executed;
     }));
   }
+  if (locator.live_registers && place && code->has_text) place->blame = code->register_pressure()->peak_text;
   return place;
 }
 

@@ -1,8 +1,11 @@
 #include "analysis/source/listing.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <set>
 
+#include "analysis/source/register_pressure.hpp"
 #include "sass/cubin.hpp"
 #include "sass/instruction.hpp"
 #include "sass/integer_division.hpp"
@@ -143,16 +146,30 @@ const std::vector<ControlFlow::Producer>& Listing::producers_of(std::size_t row)
 
 const Purpose& Listing::purpose_of(std::size_t row) const {
   for (std::size_t i = 0; i < functions.size() && purposes_.size() < rows.size(); ++i) {
-    const auto code = std::span(decoded_).subspan(purposes_.size(), functions[i]->instructions.size());
-    append(purposes_, purposes_of(*functions[i], code));
+    append(purposes_, purposes_of(*functions[i], decoded(*functions[i])));
   }
   return purposes_[row];
 }
 
 Listing::Analysed Listing::analysed(const FunctionCode& function) const {
   const std::size_t first = first_row_.at(&function);
-  const std::size_t count = function.instructions.size();
-  return {first, std::span(decoded_).subspan(first, count), {&purpose_of(first), count}};
+  return {first, decoded(function), {&purpose_of(first), function.instructions.size()}};
+}
+
+std::span<const Decoded> Listing::decoded(const FunctionCode& function) const {
+  return std::span(decoded_).subspan(first_row_.at(&function), function.instructions.size());
+}
+
+const RegisterPressure* Listing::register_pressure() const {
+  if (has_text && !register_pressure_) register_pressure_ = std::make_shared<const RegisterPressure>(*this);
+  return register_pressure_.get();
+}
+
+std::string Listing::place_text(std::size_t row, std::optional<std::size_t> beside) const {
+  if (!rows[row].place) return fmt::format("offset 0x{:04x}", rows[row].instruction->offset);
+  const Line& here = lines[rows[row].line];
+  const bool same_file = beside && rows[*beside].place && lines[rows[*beside].line].file == here.file;
+  return same_file ? concat("line ", here.line) : concat(Path(here.file).filename().string(), ':', here.line);
 }
 
 std::vector<std::size_t> Listing::callers_of(std::size_t row) const {

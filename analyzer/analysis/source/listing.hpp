@@ -22,9 +22,11 @@ struct Location {
   std::uint32_t offset = 0;
   std::string file, text;  // empty without -lineinfo
   std::uint32_t line = 0;
-  std::string blame;        // if this instruction causes a stall, says which line waits for it
+  std::string blame;        // says which line waits for this instruction, or what fills the registers that it spills
   std::vector<Line> peers;  // other lines that are about as much to blame
 };
+
+struct RegisterPressure;
 
 // The instructions and source lines of a kernel and its callees, with the results of static analysis. The catalog and
 // the capture must outlive this object.
@@ -61,7 +63,12 @@ class Listing {
     std::span<const Purpose> purposes;
   };
   [[nodiscard]] Analysed analysed(const FunctionCode& function) const;
+  [[nodiscard]] std::span<const Decoded> decoded(const FunctionCode& function) const;
   [[nodiscard]] Location location_of(std::size_t row) const;
+  // "gemm.cu:12", or "line 12" if the row `beside` is in the same file, or "offset 0x0120" without -lineinfo.
+  [[nodiscard]] std::string place_text(std::size_t row, std::optional<std::size_t> beside = {}) const;
+  // Null without a disassembly.
+  [[nodiscard]] const RegisterPressure* register_pressure() const;
 
   std::vector<const FunctionCode*> functions;
   std::vector<Row> rows;    // every instruction, in order
@@ -81,6 +88,7 @@ class Listing {
   mutable std::map<std::size_t, std::vector<ControlFlow::Producer>> producers_;
   mutable std::map<const FunctionCode*, std::vector<ControlFlow::Subroutine>> subroutines_;
   mutable std::vector<Purpose> purposes_;
+  mutable std::shared_ptr<const RegisterPressure> register_pressure_;
 };
 
 // Looks up the functions that an InstructionTable names. The capture must outlive this object.

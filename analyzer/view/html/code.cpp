@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/source/register_pressure.hpp"
 #include "sass/instruction.hpp"
 #include "view/activity.hpp"
 
@@ -12,10 +13,12 @@ std::size_t CodeData::listing(const Listing& code) {
   if (!fresh) return entry->second;
   Json rows = Json::array();
   const FunctionCode* previous = nullptr;
+  const RegisterPressure* pressure = code.register_pressure();
   for (const Listing::Row& row : code.rows) {
     const Instruction& instruction = *row.instruction;
     Json json{
         {"offset", instruction.offset}, {"text", instruction.text}, {"control", Control(instruction.control).text()}};
+    if (pressure != nullptr) json["live"] = pressure->by_row[rows.size()];
     if (!instruction.label.empty()) json["label"] = instruction.label;
     if (std::exchange(previous, row.function) != row.function) json["function"] = row.function->name;
     if (row.place) json["place"] = {files_.add(row.function->files[row.place->file]), row.place->line};
@@ -49,7 +52,9 @@ std::size_t CodeData::profile(const SourceProfile& source) {
     const Listing::Line& line = source.code->lines[index];
     lines.push_back({{"place", {files_.add(line.file), line.line}}, {"activity", packed(source, activity)}});
   }
+  const RegisterPressure* pressure = source.code->register_pressure();
   return entry->second = profiles_.add({{"listing", listing(*source.code)},
+                                        {"peak", pressure != nullptr ? pressure->peak_text : ""},
                                         {"sampled", source.has_samples},
                                         {"counted", source.has_counts},
                                         {"hottest", source.hot_rows(1)},

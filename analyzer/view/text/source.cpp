@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "analysis/metrics/units.hpp"
+#include "analysis/source/register_pressure.hpp"
 #include "sass/instruction.hpp"
 #include "view/activity.hpp"
 #include "view/text/parts.hpp"
@@ -46,12 +47,17 @@ std::string place_of(const Listing::Line& line) { return line_name(std::string(l
 std::string quoted(const Listing::Line& line) { return concat(place_of(line), "  ", trim(line.text)); }
 
 void print_cuda(Terminal& terminal, const SourceProfile& source) {
+  const RegisterPressure* pressure = source.code->register_pressure();
   const Columns columns(source);
-  std::vector<Terminal::Row> rows{columns.header({"line", "source"})};
+  std::vector<Terminal::Row> rows{columns.header({pressure != nullptr ? "live" : "", "line", "source"})};
   const auto& lines = source.code->lines;
-  for (std::size_t i = 0; i < lines.size(); ++i)
-    rows.push_back(columns.row(source.at_line(i), {{place_of(lines[i]), Tone::accent}, std::string(lines[i].text)}));
-  terminal.table(2, concat(Columns::layout, "ll"), rows);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    rows.push_back(
+        columns.row(source.at_line(i), {{pressure != nullptr ? std::to_string(pressure->by_line[i]) : "", Tone::dim},
+                                        {place_of(lines[i]), Tone::accent},
+                                        std::string(lines[i].text)}));
+  }
+  terminal.table(2, concat(Columns::layout, "rll"), rows);
 }
 
 void print_ptx(Terminal& terminal, const SourceProfile& source, bool with_cuda) {
@@ -78,9 +84,11 @@ void print_ptx(Terminal& terminal, const SourceProfile& source, bool with_cuda) 
 }
 
 void print_sass(Terminal& terminal, const SourceProfile& source, bool with_cuda, bool with_ptx) {
+  const RegisterPressure* pressure = source.code->register_pressure();
   const Columns columns(source);
   std::vector<Terminal::Row> rows{
-      columns.header({"offset", "control", "instruction", "uses", with_ptx ? "ptx" : "", with_cuda ? "source" : ""})};
+      columns.header({"offset", "control", "instruction", "uses", pressure != nullptr ? "live" : "",
+                      with_ptx ? "ptx" : "", with_cuda ? "source" : ""})};
   const Listing& code = *source.code;
   const Listing::Row* previous = nullptr;
   for (std::size_t index = 0; index < code.rows.size(); ++index) {
@@ -95,15 +103,17 @@ void print_sass(Terminal& terminal, const SourceProfile& source, bool with_cuda,
     const auto ptx = row.function->ptx.find(instruction.ptx_line);
     const bool new_ptx = with_ptx && ptx != row.function->ptx.end() &&
                          (new_function || previous->instruction->ptx_line != instruction.ptx_line);
-    rows.push_back(columns.row(source.at_row(index), {{fmt::format("{:04x}", instruction.offset), Tone::dim},
-                                                      {Control(instruction.control).text(), Tone::dim},
-                                                      instruction.text,
-                                                      {join(register_kinds(instruction.text), " "), Tone::dim},
-                                                      new_ptx ? clipped(ptx->second, 60) : "",
-                                                      {new_line ? quoted(code.lines[row.line]) : "", Tone::accent}}));
+    rows.push_back(columns.row(source.at_row(index),
+                               {{fmt::format("{:04x}", instruction.offset), Tone::dim},
+                                {Control(instruction.control).text(), Tone::dim},
+                                instruction.text,
+                                {join(register_kinds(instruction.text), " "), Tone::dim},
+                                {pressure != nullptr ? std::to_string(pressure->by_row[index]) : "", Tone::dim},
+                                new_ptx ? clipped(ptx->second, 60) : "",
+                                {new_line ? quoted(code.lines[row.line]) : "", Tone::accent}}));
     previous = &row;
   }
-  terminal.table(2, concat(Columns::layout, "llllll"), rows);
+  terminal.table(2, concat(Columns::layout, "llllrll"), rows);
 }
 
 }  // namespace
@@ -147,6 +157,7 @@ void print_listing(Terminal& terminal, const SourceProfile& source, const String
                                    [](const auto* f) { return !f->ptx.empty(); });
   const bool cuda = contains(views, "cuda") && !source.code->lines.empty();
   const bool ptx = contains(views, "ptx") && has_ptx;
+  if (const RegisterPressure* pressure = source.code->register_pressure()) terminal.paragraph(2, pressure->peak_text);
   terminal.line();
   if (contains(views, "cuda") && !cuda) terminal.paragraph(2, how_to_get_lines);
   if (contains(views, "ptx") && !ptx)

@@ -26,6 +26,7 @@ steps:
         tolerance: exact
         plot: steps
       - measure: shared_load.instructions
+        title: Shared load instructions, summed over all warps of the grid
         predict: 1023 * launch__grid_size
         because: 1,023 for each warp, whatever the stride. Counting instructions does not reveal a conflict.
         tolerance: exact

@@ -35,7 +35,6 @@ steps:
     keep:
       first_time: {title: the first version's time, unit: ns, value: duration}
       division_time: {title: the time that it should save without the remainder, unit: ns, value: duration * (1 - remaining.without_division)}
-      job_floor: {title: the job's floor, unit: ns, value: duration.floor}
     show: &busy [duration, sol.compute, work.needed_share]
     account: true
     conclusion: >-
@@ -62,6 +61,9 @@ steps:
     kernel: sum_several
     example: 2
     text: A block takes about as long as before, most of it in the tree, and there are `each` times fewer blocks.
+    let: &floor
+      bandwidth: *bandwidth
+      job_floor: {title: 'The job''s floor, as in step 1.', unit: ns, value: 4 * each * launch__thread_count / bandwidth * 1e9 + 2500}
     predictions:
       - measure: duration / 1000
         title: Duration
@@ -76,6 +78,8 @@ steps:
   - title: At the floor
     kernel: sum_at_the_floor
     value: 32
+    text: Each thread adds 32 floats.
+    let: *floor
     predictions:
       - measure: first_time / duration
         title: The gain over the first version

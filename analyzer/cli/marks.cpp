@@ -35,6 +35,7 @@ ExitCode write_marks(const Path& folder, const OutputOptions& output) {
   }
   if (sheets.empty() && code == ExitCode::done)
     throw InputError(concat("--mark: '", folder.string(), "' holds no file of answers"));
+  for (const std::string& warning : repeated_students(sheets)) say("warning: " + warning);
   write_output(output, render_marks_csv(sheets));
   return code;
 }

@@ -17,8 +17,7 @@ void ask(Question& question) {
     if (trim(line).empty()) return;
     question.answer = question.judge(line);
     if (question.answer) return;
-    write_all(STDERR_FILENO,
-              "  That is not a number in this unit. Write it as 12, 3/8, 37.5% or 2.5T, or press Enter to skip.\n");
+    write_all(STDERR_FILENO, concat("  ", question.refusal(line), " Enter skips the question.\n"));
   }
 }
 

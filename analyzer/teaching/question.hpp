@@ -20,6 +20,8 @@ struct Question {
   // Marks an answer as people type it: "3/8", "1,024", "37,5", "4x", "16 sectors", "11.6 TFLOP/s". Returns nullopt if
   // the text is not a number in the question's unit.
   [[nodiscard]] std::optional<Answer> judge(const std::string& typed) const;
+  // Says what to write in place of an answer that `judge` does not take.
+  [[nodiscard]] std::string refusal(const std::string& typed) const;
 
   std::string id, title, text, unit;
   double tolerance = 0;  // a fraction; a correct answer is this close to `predicted` or to `measured`

@@ -2,6 +2,7 @@
 
 import unittest
 
+import test_handout
 import test_html
 import test_html_ranking
 import test_html_timeline
@@ -21,6 +22,10 @@ class RankingTest(test_html_ranking.RankingTest):
 
 
 class TimelineTest(test_html_timeline.TimelineTest):
+    browser = Firefox
+
+
+class HandoutTest(test_handout.HandoutTest):
     browser = Firefox
 
 

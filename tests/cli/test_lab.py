@@ -42,6 +42,20 @@ TYPED = [
     ("share", "0.375", 0.375),
     ("share", "0.375 %", 0.00375),
     ("percent", "0.375", 37.5),
+    ("share", "about 37%", 0.37),
+    ("share", "~ 0.4", 0.4),
+    ("ns", "93 usec", 93000),
+    ("us", "2 Milliseconds", 2000),
+    ("wavefront", "2-way", 2),
+    ("block/SM", "6 per SM", 6),
+    ("block/SM", "6 per GPU", None),
+    ("request", "2^17", 131072),
+    ("request", "2^", None),
+    ("request", "131.072", None),
+    ("request", "131.0720", 131.072),
+    ("request", "1.048.576", 1048576),
+    ("us", "131.072", 131.072),
+    ("request", "1e308G", None),
 ]
 
 
@@ -116,6 +130,27 @@ class InATerminal(LabTest):
         (self.folder / "cut.json").write_text('{"student": "Eve", "ans')
         self.assertEqual(len(self.marks(code=harness.BAD_USAGE)), 3)
 
+    def test_marking_says_what_is_wrong_with_a_file_and_who_has_two(self):
+        for student, file in (("Ada", "a.json"), ("ada ", "a (1).json"), ("Bob", "b.json")):
+            typing(*LAB, "--predict", "--student", student, "--answers", file, lines=["1"], cwd=self.folder)
+        causes = {"": "it is empty", '{"student": "Eve", "ans': "it is cut short", "<html>": "it is not JSON"}
+        causes['{"lab": "", "seed": "", "answers": []}'] = "key 'student' not found"
+        for number, text in enumerate(causes):
+            (self.folder / f"{number}.json").write_text(text)
+        said = " ".join(harness.warpgauge("lesson", "--mark", self.folder).stderr.split())
+        for number, cause in enumerate(causes.values()):
+            self.assertIn(f"{number}.json' is not a whole file of answers, and was left out: {cause}", said)
+        self.assertRegex(said, r"(?i)warning: ada has 2 files.*a \(1\).json.*a.json")
+        self.assertNotIn("Bob has", said)
+
+    def test_a_prefix_may_be_binary_and_a_refusal_says_what_to_write(self):
+        command = ("lesson", "coalescing", "--recorded", "--predict")
+        ran = typing(*command, lines=["16", "lots", "131.072", "128K"], cwd=self.folder)
+        said = " ".join((ran.stdout + ran.stderr).split())
+        self.assertIn("Write it as 7, 7.5, 5,000 or 2^10.", said)
+        self.assertIn("Is that 131072 or 131.0720?", said)
+        self.assertIn("Right: Global load requests. You said 131,072 requests", said)
+
     def test_a_wrong_guess_is_not_correct_and_the_lesson_still_shows(self):
         ran = typing(
             "lesson",
@@ -167,6 +202,9 @@ class OnPaper(LabTest):
             self.assertLess(text.index(fact), text.index("| occupancy.1 |"))
         self.assertEqual(re.findall(r"(?m)^\| ([a-z-]+\.\d+) \| .*\? \|  \|$", text), list(self.key("")))
         self.assertNotIn("agrees", text)
+        self.assertLess(text.index("A warp has 32 threads"), text.index("| occupancy.1 |"))
+        self.assertIn("a tile of `kib` KiB", text)
+        self.assertNotIn("| The job's floor |", text)  # it is the answer to a question
         self.assertRegex(text, "(?s)Active warps.*Eligible warps.*The gain")
 
     def test_a_seed_gives_each_student_other_values(self):
@@ -212,7 +250,7 @@ class InABrowser(LabTest):
         self.assertNotIn("Measured:", self.page.on("main", "textContent"))
         self.answer({"occupancy.1": "2%"})
         self.page.evaluate("document.querySelectorAll('form').forEach(form => form.requestSubmit())")
-        self.assertEqual(self.page.texts(".badge"), ["wrong"] + ["right"] * (len(key) - 1))
+        self.assertEqual(self.page.texts("main .badge"), ["wrong"] + ["right"] * (len(key) - 1))
         self.assertIn("Working it out", self.page.on(".solution", "textContent"))
         self.assertEqual(
             self.page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth"), 0

@@ -8,6 +8,24 @@ interface Question {
   tolerance: number;
   values: number[];
   solution: string;
+  /** What to say of an answer that is no number in the unit. */
+  refusal: string;
+}
+
+interface HandoutAxis {
+  low: number;
+  high: number;
+  log: boolean;
+  title: string;
+  ticks: [number, string][];
+}
+
+interface HandoutPlot {
+  x: HandoutAxis;
+  y: HandoutAxis;
+  curve: Point[];
+  /** x, y, and whether the measurement agrees with the prediction. */
+  marks: [number, number, boolean][];
 }
 
 interface HandoutStep {
@@ -15,9 +33,10 @@ interface HandoutStep {
   text: string;
   source: string;
   listing: string;
-  facts: string[][];
+  /** `from` is the index of the earlier step that measured the value. */
+  facts: { title: string; value: string; from?: number }[];
   questions: Question[];
-  explanation: string;
+  explanation: (string | HandoutPlot)[];
 }
 
 interface Handout {
@@ -28,4 +47,12 @@ interface Handout {
   seed: string;
   key: boolean;
   lessons: { title: string; text: string; steps: HandoutStep[] }[];
+}
+
+// What the page keeps in the browser. Answers are by their questions' ids.
+interface SavedProgress {
+  student: string;
+  /** Those that were checked. */
+  typed: Record<string, string | undefined>;
+  drafts: Record<string, string | undefined>;
 }

@@ -1,6 +1,6 @@
+import { Chart } from "../shared/chart.js";
 import { el, svg } from "../shared/dom.js";
 import { quantity } from "../shared/units.js";
-import { Chart } from "./chart.js";
 import { report } from "./data.js";
 import { withTooltip } from "./tooltip.js";
 

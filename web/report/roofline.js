@@ -1,7 +1,7 @@
+import { Chart } from "../shared/chart.js";
 import { el, plainTable, svg } from "../shared/dom.js";
 import { page } from "../shared/page.js";
 import { quantity } from "../shared/units.js";
-import { Chart } from "./chart.js";
 import { read, report } from "./data.js";
 import { withMetric, withTooltip } from "./tooltip.js";
 

@@ -262,8 +262,6 @@ interface Launch {
   labels: Record<number, string>;
 }
 
-type Point = [number, number];
-
 interface Curve {
   here: Point;
   points: Point[];
@@ -311,13 +309,4 @@ interface Profile {
   /** Only the rows and lines at which something was counted or sampled. */
   rows: [number, PackedActivity][];
   lines: ActiveLine[];
-}
-
-interface Axis {
-  low: number;
-  high: number;
-  log?: boolean;
-  ticks: number[];
-  text: (value: number) => string;
-  title: string;
 }

@@ -62,3 +62,14 @@ interface ProgramFinding extends AnyFinding {
 }
 
 type Child = Node | string | null | false | undefined;
+
+type Point = [number, number];
+
+interface Axis {
+  low: number;
+  high: number;
+  log?: boolean;
+  ticks: number[];
+  text: (value: number) => string;
+  title: string;
+}

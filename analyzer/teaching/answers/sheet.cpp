@@ -10,8 +10,12 @@ namespace warpgauge {
 
 Sheet read_sheet(const Path& file) {
   constexpr std::size_t most_bytes = std::size_t{16} << 20U;
-  const nlohmann::json json = nlohmann::json::parse(read_file(file, most_bytes), nullptr, false);
+  const std::string text = read_file(file, most_bytes);
+  const auto left_out = [&file](const std::string& why) {
+    return InputError(concat("'", file.string(), "' is not a whole file of answers, and was left out: ", why));
+  };
   try {
+    const nlohmann::json json = nlohmann::json::parse(text);
     Sheet sheet{json.at("student"), json.at("lab"), json.at("seed"), file.string()};
     for (const auto& answer : json.at("answers")) {
       const bool given = !answer.at("correct").is_null();
@@ -20,9 +24,27 @@ Sheet read_sheet(const Path& file) {
       sheet.marks.emplace_back(answer.at("id"), correct ? "1" : given ? "0" : "");
     }
     return sheet;
-  } catch (const nlohmann::json::exception&) {
-    throw InputError(concat("'", file.string(), "' is not a whole file of answers, and was left out"));
+  } catch (const nlohmann::json::parse_error& error) {
+    if (trim(text).empty()) throw left_out("it is empty");
+    throw left_out(error.byte > text.size() ? "it is cut short" : concat("it is not JSON, from byte ", error.byte));
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    throw left_out(std::string(what.substr(what.find("] ") + 2)));  // without the library's error number
   }
+}
+
+Strings repeated_students(const std::vector<Sheet>& sheets) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Sheet*>> by_student;
+  for (const Sheet& sheet : sheets) by_student[{lower(trim(sheet.student)), sheet.lab}].push_back(&sheet);
+  Strings warnings;
+  for (const auto& [student, own] : by_student) {
+    Strings files;
+    for (const Sheet* sheet : own) files.push_back(concat("'", sheet->file, "'"));
+    if (own.size() > 1)
+      warnings.push_back(
+          concat(own.front()->student, " has ", own.size(), " files, and a row for each: ", join(files, ", ")));
+  }
+  return warnings;
 }
 
 std::string render_marks_csv(const std::vector<Sheet>& sheets) {

@@ -14,6 +14,9 @@ struct Sheet {
 // Throws InputError if the file is not a whole file of answers.
 Sheet read_sheet(const Path& file);
 
+// A warning for each student who has several sheets for one lab.
+Strings repeated_students(const std::vector<Sheet>& sheets);
+
 // A row for each sheet, and a column for each question.
 std::string render_marks_csv(const std::vector<Sheet>& sheets);
 

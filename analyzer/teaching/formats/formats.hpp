@@ -1,6 +1,6 @@
 #pragma once
 
-#include "teaching/sitting.hpp"
+#include "teaching/formats/step_plot.hpp"
 #include "view/text/terminal.hpp"
 
 namespace warpgauge {
@@ -11,7 +11,9 @@ void print_lesson_list(Terminal& terminal, const Course& course);
 void print_lesson_opening(Terminal& terminal, const LessonResult& result);
 void print_step_kernel(Terminal& terminal, const LessonResult& result, const StepResult& step);
 void print_verdicts(Terminal& terminal, const StepResult& step);
-void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step);
+// Plots are drawn in characters, unless `draw` takes them.
+void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step,
+                       const std::function<void(const StepPlot&)>& draw = nullptr);
 void print_lesson_closing(Terminal& terminal, const LessonResult& result, bool with_score);
 // What a student needs to know for the step's questions: titles and values.
 std::vector<Strings> step_facts(const Lesson& lesson, const StepResult& step);

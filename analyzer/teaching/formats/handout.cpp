@@ -14,12 +14,66 @@ constexpr const char* how_to_answer =
     "Work out each number from the kernel and the facts above its question. Write it as 12, 3/8, 37.5%, 4x or 11.6 "
     "TFLOP/s.";
 
-// The working, tables and plots, as a terminal shows them.
-std::string explanation_of(const LessonResult& result, const StepResult& step) {
-  Terminal terminal({.width = 92});
-  print_step_answer(terminal, result, step);
+constexpr std::size_t explanation_width = 92;
+
+std::string printed_so_far(Terminal& terminal) {
   const std::string text = terminal.take();
   return text.substr(std::min(text.find_first_not_of('\n'), text.size()));
+}
+
+// The working, tables and plots, as a terminal shows them.
+std::string explanation_of(const LessonResult& result, const StepResult& step) {
+  Terminal terminal({.width = explanation_width});
+  print_step_answer(terminal, result, step);
+  return printed_so_far(terminal);
+}
+
+json plot_data(const StepPlot& plot) {
+  constexpr int curve_steps = 240;
+  const auto axis_data = [](const Plot::Axis& axis, const std::string& title) {
+    return json{
+        {"low", axis.low}, {"high", axis.high}, {"log", axis.logarithmic}, {"title", title}, {"ticks", json::array()}};
+  };
+  json data{{"x", axis_data(plot.x, plot.x.unit)}, {"y", axis_data(plot.y, plot.title)}, {"curve", json::array()}};
+  for (const double tick : plot.x.ticks()) data["x"]["ticks"].push_back({tick, Plot::Axis::number_at(tick)});
+  for (const double tick : plot.y.ticks()) data["y"]["ticks"].push_back({tick, format_quantity(tick, plot.y.unit)});
+  for (int step = 0; step <= curve_steps; ++step) {
+    const double at = plot.x.value_at(static_cast<double>(step) / curve_steps);
+    const double value = plot.predicted_at(at);
+    if (const double share = plot.y.share_of(value); share >= 0 && share <= 1) data["curve"].push_back({at, value});
+  }
+  for (const auto& [at, comparison] : plot.points)
+    data["marks"].push_back({at, comparison->measured.number, comparison->agreement == Agreement::agrees});
+  return data;
+}
+
+// The same with each plot as data, between the texts.
+json explanation_data(const LessonResult& result, const StepResult& step) {
+  Terminal terminal({.width = explanation_width});
+  json parts = json::array();
+  const auto add_text = [&] {
+    if (const std::string text = printed_so_far(terminal); !text.empty()) parts.push_back(replace_all(text, "`", ""));
+  };
+  print_step_answer(terminal, result, step, [&](const StepPlot& plot) {
+    add_text();
+    parts.push_back(plot_data(plot));
+  });
+  add_text();
+  return parts;
+}
+
+json facts_data(const Lesson& lesson, const StepResult& step) {
+  json facts = json::array();
+  for (const Strings& fact : step_facts(lesson, step)) facts.push_back({{"title", fact[0]}, {"value", fact[1]}});
+  // The step's symbols come last, after the launch's shape.
+  const std::vector<std::size_t>& symbols = step.step->facts;
+  for (std::size_t from = 0; from < lesson.steps.size(); ++from) {
+    for (const Lesson::Quantity& kept : lesson.steps[from].kept) {
+      if (const auto at = std::find(symbols.begin(), symbols.end(), kept.symbol); at != symbols.end())
+        (*(facts.end() - (symbols.end() - at)))["from"] = from;
+    }
+  }
+  return facts;
 }
 
 Strings listing_of(const StepResult& step) {
@@ -33,9 +87,19 @@ std::string recorded_on(const LessonResult& result) {
   return concat("The measurements were recorded on ", result.report.capture.devices.front().name, '.');
 }
 
+// What stands between two backticks is code, and stays as it is.
+std::string with_code_spans(const std::string& line) {
+  const Strings parts = split(line, '`');
+  if (parts.size() % 2 == 0 || has_text(line, "``")) return markdown::escaped(line);
+  std::string result;
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    result += i % 2 == 1 ? concat('`', printable(parts[i]), '`') : markdown::escaped(parts[i]);
+  return result;
+}
+
 std::string paragraphs(const std::string& text) {
   std::string result;
-  for (const auto& line : lines_of(text)) result += line.empty() ? "" : concat('\n', markdown::escaped(line), '\n');
+  for (const auto& line : lines_of(text)) result += line.empty() ? "" : concat('\n', with_code_spans(line), '\n');
   return result;
 }
 
@@ -67,6 +131,7 @@ json step_data(const LessonResult& result, const StepResult& step) {
                          {"unit", question.unit},
                          {"tolerance", question.tolerance},
                          {"values", values},
+                         {"refusal", question.refusal("")},
                          {"solution", concat("Derived: ", format_value(question.predicted, question.unit),
                                              ". Measured: ", format_value(question.measured, question.unit), '.')}});
   }
@@ -75,8 +140,8 @@ json step_data(const LessonResult& result, const StepResult& step) {
           {"source", step.step->source},
           {"listing", join(listing_of(step), "\n")},
           {"questions", questions},
-          {"facts", step_facts(result.lesson, step)},
-          {"explanation", explanation_of(result, step)}};
+          {"facts", facts_data(result.lesson, step)},
+          {"explanation", explanation_data(result, step)}};
 }
 
 }  // namespace

@@ -1,12 +1,9 @@
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "analysis/metrics/units.hpp"
 #include "sass/instruction.hpp"
 #include "teaching/formats/formats.hpp"
 #include "view/account.hpp"
-#include "view/text/plot.hpp"
 
 namespace warpgauge {
 namespace {
@@ -113,41 +110,10 @@ void print_comparisons(Terminal& terminal, const Lesson& lesson, const StepResul
   terminal.table(2 * indent, "rrrrrL", rows);
 }
 
-void print_plot(Terminal& terminal, const Lesson& lesson, const StepResult& step, std::size_t index) {
-  const Lesson::Prediction& prediction = step.step->predictions[index];
-  const bool logarithmic = prediction.logarithmic;
-  std::map<double, const CheckedPrediction*> points;
-  Plot::Axis y{logarithmic ? HUGE_VAL : 0, 0, logarithmic, prediction.measured.unit};
-  for (const auto& point : step.points) {
-    const CheckedPrediction& comparison = point.comparisons[index];
-    const auto [low, high] = std::minmax(comparison.predicted.number, comparison.measured.number);
-    if (comparison.agreement >= Agreement::unknown || !comparison.x.present()) continue;
-    if (logarithmic && std::min(low, comparison.x.number) <= 0) continue;
-    points[comparison.x.number] = &comparison;
-    y.low = std::min(y.low, logarithmic ? std::pow(10, std::floor(std::log10(low))) : low);
-    y.high = std::max(y.high, logarithmic ? std::pow(10, std::ceil(std::log10(high))) : high);
-  }
-  if (points.size() < 2 || !(y.low < y.high)) return;
-  // Span at least two decades: the plot would label a narrower axis in powers of two, which read badly for a rate.
-  if (logarithmic) y.low = std::min(y.low, y.high / 100);
-  Plot::Axis x{points.begin()->first, points.rbegin()->first, logarithmic,
-               prediction.against ? prediction.against->unit : lesson.parameter.title};
-  // Make the axis's length even, so that the label in its middle is a whole number.
-  if (!logarithmic && !prediction.against) x.high += std::fmod(x.high - x.low, 2);
-  Plot plot(x, y, terminal.width(), plot_height);
-  plot.curve([&](double at) -> double {
-    if (at > points.rbegin()->first) return NAN;
-    if (const auto& stairs = step.stairs[index]; !stairs.empty()) {
-      const auto next = stairs.upper_bound(static_cast<int>(std::floor(at + 0.5)));
-      return next == stairs.begin() ? NAN : std::prev(next)->second;
-    }
-    const auto right = std::next(points.begin()->first < at ? std::prev(points.lower_bound(at)) : points.begin());
-    const auto left = std::prev(right);
-    const Plot::Axis across{left->first, right->first, logarithmic};
-    const Plot::Axis up{left->second->predicted.number, right->second->predicted.number, logarithmic};
-    return up.value_at(across.share_of(at));
-  });
-  for (const auto& [at, comparison] : points)
+void print_plot(Terminal& terminal, const StepPlot& data) {
+  Plot plot(data.x, data.y, terminal.width(), plot_height);
+  plot.curve([&data](double at) { return data.predicted_at(at); });
+  for (const auto& [at, comparison] : data.points)
     plot.mark(at, comparison->measured.number, comparison->agreement == Agreement::agrees ? "●" : "✗");
   terminal.line();
   plot.print(terminal, indent);
@@ -241,7 +207,8 @@ void print_verdicts(Terminal& terminal, const StepResult& step) {
   }
 }
 
-void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step) {
+void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step,
+                       const std::function<void(const StepPlot&)>& draw) {
   const Lesson& lesson = result.lesson;
   const Lesson::Step& plan = *step.step;
   if (!plan.terms.empty()) {
@@ -273,7 +240,8 @@ void print_step_answer(Terminal& terminal, const LessonResult& result, const Ste
                   step.predictions[i]);
     terminal.paragraph(2 * indent, prediction.measured.formula.text(), {"measured as ", Tone::accent});
     print_comparisons(terminal, lesson, step, i);
-    if (prediction.plot) print_plot(terminal, lesson, step, i);
+    if (const auto plot = prediction.plot ? StepPlot::of(lesson, step, i) : std::nullopt)
+      draw ? draw(*plot) : print_plot(terminal, *plot);
   }
   for (std::size_t i = 0; i < plan.kept.size(); ++i) {
     const Lesson::Quantity& kept = plan.kept[i];

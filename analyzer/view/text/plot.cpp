@@ -19,18 +19,22 @@ std::string braille(unsigned dots) {
   return {'\xE2', static_cast<char>(0xA0U | dots >> 6U), static_cast<char>(0x80U | (dots & 0x3FU))};
 }
 
-std::vector<double> ticks_of(const Plot::Axis& axis) {
-  if (!axis.logarithmic) return {axis.low, (axis.low + axis.high) / 2, axis.high};
-  std::vector<double> ticks;
-  const bool narrow = axis.high < 100 * axis.low;
+}  // namespace
+
+std::vector<double> Plot::Axis::ticks() const {
+  if (!logarithmic) return {low, (low + high) / 2, high};
+  std::vector<double> found;
+  const bool narrow = high < 100 * low;
   for (int power = -12; power <= 24; ++power) {
     const double tick = std::pow(narrow ? 2.0 : 10.0, power);
-    if (tick >= axis.low * 0.999 && tick <= axis.high * 1.001) ticks.push_back(tick);
+    if (tick >= low * 0.999 && tick <= high * 1.001) found.push_back(tick);
   }
-  return ticks;
+  return found;
 }
 
-}  // namespace
+std::string Plot::Axis::number_at(double tick) {
+  return tick < 1 ? number_text(std::round(tick * 1e6) / 1e6) : format_quantity(tick, "");
+}
 
 double Plot::Axis::share_of(double value) const {
   return logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
@@ -65,7 +69,7 @@ void Plot::mark(double x, double y, const std::string& symbol) {
 
 void Plot::print(Terminal& terminal, std::size_t indent) const {
   Strings labels(height_);
-  for (const double tick : ticks_of(y_)) labels[step_of(y_.share_of(tick), height_)] = format_quantity(tick, y_.unit);
+  for (const double tick : y_.ticks()) labels[step_of(y_.share_of(tick), height_)] = format_quantity(tick, y_.unit);
   for (std::size_t y = height_; y-- > 0;) {
     const std::string label = clipped(labels[y], label_width);
     Terminal::Row row{
@@ -80,12 +84,12 @@ void Plot::print(Terminal& terminal, std::size_t indent) const {
   }
   Strings rule(width_, "─");
   std::string numbers;
-  for (const double tick : ticks_of(x_)) {
+  for (const double tick : x_.ticks()) {
     const std::size_t column = step_of(x_.share_of(tick), width_);
     if (column < numbers.size()) continue;
     rule[column] = "┬";
     numbers.resize(column, ' ');
-    numbers += (tick < 1 ? number_text(std::round(tick * 1e6) / 1e6) : format_quantity(tick, "")) + " ";
+    numbers += Axis::number_at(tick) + " ";
   }
   const std::string margin(indent + label_width + 1, ' ');
   terminal.line({{concat(margin, "└", join(rule, "")), Tone::dim}});

@@ -16,6 +16,9 @@ class Plot {
     bool logarithmic = false;
     std::string unit;
 
+    [[nodiscard]] std::vector<double> ticks() const;
+    // A tick's label without a unit.
+    static std::string number_at(double tick);
     [[nodiscard]] double share_of(double value) const;
     [[nodiscard]] double value_at(double share) const;
   };

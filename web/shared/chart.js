@@ -1,10 +1,10 @@
-import { svg } from "../shared/dom.js";
+import { svg } from "./dom.js";
 
 /** A pair of axes, and lines in their units. */
 export class Chart {
-  /** @param {string} description @param {Point} size @param {Axis} x @param {Axis} y */
-  constructor(description, [width, height], x, y) {
-    const [left, right, top, bottom] = [44, width - 14, 22, height - 36];
+  /** @param {string} description @param {Point} size @param {Axis} x @param {Axis} y @param {number} left margin */
+  constructor(description, [width, height], x, y, left = 44) {
+    const [right, top, bottom] = [width - 14, 22, height - 36];
     const scale = (/** @type {Axis} */ axis, /** @type {number} */ from, /** @type {number} */ to) => {
       const warp = axis.log ? Math.log : Number;
       return (/** @type {number} */ value) =>

@@ -3,7 +3,7 @@ lesson: occupancy
 order: 2
 title: How many warps fit on an SM
 text: |
-  An SM takes whole blocks until one of its resources runs out: warp slots, block slots, registers or shared memory. A warp has 32 threads, and takes one warp slot. Occupancy is the share of its warp slots that they fill.
+  An SM takes whole blocks until one of its resources runs out: warp slots, block slots, registers or shared memory. A warp has 32 threads, and takes one warp slot. Occupancy is the share of the warp slots that are filled.
 program: warpgauge-lessons
 source: occupancy.cuh
 parameter: {name: kib, title: KiB of shared memory in a block, min: 2, max: 48, values: [4, 8, 16, 24, 32, 40, 48]}

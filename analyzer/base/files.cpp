@@ -78,16 +78,28 @@ TemporaryFolder::~TemporaryFolder() {
 std::string read_file(const Path& path, std::size_t max_bytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) fail("read", path);
+  // A pipe or a device may never end, and a growing string takes up to twice its size.
+  constexpr std::size_t most_from_a_stream = std::size_t{1} << 30U;
+  std::error_code has_no_size;
+  const std::uintmax_t size = file_size(path, has_no_size);
+  const std::size_t limit = has_no_size ? std::min(max_bytes, most_from_a_stream) : max_bytes;
+  const auto require_room = [&](std::uintmax_t needed) {
+    if (needed > limit)
+      throw InputError(concat("'", path.string(), "' is larger than the limit of ", limit >> 20U, " MiB"));
+  };
   std::string bytes;
+  if (!has_no_size) {
+    require_room(size);
+    bytes.reserve(size);
+  }
   std::array<char, 65536> block{};
   while (true) {
     const ssize_t count = read(file.get(), block.data(), block.size());
     if (count == 0) return bytes;
     if (count < 0 && errno != EINTR) fail("read", path);
-    if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
-    if (bytes.size() > max_bytes) {
-      throw InputError(concat("'", path.string(), "' is larger than the limit of ", max_bytes >> 20U, " MiB"));
-    }
+    if (count < 0) continue;
+    require_room(bytes.size() + static_cast<std::size_t>(count));
+    bytes.append(block.data(), static_cast<std::size_t>(count));
   }
 }
 

@@ -26,7 +26,7 @@ void OutcomeReport::write_failure(const std::exception& error) const {
   log_failure([&] {
     // The parser may have failed before it reached --format and --log-file, so scan the arguments for them here.
     OutputOptions output;
-    std::string format = "text";
+    std::string format;
     std::vector<Path> inputs = inputs_;
     bool is_ours = true;
     for (auto word = arguments_.begin(); word != arguments_.end(); ++word) {
@@ -39,8 +39,10 @@ void OutcomeReport::write_failure(const std::exception& error) const {
       if (!is_output) inputs.emplace_back(value);
       if (is_output && value != name) (name == "--format" ? format : output.log_file) = value;
     }
-    const auto named =
-        static_cast<Format>(std::find(format_names.begin(), format_names.end(), lower(format)) - format_names.begin());
+    const auto named = format.empty()
+                           ? format_for_name(output.log_file)
+                           : static_cast<Format>(std::find(format_names.begin(), format_names.end(), lower(format)) -
+                                                 format_names.begin());
     if (contains(check_formats.all(), named)) output.format = named;
     output.check(command_parser("", ""), inputs);
     // Never overwrite a YAML file: no report has that format, and the file may be an input named by a configuration

@@ -39,7 +39,11 @@ struct LessonOptions {
     if (!marks.empty() && (!names.empty() || parser.given("--format")))
       throw InputError("--mark takes no lesson, and writes CSV");
     if ((handout || key) && !parser.given("--format"))
-      output.format = lower(output.log_file).ends_with(".html") ? Format::html : Format::markdown;
+      output.format = format_for_name(output.log_file) == Format::html ? Format::html : Format::markdown;
+    // The marks are CSV under any name, and a lesson itself is JSON or text.
+    if (!marks.empty()) output.offered.clear();
+    if (!handout && !key)
+      std::erase_if(output.offered, [](Format one) { return one != Format::text && one != Format::json; });
     if ((handout || key) != (output.format == Format::markdown || output.format == Format::html))
       throw InputError("--format markdown and html go with --handout or --key, and the other formats without");
     if (!answers.empty() && student.empty()) throw InputError("--answers needs --student NAME");

@@ -1,5 +1,7 @@
 #include "definitions/metric_loader.hpp"
 
+#include "definitions/unit_name.hpp"
+
 namespace warpgauge {
 namespace {
 
@@ -100,7 +102,8 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   if (built_in) built_in_.insert(id);
 
   Metric& metric = catalog_.metrics[id];
-  metric = {name, body.text_or("title", name), body.text_or("doc"), body.text_or("caveat"), body.text_or("unit")};
+  metric = {name, body.text_or("title", name), body.text_or("doc"), body.text_or("caveat"),
+            usual_unit_name(body.text_or("unit"))};
   if (lower(metric.unit) == "share" || lower(metric.unit) == "percent") metric.unit = lower(metric.unit);
   if (metric.unit == "%") metric.unit = "percent";
   metric.kind = measured ? measured_kind(name) : Metric::Kind::formula;

@@ -75,10 +75,20 @@ void add_content_options(OptionParser& parser, ContentChoice& choice) {
   parser.list("--rules", "DIR", rule_folders, false, "Your own metrics, sections and rules");
 }
 
+Format format_for_name(const std::string& file) {
+  static const std::map<std::string, Format> by_extension{
+      {".html", Format::html},   {".htm", Format::html},    {".json", Format::json}, {".csv", Format::csv},
+      {".md", Format::markdown}, {".sarif", Format::sarif}, {".xml", Format::junit}};
+  const auto found = by_extension.find(lower(Path(file).extension().string()));
+  return found != by_extension.end() ? found->second : Format::text;
+}
+
 void OutputOptions::add_format(OptionParser& parser, const std::vector<Format>& formats) {
-  Strings offered;
-  for (const Format one : formats) offered.push_back(format_names[static_cast<std::size_t>(one)]);
-  parser.choice("--format", format_names, offered, format, "The report's format (default: text)");
+  offered = formats;
+  Strings names;
+  for (const Format one : formats) names.push_back(format_names[static_cast<std::size_t>(one)]);
+  parser.choice("--format", format_names, names, format,
+                "The report's format (default: by the name of --log-file, or text)");
 }
 
 void OutputOptions::add(OptionParser& parser, const std::vector<Format>& formats) {
@@ -108,6 +118,12 @@ void OutputOptions::check(const OptionParser& parser, const std::vector<Path>& o
   const auto named = [this] { return "--format " + format_names[static_cast<std::size_t>(format)]; };
   if (csv && parser.given("--format") && format != Format::csv) throw InputError("give either --csv or " + named());
   if (csv) format = Format::csv;
+  if (format == Format::text && !parser.given("--format") && !offered.empty()) {
+    format = format_for_name(log_file);
+    if (!contains(offered, format))
+      throw InputError(
+          concat("'", log_file, "' suggests ", named(), ", which this command lacks; choose a format with --format"));
+  }
   if (format != Format::text) {
     parser.warn_no_effect({"--print-source", "--print-units", "--print-summary", "--top"}, "with " + named());
     if (format != Format::csv || (page != Page::raw && page != Page::details))

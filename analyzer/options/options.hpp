@@ -28,6 +28,9 @@ struct SelectionOptions {
 
 void add_content_options(OptionParser& parser, ContentChoice& choice);
 
+// The format that a file of this name is expected to have; text if the name does not tell.
+Format format_for_name(const std::string& file);
+
 struct OutputOptions {
   void add(OptionParser& parser, const std::vector<Format>& formats);
   // Registers only the --format option.
@@ -39,6 +42,7 @@ struct OutputOptions {
   [[nodiscard]] Presentation presentation(Style style = {}) const;
 
   Format format = Format::text;
+  std::vector<Format> offered;
   std::string log_file;  // empty: stdout
   Page page = Page::details;
   RankBy rank_by = RankBy::kernel;

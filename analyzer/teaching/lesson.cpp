@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "definitions/unit_name.hpp"
 
 namespace warpgauge {
 namespace {
@@ -28,7 +29,7 @@ int whole_number(const Yaml& node) {
 }
 
 std::string unit_in(const Yaml& map, const std::string& otherwise) {
-  std::string unit = map.text_or("unit", otherwise);
+  std::string unit = usual_unit_name(map.text_or("unit", otherwise));
   if (unit == "%") map["unit"].fail("write 'share' for a value from 0 to 1, or 'percent' for one from 0 to 100");
   return unit;
 }

@@ -3,6 +3,7 @@
 #include "analysis/kernel/identity.hpp"
 #include "analysis/metrics/units.hpp"
 #include "view/launch.hpp"
+#include "view/wording.hpp"
 
 namespace warpgauge {
 
@@ -15,6 +16,22 @@ std::vector<ChangedFigure> changed_figures(const KernelChange& change) {
                        format_quantity(before, metric->unit), format_quantity(after, metric->unit), metric});
   }
   return figures;
+}
+
+std::vector<Strings> changed_lines(const KernelChange& change) {
+  const auto cost = [&change](double amount) {
+    return amount == 0 ? "0" : change.lines.are_times ? format_time(amount) : format_quantity(amount, "");
+  };
+  std::vector<Strings> rows;
+  for (const auto& [source, is_removed, before, after] : change.lines.lines) {
+    rows.push_back({line_name(std::string(source->file), source->line) + (is_removed ? " (before)" : ""), cost(before),
+                    cost(after), std::string(trim(source->text))});
+  }
+  return rows;
+}
+
+const char* changed_lines_title(const KernelChange& change) {
+  return change.lines.are_times ? "time by line, from PC samples" : "warp instructions by line";
 }
 
 std::string pair_name(const KernelChange& change) {

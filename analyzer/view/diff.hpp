@@ -15,6 +15,10 @@ struct ChangedFigure {
 
 // The parts of the account come first.
 std::vector<ChangedFigure> changed_figures(const KernelChange& change);
+// A row for each source line that changed: its place, its cost before and after, and its text.
+std::vector<Strings> changed_lines(const KernelChange& change);
+// What that cost is.
+const char* changed_lines_title(const KernelChange& change);
 // The kernel's name, and what differs between its two sides: "transpose<0> -> transpose<1>".
 std::string pair_name(const KernelChange& change);
 const std::string& direction_name(const KernelChange& change);

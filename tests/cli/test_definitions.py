@@ -91,7 +91,7 @@ class Definitions(CliTest):
         self.refused("schema: 1\na: &a [*a]", "refers to itself")
         self.refused("schema: 1\na: " + "[" * 100000, "bad.yaml")
         self.refused(RULE.replace("> limit", "> " + "(" * 10000 + "1" + ")" * 10000), "nested more than")
-        self.refused(RULE.replace("> limit", "> 1" + "+1" * 10000), "nested more than")
+        self.refused(RULE.replace("> limit", "> 1" + "+1" * 70), "group a long sum or product with parentheses")
         self.refused("schema: 1\nmetrics: {a: {value: b}, b: {value: a + 1}}", "cycle: a -> b -> a")
         chain = "".join(f"  m{n}: {{value: m{n + 1}}}\n" for n in range(3000))
         self.refused(f"schema: 1\nmetrics:\n{chain}  m3000: {{value: 1}}", "deep")

@@ -62,6 +62,13 @@ class Replacing(CliTest):
 
 
 class Reading(CliTest):
+    def test_an_endless_or_oversized_input_is_refused(self):
+        self.assert_refused(["report", "/dev/zero"], "larger than the limit of 1024 MiB")
+        sparse = self.temporary_folder() / "baseline.yaml"
+        with sparse.open("wb") as file:
+            file.truncate(1 << 40)
+        self.assert_refused(["check", ZOO, "--baseline", sparse], "larger than the limit of 1024 MiB")
+
     def test_answers_count_under_any_name_and_other_files_are_named(self):
         folder = self.temporary_folder()
         for name in ("answers.json.txt", "answers (1)", "b.JSON"):
@@ -72,7 +79,7 @@ class Reading(CliTest):
             ran = harness.warpgauge("lesson", "--mark", folder, "--log-file", folder / "marks.csv")
             self.assert_exit(ran, harness.DONE)
             self.assertEqual(len(list(csv.DictReader((folder / "marks.csv").read_text().splitlines()))), 3)
-            self.assertRegex(ran.stderr, r"\A[^\n]*roster.pdf[^\n]*left out\n\Z")
+            self.assertRegex(ran.stderr, r"\A[^\n]*roster.pdf[^\n]*left out: it is not JSON[^\n]*\n\Z")
 
     def test_a_capture_without_a_trace_is_not_dropped_beside_one_with(self):
         traced = RECORDINGS / "programs" / "pipeline.wgcap"

@@ -135,7 +135,7 @@ class HandoutTest(PageTest):
         }).map(part => part.outerHTML)""")
         self.assertEqual(outside, [])
         self.assertIn("kib", self.page.texts("p code"))
-        self.assertNotRegex(self.page.on("main", "textContent"), "[`\u2800-\u28ff]")
+        self.assertNotRegex(" ".join(self.page.texts("main p, .solution")), "[`\u2800-\u28ff]")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from browser import (
     with_data,
 )
 from cli_case import BASELINE, RECORDINGS, ZOO, edited_copy
-from harness import NOT_MEASURED, VIOLATION, warpgauge
+from harness import DONE, NOT_MEASURED, VIOLATION, warpgauge
 
 LAUNCH_ROWS = ".launches tbody tr"
 LAYOUT_FLAWS = f"[...{CUT_OFF}, ...{COLLISIONS}]"
@@ -65,7 +65,8 @@ class ReportTest(LaunchesPage):
     def test_figures_read_as_in_the_text_report(self):
         self.open_kernel("saxpy")
         text = " ".join(warpgauge("report", ZOO, "-k", "saxpy").stdout.split())
-        rows = list(zip(self.page.texts(".reading dt"), self.page.texts(".reading .number"), strict=True))
+        titles, numbers = (self.page.texts(f".reading:not(details *) {part}") for part in ("dt", ".number"))
+        rows = [row for row in zip(titles, numbers, strict=True) if row[1] != "0.0%"]  # the text folds those away
         self.assertGreater(len(rows), 50)
         self.assertEqual([row for row in rows if " ".join(row) not in text], [])
 
@@ -152,6 +153,29 @@ class ReportTest(LaunchesPage):
         line = int(self.page.on(".finding .place button", "textContent").split(":")[1])
         numbers = {int(text) for text in self.page.texts(".source td.number.dim:not(.live)")}
         self.assertLessEqual(set(range(line - 3, line + 4)), numbers)
+
+    @also_in_firefox
+    def test_arrow_keys_add_nothing_to_the_history(self):
+        self.open_zoo()
+        self.page.on(f"{LAUNCH_ROWS}:nth-child(2)", "click()")
+        self.page.on(f"{LAUNCH_ROWS}:nth-child(2)", "focus()")
+        self.page.press(*["ArrowDown"] * 3)
+        self.assertEqual(self.page.evaluate("location.hash"), "#launch-4")
+        self.page.back()
+        self.assertNotIn("#launch-", self.page.evaluate("location.hash"))
+
+    @also_in_firefox
+    def test_no_name_in_the_table_is_cut(self):
+        self.open("report", RECORDINGS / "libraries.wgcap", fragment="#launches")
+        cut = "[...document.querySelectorAll('.launches td.kernel')].filter(td => td.scrollWidth > td.clientWidth)"
+        self.assertEqual(self.page.evaluate(f"{cut}.length"), 0)
+
+    def test_the_filter_finds_origins(self):
+        self.open("triage", RECORDINGS / "programs" / "training.wgcap", fragment="#launches")
+        self.page.type_into(".launches input", "aten::mm")
+        names = self.page.texts(f"{LAUNCH_ROWS} .kernel")
+        self.assertGreater(len(names), 1)
+        self.assertEqual([name for name in names if not name.startswith(("nvjet", "split"))], [])
 
     def test_back_returns_to_the_last_launch(self):
         self.open_zoo()
@@ -301,6 +325,26 @@ class CheckAndDiffTest(LaunchesPage):
         self.page.on(".check .entry:nth-child(2) .kernel", "click()")
         self.page.evaluate(PAINTED)
         self.assertEqual(self.page.texts(".answer .kernel"), failed[1:2])
+        self.assertEqual(self.page.evaluate(CUT_OFF), [])
+
+    @also_in_firefox
+    def test_a_link_to_a_launch_opens_at_that_launch(self):
+        pairs = ("--pair", "transpose<0>=transpose<1>", "--pair", "transpose<1>=transpose<0>")
+        for arguments, code in ((("check", ZOO), VIOLATION), (("diff", ZOO, ZOO, *pairs), DONE)):
+            self.open(*arguments, code=code, fragment="#launch-15", height=600)
+            self.page.evaluate(PAINTED)
+            self.assertEqual(self.page.texts(".answer h2 .dim"), ["#15"])
+            self.assertAlmostEqual(self.page.on("#launch", "getBoundingClientRect().top"), 0, delta=20)
+
+    def test_the_page_names_the_file_for_a_waiver(self):
+        self.open("check", ZOO, code=VIOLATION)
+        self.assertIn("in warpgauge.yaml", self.page.texts(".check .way")[0])
+
+    def test_a_paired_diff_gives_a_new_finding_with_its_line_and_advice(self):
+        self.open("diff", ZOO, ZOO, "--pair", "transpose<1>=transpose<0>", width=360)
+        self.assertNotIn("largest change", self.page.on(".diff", "textContent"))
+        self.assertRegex(self.page.on(".introduced", "textContent"), r"workloads.cu:\d+ .*Try: ")
+        self.assertEqual(self.page.texts(".lines td:first-child"), ["workloads.cu:36", "workloads.cu:34"])
         self.assertEqual(self.page.evaluate(CUT_OFF), [])
 
     def test_a_check_that_passes(self):

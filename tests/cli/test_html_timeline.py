@@ -32,7 +32,7 @@ def canvas_of(title):
 def edited_page(**changes):
     html = rendered("timeline", STARVED, "--format", "html").stdout
     data = data_of(html)
-    data["timeline"] |= changes
+    data["timeline"] |= {"gaps": [], "findings": []} | changes
     return with_data(html, data)
 
 
@@ -111,6 +111,8 @@ class TimelineTest(PageTest):
             self.assertEqual(self.selected_times(), (events[index]["start_ns"], events[index]["end_ns"]))
         self.assertRegex(self.details()["Size"], rf"^{events[0]['bytes'] >> 20} MiB, at [\d.]+ GB/s$")
         self.page.press("ArrowDown")
+        self.assertEqual(self.text(".details .kernel"), "gap")
+        self.page.press("ArrowDown", *["ArrowDown"] * len(timeline_of(PIPELINE)["findings"]))
         self.assertEqual(self.text(".details .kernel"), "frames")
         self.page.press("Escape")
         self.assertEqual(self.details(), {})
@@ -144,9 +146,9 @@ class TimelineTest(PageTest):
 
     @also_in_firefox
     def test_a_search_visits_matches_of_all_rows_in_order_and_starts_over(self):
-        starts = [event["start_ns"] for event in timeline_of(STARVED)["events"] if "o" in event["name"].lower()]
+        starts = [event["start_ns"] for event in timeline_of(STARVED)["events"] if "l" in event["name"].lower()]
         self.open("timeline", STARVED)
-        self.page.press(*"www/O")
+        self.page.press(*"www/L")
         self.assertEqual(self.text(".found"), f"{len(starts)} matches")
         for keys, index in ((["Enter"], 0), (["Enter"], 1), (["Escape", "n"], 2), ("ppp", len(starts) - 1), ("n", 0)):
             self.page.press(*keys)
@@ -187,6 +189,86 @@ class TimelineTest(PageTest):
         self.click("lost samples", 0.5)
         self.assertEqual([list(self.selected_times())], timeline["lost_samples"])
         self.assertIn("unknown, not zero", self.details()["Meaning"])
+
+    def test_a_launch_whose_samples_were_lost_shows_no_figures(self):
+        timeline = timeline_of(LOST)
+        ((lost_from, lost_to),) = timeline["lost_samples"]
+        path = self.open("timeline", LOST, code=NOT_MEASURED)
+        data = data_of(path.read_text())["timeline"]
+        lane = data["lanes"][0]
+        starts = list(itertools.accumulate(lane["start"]))
+        with_figures = [i for i, subject in enumerate(lane["subject"]) if len(data["subjects"][subject]["sampled"]) > 2]
+        lost = next(i for i in with_figures if lost_from < starts[i] < lost_to)
+        kept = next(i for i in with_figures if lane["subject"][i] == lane["subject"][lost] and starts[i] < lost_from)
+        self.page.open(path, fragment=f"#event=0-{lost}")
+        self.assertEqual(self.details()["Sampled figures"], "none: its samples were lost")
+        self.assertNotIn("Sampled verdict", self.details())
+        self.page.open(path, fragment=f"#event=0-{kept}")
+        self.assertIn("Sampled verdict", self.details())
+
+    def test_a_launch_shows_its_own_origin(self):
+        capture = RECORDINGS / "programs" / "training.wgcap"
+        data = data_of(rendered("timeline", capture, "--format", "html").stdout)["timeline"]
+        origins = {}
+        for shown in (data["subjects"][index] for index in data["lanes"][0]["subject"]):
+            origins.setdefault((shown["name"], shown["command"]), set()).add(dict(shown["details"]).get("From"))
+        self.assertGreater(max(map(len, origins.values())), 1)
+
+    def gaps_of(self, capture):
+        """The longest first. The capture has one stream."""
+        work = [event for event in timeline_of(capture)["events"] if event["stream"] is not None]
+        gaps = [(one["end_ns"], other["start_ns"]) for one, other in itertools.pairwise(work)]
+        return sorted(gaps, key=lambda gap: gap[0] - gap[1])
+
+    @also_in_firefox
+    def test_a_finding_leads_to_its_worst_place_and_the_others_are_marked(self):
+        gaps, span = self.gaps_of(STARVED), timeline_of(STARVED)["span_ns"]
+        self.open("timeline", STARVED)
+        for start, end in gaps:
+            self.assertGreater(len(self.column("host-starves-gpu", (start + end) / 2 / span)), 20)
+        self.page.on(".finding h3", "click()")
+        self.assertEqual(self.selected_times(), gaps[0])
+        first, last = self.window()
+        self.assertTrue(first < gaps[0][0] and gaps[0][1] < last < first + span / 2)
+
+    @also_in_firefox
+    def test_the_longest_gaps_are_listed_with_what_the_host_did(self):
+        gaps = self.gaps_of(STARVED)
+        self.open("timeline", STARVED)
+        self.assertEqual(self.page.texts(".gaps td:last-child"), ["was in the range 'prepare'"] * 8)
+        self.page.on(".gaps tbody tr:nth-child(2) button", "click()")
+        self.assertEqual(self.selected_times(), gaps[1])
+        self.assertEqual(self.details()["The host"], "was in the range 'prepare'")
+        self.page.press(*"/gap")
+        self.assertRegex(self.text(".found"), rf"^\d of {len(gaps)}$")
+
+    @also_in_firefox
+    def test_a_search_finds_what_the_details_print(self):
+        self.open("timeline", RECORDINGS / "programs" / "training.wgcap")
+        for label, query in (("Kernel", "at::native::vectorized"), ("From", "aten::mm")):
+            self.page.press("/", *query, "Enter", "Escape")
+            self.assertIn(query, self.details()[label])
+
+    @also_in_firefox
+    def test_the_details_of_a_click_are_in_the_window(self):
+        for width in (1280, 800):
+            self.open("timeline", LOST, code=NOT_MEASURED, width=width, height=650)
+            self.page.press("ArrowRight")
+            self.details()
+            self.assertLess(self.page.on(".details dt", "getBoundingClientRect().bottom"), 650)
+
+    @also_in_firefox
+    def test_the_address_returns_to_the_view(self):
+        path = self.open("timeline", PIPELINE)
+        entries = self.page.evaluate("history.length")
+        self.page.press(*"/frames", "Enter", "Escape", *"www")
+        view = self.selected_times(), self.window(), self.text(".found")
+        address = self.page.evaluate("new Promise(done => setTimeout(() => done(location.hash), 500))")
+        self.assertEqual(self.page.evaluate("history.length"), entries)
+        self.page.open(path, fragment=address)
+        self.assertEqual((self.selected_times(), self.window(), self.text(".found")), view)
+        self.page.open(path, fragment="#ns=9-x&event=999-0")
+        self.assertEqual((self.details(), self.text(".window")), ({}, "all 33.7 ms"))
 
     def test_each_gpu_shows_its_own_lost_samples(self):
         def on_three_gpus(kind, record):

@@ -2,9 +2,10 @@
 
 import csv
 import json
+import re
 
 import harness
-from cli_case import ZOO, CliTest
+from cli_case import RECORDINGS, ZOO, CliTest
 
 FFMA = "smsp__sass_thread_inst_executed_op_ffma_pred_on.sum"
 WARNINGS = {
@@ -25,6 +26,53 @@ WARNINGS = {
     "barrier_imbalance": "barrier-dominated",
     "tensor_fp16": None,
 }
+
+
+class Presentation(CliTest):
+    def test_the_name_of_the_log_file_chooses_the_format(self):
+        folder = self.temporary_folder()
+        for command, name, start, code in (
+            ("report", "x.HTML", "<!doctype html>", harness.DONE),
+            ("report", "x.json", "{", harness.DONE),
+            ("report", "x.log", "warpgauge: ", harness.DONE),
+            ("check", "x.xml", "<?xml", harness.VIOLATION),
+        ):
+            self.output(command, ZOO, "--log-file", folder / name, code=code)
+            self.assertEqual((folder / name).read_text().lower()[: len(start)], start)
+        self.output("report", ZOO, "--format", "text", "--log-file", folder / "x.html")
+        self.assertTrue((folder / "x.html").read_text().startswith("warpgauge: "))
+        self.assert_refused(["report", ZOO, "--log-file", folder / "x.sarif"], "choose a format with --format")
+        self.output("check", folder / "missing.wgcap", "--log-file", folder / "y.xml", code=harness.BAD_USAGE)
+        self.assertTrue((folder / "y.xml").read_text().startswith("<?xml"))
+
+    def test_a_unit_may_be_spelt_in_capitals_or_as_a_plural(self):
+        folder = self.temporary_folder()
+        metrics = "{a: {unit: BYTE, value: 2048}, b: {unit: Bytes/s, value: 2000}, c: {unit: Apples, value: 2048}}"
+        (folder / "mine.yaml").write_text(f"schema: 1\nmetrics: {metrics}\n")
+        text = self.output("report", ZOO, "-k", "saxpy", "--rules", folder, "--metrics", "a,b,c")
+        self.assertRegex(text, r"(?s)2 KiB.*2 kB/s.*2,048 Apples")
+
+    def test_rows_that_read_zero_are_folded(self):
+        stalls = self.output("report", ZOO, "-k", "saxpy").partition("Warp states")[2].partition("Memory  ")[0]
+        self.assertNotIn(" 0.0%", stalls)
+        self.assertRegex(stalls, r"\d+ smaller +--page raw lists them")
+        self.assertIn("stall.sleeping", self.output("report", ZOO, "-k", "saxpy", "--page", "raw"))
+
+    def test_names_that_are_cut_stay_apart(self):
+        text = self.output("report", RECORDINGS / "libraries.wgcap", "--page", "summary")
+        names = re.findall(r"(?m)^ ?\d+  (vectorized_ele.*?)  ", text)
+        self.assertEqual((len(names), len(set(names))), (5, 5))
+
+    def test_diff_names_the_lines_that_changed(self):
+        (change,) = harness.warpgauge_json("diff", ZOO, ZOO, "--pair", "transpose<0>=transpose<1>").report["kernels"]
+        self.assertEqual([line["line"] for line in change["lines"]], [36, 34])
+        saved = sum(line["before_ns"] - line["after_ns"] for line in change["lines"])
+        self.assert_close(saved, change["before"]["duration_ns"] - change["after"]["duration_ns"], 0.25)
+
+        pairs = harness.ROOT / "recordings" / "pairs.wgcap"
+        paired = harness.warpgauge_json("diff", pairs, pairs, "--pair", "convert_each_weight=build_pairs_from_bits")
+        first = paired.report["kernels"][0]["lines"][0]
+        self.assertEqual((first["removed"], first["before_executed"], first["after_executed"]), (True, 77_627_392, 0))
 
 
 class Report(CliTest):

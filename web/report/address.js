@@ -20,11 +20,11 @@ export function addressed() {
   };
 }
 
-/** @param {string} address */
-export function visit(address) {
+/** @param {string} address @param {boolean} replaces whether it takes the place of this address in the history */
+export function visit(address, replaces = false) {
   if (address !== location.hash) {
     focusByAddress.set(location.hash, document.activeElement);
-    history.pushState(null, "", address);
+    history[replaces ? "replaceState" : "pushState"]("visited", "", address);
   }
   showAddress();
 }
@@ -32,12 +32,21 @@ export function visit(address) {
 /** Calls `show` now, and whenever the address changes. @param {() => void} show */
 export function followAddress(show) {
   showAddress = show;
-  addEventListener("popstate", () => {
+  // The browser itself returns to where the reader was on an address that they have visited.
+  const arrive = () => {
     show();
+    if (history.state !== null) return;
+    history.replaceState("visited", "");
+    const { launch, instruction } = addressed();
+    const holder = launch !== undefined && instruction === undefined ? document.getElementById("launch") : null;
+    if (holder && holder.getBoundingClientRect().top > innerHeight / 2) holder.scrollIntoView();
+  };
+  addEventListener("popstate", () => {
+    arrive();
     const focused = focusByAddress.get(location.hash);
     if (focused instanceof HTMLButtonElement) focused.focus();
   });
-  show();
+  arrive();
 }
 
 /** Shows a launch, and goes there. @param {number} id @param {string} text */

@@ -16,7 +16,7 @@ export function gateItemView({ rule, state, message, advice, waiver_reason: reas
     el("p", {}, badge(stateTones[state], state), " ", message, " ", el("code", { class: "dim" }, `${place} [${rule}]`)),
     reason && el("p", { class: "dim" }, `Waived because: ${reason}`),
     (state === "fails" || state === "unmeasured") && advice && el("p", {}, el("strong", {}, "Try: "), advice),
-    way("To waive it, add under waivers: ", waiver),
+    way("To waive it, add under 'waivers:' in warpgauge.yaml: ", waiver),
     way("To accept it into the baseline: ", accept),
   );
 }

@@ -1,5 +1,6 @@
 import { badge, bar, el, foldedList, notice, plainTable } from "../shared/dom.js";
 import { launchLink } from "./address.js";
+import { fileName } from "./data.js";
 import { formulaView, meaning, withTooltip } from "./tooltip.js";
 
 const directionTones = { faster: "good", slower: "error", noise: "info", not_comparable: "warning" };
@@ -13,6 +14,26 @@ function timesView({ before, after, direction }) {
     el("span", { class: "number" }, text),
   ];
   return el("div", { class: "times" }, row("before", before, "before"), row("after", after, directionTones[direction]));
+}
+
+/** @param {Finding} finding */
+function introducedView({ message, rule, location, advice }) {
+  const line = location?.file && `${fileName(location.file)}:${location.line}  ${(location.text ?? "").trim()}`;
+  return el(
+    "div",
+    { class: "introduced" },
+    notice("error", "introduced", `${message} [${rule}]`),
+    line && el("p", { class: "place" }, el("code", {}, line)),
+    advice && el("p", {}, el("strong", {}, "Try: "), advice),
+  );
+}
+
+/** @param {KernelChange} change */
+function linesView({ lines, lines_title: title }) {
+  const rows = lines.map(([place, before, after, text]) => [place, before, after, el("code", {}, text)]);
+  return (
+    rows.length > 0 && el("div", { class: "lines" }, plainTable([title, "before", "after", "source"], rows, [1, 2]))
+  );
 }
 
 /** @param {DiffData} diff @param {KernelChange} change */
@@ -31,8 +52,9 @@ function changeView(diff, change) {
     el("h3", {}, launchLink(change.launch, change.name), badge(directionTones[change.direction], change.summary)),
     timesView(change),
     change.fixed.map(({ title, rule }) => notice("good", "fixed", `${title} [${rule}]`)),
-    change.introduced.map(({ message, rule }) => notice("error", "introduced", `${message} [${rule}]`)),
+    change.introduced.map(introducedView),
     rows.length > 0 && plainTable(["what changed", "before", "after"], rows, [1, 2]),
+    linesView(change),
   );
 }
 
@@ -43,13 +65,14 @@ export function diffView(diff) {
     change.figures.every(({ metric }) => metric === null) &&
     change.fixed.length + change.introduced.length === 0;
   const view = (/** @type {KernelChange} */ change) => changeView(diff, change);
+  const order = diff.is_paired ? "The pairs are in the order that was given" : "The largest change in time comes first";
   const troubles = [diff.before.program_failure, ...diff.before.problems];
   return el(
     "section",
     { class: "card diff" },
     el("h2", {}, "Changes"),
     ["Before", "After"].map((side, i) => el("p", { class: "way" }, el("strong", {}, `${side}: `), diff.names[i])),
-    el("p", { class: "dim" }, "The largest change in time comes first. The report below is of the later capture."),
+    el("p", { class: "dim" }, `${order}. The report below is of the later capture.`),
     troubles.map((trouble) => trouble && notice("error", "before", trouble)),
     diff.changes.length === 0 && notice("error", "problem", "The captures have no kernel in common."),
     foldedList(

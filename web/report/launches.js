@@ -1,4 +1,5 @@
 import { badge, bar, button, choosableRows, el, markRows, reveal } from "../shared/dom.js";
+import { page } from "../shared/page.js";
 import { isSkipped, read, report, warningsOf } from "./data.js";
 
 /**
@@ -8,6 +9,12 @@ import { isSkipped, read, report, warningsOf } from "./data.js";
  * @property {(launch: Launch) => string | number | null} key what it is sorted by
  * @property {(launch: Launch) => Child | Child[]} cell
  */
+
+/** @type {Map<number | null, string[]>} by launch; only a ranking knows where launches come from */
+const origins = new Map();
+for (const job of page.ranking?.rows.flatMap((row) => [row, ...row.jobs]) ?? []) {
+  origins.set(job.launch, [...(origins.get(job.launch) ?? []), job.origin_text]);
+}
 
 /** @param {string} role @param {string} title @returns {Column} */
 function roleColumn(role, title = role) {
@@ -50,7 +57,7 @@ function launchColumns() {
 
 /** The sortable, filterable table of launches. */
 export class LaunchTable {
-  /** @param {(launch: Launch) => void} choose */
+  /** @param {(launch: Launch, byKey: boolean) => void} choose */
   constructor(choose) {
     this.columns = launchColumns();
     this.order = [...report.launches];
@@ -70,7 +77,7 @@ export class LaunchTable {
     );
     this.filter = el("input", {
       type: "search",
-      placeholder: "Filter by kernel, verdict or rule",
+      placeholder: "Filter by kernel, origin or finding",
       "aria-label": "Filter launches",
     });
     this.count = el("span", { class: "dim count", "aria-live": "polite" });
@@ -90,7 +97,7 @@ export class LaunchTable {
     this.pane.addEventListener("scroll", () => {
       if (this.pane.scrollTop + 3 * this.pane.clientHeight > this.pane.scrollHeight) this.grow(this.batch);
     });
-    choosableRows(this.body, (row) => choose(report.launches[this.rows.indexOf(row)]));
+    choosableRows(this.body, (row, byKey) => choose(report.launches[this.rows.indexOf(row)], byKey));
     this.refresh();
   }
 
@@ -117,6 +124,7 @@ export class LaunchTable {
         full,
         isSkipped(launch) ? "skipped" : launch.verdict,
         ...launch.nvtx_ranges,
+        ...(origins.get(launch.id) ?? []),
         ...launch.findings.flatMap(({ rule, title, severity }) => [rule, title, severity]),
       ];
       const text = facts.join(" ").toLowerCase();

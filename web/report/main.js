@@ -33,7 +33,7 @@ class LaunchesView {
     /** @type {Launch | undefined} */
     this.launch = undefined;
     this.holder = el("div", { id: "launch", tabindex: -1 });
-    this.table = new LaunchTable((launch) => visit(launchAddress(launch.id)));
+    this.table = new LaunchTable((launch, byKey) => visit(launchAddress(launch.id), byKey));
     this.node = el("div", {}, report.launches.length > 1 && this.table.node, this.holder);
   }
 

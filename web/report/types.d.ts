@@ -51,6 +51,9 @@ interface KernelChange {
   summary: string;
   verdicts: [string, string];
   figures: ChangedFigure[];
+  lines_title: string;
+  /** The place, the figures before and after, and the source text. */
+  lines: string[][];
   fixed: Finding[];
   introduced: Finding[];
 }
@@ -58,6 +61,7 @@ interface KernelChange {
 interface DiffData {
   before: RunProblems;
   names: [string, string];
+  is_paired: boolean;
   changes: KernelChange[];
   metrics: Record<string, MetricDoc>;
   only_before: string[];

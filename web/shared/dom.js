@@ -152,13 +152,13 @@ export function reveal(pane, row) {
 
 /**
  * Lets Tab stop once in a table, and not at every row. A click or an arrow key chooses a row.
- * @param {HTMLTableSectionElement} body @param {(row: HTMLTableRowElement) => void} choose
+ * @param {HTMLTableSectionElement} body @param {(row: HTMLTableRowElement, byKey: boolean) => void} choose
  */
 export function choosableRows(body, choose) {
   const rowOf = (/** @type {Event} */ event) => /** @type {Element} */ (event.target).closest("tr");
   body.addEventListener("click", (event) => {
     const row = rowOf(event);
-    if (row?.hasAttribute("tabindex")) choose(row);
+    if (row?.hasAttribute("tabindex")) choose(row, false);
   });
   body.addEventListener("keydown", (event) => {
     const rows = [...body.rows].filter((row) => row.hasAttribute("tabindex"));
@@ -166,7 +166,7 @@ export function choosableRows(body, choose) {
     const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length - 1, Enter: at, " ": at }[event.key];
     if (at < 0 || to === undefined || !rows[to]) return;
     event.preventDefault();
-    choose(rows[to]);
+    choose(rows[to], true);
     rows[to].focus();
   });
 }

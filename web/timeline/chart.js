@@ -7,6 +7,7 @@ import { TimeWindow } from "./window.js";
 const groupTitles = {
   gpu: "GPU: what ran on each stream",
   counters: "Counters: 0 to 100% of peak, for the whole GPU",
+  idle: "Gaps, and the places of findings",
   host: "Host: what each thread did",
 };
 const reachOfPointer = 4;
@@ -135,6 +136,15 @@ export class TimelineChart {
     if (!this.selected) return;
     const [start, end] = timesOf(this.selected);
     this.shown.fit(start, end);
+  }
+
+  /** Selects the item, zooms to it with its neighbours in sight, and scrolls the chart into view. @param {Item} item */
+  show(item) {
+    const [start, end] = timesOf(item);
+    this.shown.fit(2 * start - end, 2 * end - start);
+    this.select(item);
+    this.node.scrollIntoView({ block: "nearest" });
+    this.node.focus({ preventScroll: true });
   }
 
   /** @param {string} query */

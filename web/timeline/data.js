@@ -3,12 +3,45 @@ import { Spans } from "./spans.js";
 
 export const timeline = /** @type {TimelineData} */ (page.timeline);
 
+/** @param {Subject["kind"]} kind @param {string} name @param {[string, string]} detail @returns {number} its index */
+function addSubject(kind, name, detail) {
+  return timeline.subjects.push({ kind, name, details: [detail], command: "" }) - 1;
+}
+
+/** Gaps, and the places of findings, become events too. @returns {Row[]} */
+function idleRows() {
+  /** @type {Row[]} */
+  const gaps = timeline.gaps.map((data) => {
+    const subjects = data.activities.map((activity) => addSubject("gap", "gap", ["The host", activity]));
+    const subject = data.activity.map((index) => subjects[index]);
+    return { group: "idle", title: data.title, spans: new Spans(data), lane: { subject } };
+  });
+  /** @type {Row[]} */
+  const findings = timeline.findings.map(({ rule, title, message, places }) => {
+    const subject = Array(places.start.length).fill(addSubject("finding", title, ["Finding", message]));
+    return { group: "idle", title: rule, rule, spans: new Spans(places), lane: { subject } };
+  });
+  return [...gaps, ...findings].filter(({ spans }) => spans.count > 0);
+}
+
+/** The row's events, the longest first. @param {Row} row @returns {Item[]} */
+export function longestOf(row) {
+  return Array.from({ length: row.spans.count }, (_, index) => ({ row, index })).sort(
+    (a, b) => lengthOf(b) - lengthOf(a),
+  );
+}
+
+/** @param {Item} item */
+export function lengthOf(item) {
+  const [start, end] = timesOf(item);
+  return end - start;
+}
+
 /** Lost samples become events of their own, to be seen, found and selected. @returns {Row[]} */
 function lostRows() {
   if (timeline.losses.length === 0) return [];
   const meaning = "The GPU had work, but its counters' samples were lost. Their values here are unknown, not zero.";
-  const subject = timeline.subjects.length;
-  timeline.subjects.push({ kind: "lost", name: "samples lost", details: [["Meaning", meaning]], command: "" });
+  const subject = addSubject("lost", "samples lost", ["Meaning", meaning]);
   return timeline.losses.map((loss) => ({
     group: "counters",
     title: loss.title,
@@ -39,6 +72,7 @@ export function timelineRows() {
     ...lanes.filter(({ group }) => group === "gpu"),
     ...losses,
     ...tracks,
+    ...idleRows(),
     ...lanes.filter(({ group }) => group === "host"),
   ];
 }

@@ -10,6 +10,8 @@ export const kindTitles = {
   call: "CUDA call",
   range: "NVTX range",
   lost: "lost samples",
+  gap: "idle GPU",
+  finding: "place of a finding",
 };
 
 /** @param {Item} item */
@@ -31,6 +33,9 @@ function factsOf(item) {
   const bytes = row.lane?.bytes?.[index] ?? 0;
   const rate = end > start ? `, at ${quantity((bytes / (end - start)) * 1e9, "byte/s")}` : "";
   const gap = row.group === "gpu" && index > 0 && Math.max(0, start - row.spans.reach[index - 1]);
+  const unsampled = row.lane?.unsampled?.[index];
+  /** @type {[string, string][]} */
+  const sampled = unsampled ? [["Sampled figures", `none: ${unsampled}`]] : (subjectOf(item)?.sampled ?? []);
   return [
     ["Duration", durationText(end - start)],
     ["Start", instantText(start)],
@@ -40,6 +45,7 @@ function factsOf(item) {
     ["Size", bytes > 0 && quantity(bytes, "byte") + rate],
     ["Meaning", row.series?.doc],
     ...(subjectOf(item)?.details ?? []),
+    ...sampled,
   ];
 }
 

@@ -1,10 +1,12 @@
-import { el, notice, pageHeader, programFindingView, runNotices } from "../shared/dom.js";
+import { el, notice, pageHeader, runNotices } from "../shared/dom.js";
 import { quantity } from "../shared/units.js";
+import { followAddress } from "./address.js";
 import { TimelineChart } from "./chart.js";
 import { keysView, listenToKeys, listenToPointer, toolButton, zoomButtons } from "./controls.js";
 import { timeline, timelineRows } from "./data.js";
 import { detailsView, kindTitles } from "./details.js";
 import { durationText, instantText } from "./format.js";
+import { findingsView, gapsView } from "./leads.js";
 
 function legendView() {
   const present = new Set(timeline.subjects.map(({ kind }) => String(kind)));
@@ -15,16 +17,6 @@ function legendView() {
     { class: "legend dim" },
     Object.entries(kindTitles).map(([kind, title]) => present.has(kind) && entry(kind, title)),
     timeline.series.length > 0 && entry("sampled", "sampled; a blank is unknown, not zero"),
-  );
-}
-
-function findingsView() {
-  return el(
-    "section",
-    { class: "card findings" },
-    el("h2", {}, "Findings"),
-    timeline.findings.map(programFindingView),
-    timeline.findings.length === 0 && el("p", { class: "dim" }, "No findings about the program."),
   );
 }
 
@@ -54,6 +46,8 @@ function addChart(main, rows) {
     place.textContent = windowText(chart.shown);
     if (found.textContent !== matchText(chart)) found.textContent = matchText(chart);
     if (described !== chart.selected) details.replaceChildren(detailsView((described = chart.selected)));
+    details.classList.toggle("filled", chart.selected !== undefined);
+    saveAddress();
   });
   const search = el("input", { type: "search", placeholder: "Search by name", "aria-label": "Search by name" });
   search.addEventListener("input", () => chart.search(search.value));
@@ -71,9 +65,15 @@ function addChart(main, rows) {
     ),
   );
   main.append(
-    el("section", { class: "card" }, toolbar, chart.node, legendView(), keysView()),
-    el("div", { class: "below" }, details, findingsView()),
+    el(
+      "div",
+      { class: "beside" },
+      el("section", { class: "card" }, toolbar, chart.node, legendView(), keysView()),
+      details,
+    ),
+    el("div", { class: "below" }, findingsView(chart), gapsView(chart)),
   );
+  const saveAddress = followAddress(chart, search);
   chart.start();
   listenToPointer(chart);
   listenToKeys(chart, search);

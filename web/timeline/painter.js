@@ -26,14 +26,14 @@ export class Painter {
   readColours() {
     const probe = document.body.appendChild(el("span"));
     const shades = Array.from({ length: kernelShades }, (_, shade) => `kernel-${shade}`);
-    const kinds = ["copy", "memset", "call", "range", "lost", "counter", "sampled"];
+    const kinds = ["copy", "memset", "call", "range", "lost", "gap", "finding", "counter", "sampled"];
     for (const name of ["card", "text", "dim", "rule", ...kinds, ...shades]) {
       probe.style.color = `var(--${name})`;
       this.colours[name] = getComputedStyle(probe).color;
     }
     probe.remove();
     this.fills = timeline.subjects.map(
-      ({ kind }, i) => this.colours[kind === "kernel" ? shades[i % kernelShades] : kind],
+      ({ kind, shade = 0 }) => this.colours[kind === "kernel" ? shades[shade % kernelShades] : kind],
     );
   }
 

@@ -1,13 +1,19 @@
 import { timeline, timesOf } from "./data.js";
 import { firstAbove } from "./spans.js";
 
-/** The events whose name holds every word, in the order of their starts, and of their rows where those are equal. */
+/** An event's name, and those details that name things: a kernel's full name, its origin, and the host's activity. @param {Subject} subject */
+function searchedText({ name, details }) {
+  const names = details.filter(([label]) => ["Kernel", "From", "The host"].includes(label)).map(([, text]) => text);
+  return [name, ...names].join(" ").toLowerCase();
+}
+
+/** The events whose names hold every word, in the order of their starts, and of their rows where those are equal. */
 export class Matches {
   /** @param {Row[]} rows @param {string} query */
   constructor(rows, query) {
     const words = query.toLowerCase().split(/\s+/);
-    const hits = Uint8Array.from(timeline.subjects, ({ name }) =>
-      Number(words.every((word) => name.toLowerCase().includes(word))),
+    const hits = Uint8Array.from(timeline.subjects.map(searchedText), (text) =>
+      Number(words.every((word) => text.includes(word))),
     );
     this.rows = rows;
     /** @type {Map<Row, Uint32Array>} how many of a lane's events match, before each and in all */

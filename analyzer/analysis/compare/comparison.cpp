@@ -146,13 +146,16 @@ const KernelSummary& the_one_named(const Kernels& kernels, const Pattern& patter
 
 RunComparison::RunComparison(const Report& before_report, const Report& after_report,
                              const std::vector<std::pair<Pattern, Pattern>>& pairs)
-    : before(before_report), after(after_report) {
+    : before(before_report), after(after_report), is_paired(!pairs.empty()) {
   Kernels old_kernels = before.kernels();
   Kernels new_kernels = after.kernels();
   const auto compare = [this](const KernelSummary& from, const KernelSummary& to) {
     KernelChange& change = changes.emplace_back(KernelChange{shown_launch(before, from), shown_launch(after, to)});
     compare_time(change, after, Timing::of(before, from), Timing::of(after, to));
     compare_accounts(change);
+    if (change.direction <= KernelChange::Direction::slower && change.before->source && change.after->source)
+      change.lines = {*change.before->source, change.before_ns.value_or(0), *change.after->source,
+                      change.after_ns.value_or(0)};
     compare_metrics(change, after);
     change.fixed = warnings_only_in(*change.before, *change.after);
     change.introduced = warnings_only_in(*change.after, *change.before);
@@ -172,7 +175,7 @@ RunComparison::RunComparison(const Report& before_report, const Report& after_re
   };
   for (const auto& [from, to] : pairs)
     add(the_one_named(old_kernels, from, "BEFORE"), the_one_named(new_kernels, to, "AFTER"));
-  if (!pairs.empty()) return;
+  if (is_paired) return;
 
   // Pair the kernels by ever looser keys: first by full identity, then by name, in case the launch shape, the
   // parameters or the template arguments changed. If each run has only one kernel, pair the two whatever their names.

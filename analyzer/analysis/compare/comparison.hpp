@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/compare/line_changes.hpp"
 #include "analysis/compare/timing.hpp"
 #include "base/pattern.hpp"
 
@@ -25,6 +26,7 @@ struct KernelChange {
   std::vector<Part> account;    // the parts of the time accounts that changed, the largest change first
   std::vector<Metric> metrics;  // the few that changed most, beyond noise
   std::vector<const Finding*> fixed, introduced;
+  LineChanges lines{};  // empty unless the time has changed
 };
 inline const Strings direction_names{"faster", "slower", "noise", "not_comparable"};
 
@@ -38,7 +40,8 @@ struct RunComparison {
   const Report& before;
   const Report& after;
   std::string before_name, after_name;  // labels for the two runs in the output
-  std::vector<KernelChange> changes;    // the largest change in time first
+  bool is_paired;                       // `pairs` were given, and `changes` has their order
+  std::vector<KernelChange> changes;    // otherwise, the largest change in time first
   std::vector<const LaunchReport*> only_before, only_after;
 };
 

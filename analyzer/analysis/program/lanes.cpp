@@ -55,7 +55,9 @@ class Layout {
     for (const Job& job : program_.jobs) {
       const auto index = static_cast<std::uint32_t>(lanes_.subjects.size());
       lanes_.subjects.push_back({EventKind::kernel, names.at(job.first().name()), &job, sampler.figures_of(job)});
-      for (const Work* work : job.launches) add(*work->trace, {work->start, work->event, index});
+      const bool has_figures = !lanes_.subjects.back().figures.values.empty();
+      for (const Work* work : job.launches)
+        add(*work->trace, {work->start, work->event, index, has_figures ? sampler.flaw_of(*work) : nullptr});
     }
   }
 
@@ -68,11 +70,6 @@ class Layout {
     }
   }
 
-  [[nodiscard]] std::string process_title(const Trace& trace) const {
-    if (program_.capture.traces.size() == 1) return "";
-    return trace.rank.empty() ? concat("process ", trace.process, ", ") : concat("rank ", trace.rank, ", ");
-  }
-
   // An item that overlaps an earlier one goes into an additional lane, so nested ranges appear below each other.
   void add_lanes(const Place& place, std::vector<Lanes::Item> items) {
     constexpr std::size_t deepest = 64;
@@ -80,9 +77,9 @@ class Layout {
       return std::pair(a.start, b.event->end) < std::pair(b.start, a.event->end);
     });
     const std::string title =
-        concat(process_title(*place.trace), place.on_host
-                                                ? concat("thread ", place.track, place.of_calls ? " calls" : " ranges")
-                                                : concat("GPU ", place.device, " stream ", place.track));
+        concat(lanes_.process_title(*place.trace),
+               place.on_host ? concat("thread ", place.track, place.of_calls ? " calls" : " ranges")
+                             : concat("GPU ", place.device, " stream ", place.track));
     auto& lanes = lanes_.lanes;
     const std::size_t first = lanes.size();
     for (const Lanes::Item& item : items) {
@@ -100,7 +97,7 @@ class Layout {
     const SampledSeries* series = series_of(program_.series, device.work.front());
     if (series == nullptr) return;
     const bool first_device = lanes_.tracks.empty();
-    const std::string where = concat(process_title(*device.trace), "GPU ", device.device);
+    const std::string where = concat(lanes_.process_title(*device.trace), "GPU ", device.device);
     const std::string which = program_.series.size() == 1 ? "" : concat(", ", where);
     const auto [first, end] = series->during(lanes_.start, lanes_.end);
     for (const auto& [id, values] : series->values) {
@@ -150,6 +147,11 @@ class Buckets {
 };
 
 }  // namespace
+
+std::string Lanes::process_title(const Trace& trace) const {
+  if (program.capture.traces.size() == 1) return "";
+  return trace.rank.empty() ? concat("process ", trace.process, ", ") : concat("rank ", trace.rank, ", ");
+}
 
 Lanes::Shares Lanes::busy_shares(const Lane& lane, std::size_t count) const {
   Buckets buckets(work_start, work_end, count);

@@ -17,6 +17,7 @@ struct Lanes {
     std::uint64_t start = 0;
     const Event* event = nullptr;
     std::uint32_t subject = 0;
+    const char* unsampled = nullptr;  // why this launch has no part in its subject's figures, if that has any
   };
   struct Lane {
     const Trace* trace = nullptr;
@@ -41,6 +42,9 @@ struct Lanes {
 
   // Nanoseconds since the first event.
   [[nodiscard]] std::uint64_t since_start(std::uint64_t time) const { return std::max(time, start) - start; }
+
+  // "rank 2, ", to start a row's title with; "" if there is only one process.
+  [[nodiscard]] std::string process_title(const Trace& trace) const;
 
   // One value for each of `count` equal time buckets. `busy_shares` divides the span of the GPU's work and gives the
   // fraction of each bucket in which the lane is busy. `means` gives a track's mean in each bucket that has samples.

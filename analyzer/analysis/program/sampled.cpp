@@ -87,6 +87,7 @@ SampledFigures JobSampler::figures_of(const Job& job) const {
   figures.shared = std::all_of(usable.begin(), usable.end(), overlapped);
   if (!figures.shared) std::erase_if(usable, overlapped);
   figures.example = usable.back();
+  figures.launches = usable.size();
 
   Evaluator metrics(catalog_, [](const Metric&) { return Value{0, Absence::not_on_chip, "it was not sampled"}; });
   for (const auto& [id, values] : series->values) {

@@ -35,6 +35,7 @@ struct SampledFigures {
   std::string verdict = "unknown", summary;
   std::string missing;            // why there are no values
   const Work* example = nullptr;  // the last launch that contributed to the values
+  std::size_t launches = 0;       // how many contributed
   bool shared = false;            // concurrent work is included in the values
 };
 
@@ -45,9 +46,10 @@ class JobSampler {
   [[nodiscard]] SampledFigures figures_of(const Job& job) const;
   // The time during which most SMs are idle, in a launch that fills the GPU at other times. 0 for any other launch.
   [[nodiscard]] double idle_phase_of(const Work& work) const;
+  // The reason why the samples cannot describe `work`, or null if they can.
+  [[nodiscard]] const char* flaw_of(const Work& work) const { return flaw_of(series_of(series_, work), work); }
 
  private:
-  // The reason why the samples cannot describe `work`, or null if they can.
   [[nodiscard]] const char* flaw_of(const SampledSeries* series, const Work& work) const;
 
   const Catalog& catalog_;

@@ -60,7 +60,9 @@ class Blamer {
     if (now.kernels > 0) return uses_["kernel"].add(now.duration());
     // Do not blame a pinned copy that precedes the first kernel, since there was no kernel to overlap it with.
     if (!is_large_copy(work) || !work.event->copies_host_memory() || (work.starts_up && !work.event->pageable)) return;
-    uses_[work.event->pageable ? "pageable_copy" : "pinned_copy"].add(now.duration(), copy_title(work), &work);
+    TimeUse& use = uses_[work.event->pageable ? "pageable_copy" : "pinned_copy"];
+    use.add(now.duration(), copy_title(work), &work);
+    use.add_place({now.start, now.end, &work});
   }
 
  private:
@@ -79,29 +81,35 @@ class Blamer {
     const double time = gap.duration();
     const bool was_queued = next.call == nullptr || next.call->end <= gap.start;
     const bool in_graph = next.call != nullptr && name_of(*next.call) == "cuGraphLaunch" && next.call == last_call_;
-    if (in_graph || (was_queued && time > long_gap_)) return uses_["other_gap"].add(time);
-    if (was_queued) return uses_["launch_gap"].add(time);
+    TimePlace place{gap.start, gap.end, &next, nullptr, was_queued || in_graph};
+    const auto blame = [&](const char* name, const std::string& culprit = "", const Work* work = nullptr) {
+      uses_[name].add(time, culprit, work);
+      uses_[name].add_place(place);
+    };
+    if (in_graph || (was_queued && time > long_gap_)) return blame("other_gap");
+    if (was_queued) return blame("launch_gap");
 
     const Event* wait = nullptr;
     for (const Event* call : host_.at(gap.start)) {
       if (call->kind == EventKind::call && waits_for_gpu(name_of(*call)) && (call->end <= gap.end || call == next.call))
         wait = call;
     }
-    const Event* filler = filler_of(gap);
+    const Event* filler = place.host = filler_of(gap);
     const bool filled_by_call = filler != nullptr && filler->kind == EventKind::call;
     if (const auto copy = pageable_calls_.find(filler); copy != pageable_calls_.end()) {
-      uses_["staging_gap"].add(time, copy_title(*copy->second), copy->second);
+      blame("staging_gap", copy_title(*copy->second), copy->second);
     } else if (next.starts_up || (filled_by_call && is_set_up(name_of(*filler)))) {
-      uses_[time > long_gap_ ? "set_up" : "other_gap"].add(time);
+      blame(time > long_gap_ ? "set_up" : "other_gap");
     } else if (time > long_gap_) {
       const std::string what = filler == nullptr ? "its own code"
                                : filled_by_call  ? name_of(*filler)
                                                  : concat("the range '", name_of(*filler), "'");
-      uses_["host_gap"].add(time, what + before(next), &next);
+      blame("host_gap", what + before(next), &next);
     } else if (wait != nullptr) {
-      uses_["sync_gap"].add(time, name_of(*wait) + before(next), &next);
+      place.host = wait;
+      blame("sync_gap", name_of(*wait) + before(next), &next);
     } else {
-      uses_["launch_gap"].add(time);
+      blame("launch_gap");
     }
   }
 
@@ -135,8 +143,10 @@ void add_kernels(const Catalog& catalog, const DeviceWork& device, const JobSamp
     uses["launch"].add(work.duration());
     if (work.duration() < tiny) {
       uses["tiny_kernel"].add(work.duration());
+      uses["tiny_kernel"].add_place({work.start, work.event->end, &work});
     } else if (const double idle = sampler.idle_phase_of(work); idle > 0) {
       uses["idle_phase"].add(idle, KernelName(work.name()).function, &work);
+      uses["idle_phase"].add_place({work.start, work.event->end, &work});
     }
   }
 }
@@ -147,6 +157,18 @@ void TimeUse::add(double time, const std::string& culprit, const Work* work) {
   ns += time;
   ++count;
   if (!culprit.empty()) culprits.try_emplace(culprit, Culprit{0, work}).first->second.ns += time;
+}
+
+void keep_longest(std::vector<TimePlace>& places, std::size_t most) {
+  std::stable_sort(places.begin(), places.end(), [](const auto& a, const auto& b) { return a.length() > b.length(); });
+  if (places.size() > most) places.resize(most);
+}
+
+void TimeUse::add_place(const TimePlace& place) {
+  // Once the list has been cut, its first places are in order, and a shorter one than the last of those cannot count.
+  if (count > 2 * most_time_places && place.length() <= places[most_time_places - 1].length()) return;
+  places.push_back(place);
+  if (places.size() == 2 * most_time_places) keep_longest(places, most_time_places);
 }
 
 const std::pair<const std::string, TimeUse::Culprit>& TimeUse::main_culprit() const {

@@ -56,7 +56,9 @@ class FormulaParser {
 
   std::size_t add(Node node) {
     for (const std::size_t operand : node.operands) node.depth = std::max(node.depth, nodes_[operand].depth + 1);
-    if (node.depth > max_nesting) fail(concat("the formula is nested more than ", max_nesting, " deep"));
+    if (node.depth > max_nesting)
+      fail(concat("the formula applies more than ", max_nesting,
+                  " operations one to the result of another; group a long sum or product with parentheses"));
     if (nodes_.size() >= max_formula_terms) fail(concat("the formula has more than ", max_formula_terms, " terms"));
     nodes_.push_back(std::move(node));
     return nodes_.size() - 1;

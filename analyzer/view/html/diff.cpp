@@ -20,6 +20,8 @@ Json change_data(const KernelChange& change, const Catalog& catalog) {
             {"summary", change.summary},
             {"verdicts", Json::array({change.before->verdict, change.after->verdict})},
             {"figures", Json::array()},
+            {"lines_title", changed_lines_title(change)},
+            {"lines", changed_lines(change)},
             {"fixed", Json::array()},
             {"introduced", Json::array()}};
   for (const ChangedFigure& figure : changed_figures(change)) {
@@ -40,6 +42,7 @@ std::string render_diff_html(const RunComparison& comparison) {
   const Catalog& catalog = comparison.after.catalog;
   Json diff{{"before", run_json(comparison.before)},
             {"names", Json::array({comparison.before_name, comparison.after_name})},
+            {"is_paired", comparison.is_paired},
             {"only_before", launch_names(comparison.only_before)},
             {"only_after", launch_names(comparison.only_after)},
             {"changes", Json::array()},

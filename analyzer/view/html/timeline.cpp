@@ -6,6 +6,7 @@
 #include "view/commands.hpp"
 #include "view/html/html.hpp"
 #include "view/html/page.hpp"
+#include "view/html/pool.hpp"
 #include "view/json/parts.hpp"
 
 namespace warpgauge {
@@ -24,14 +25,48 @@ class Spans {
   std::uint64_t last_ = 0;
 };
 
-Json lane_data(const Lanes& lanes, const Lanes::Lane& lane) {
+// The page's subjects. Launches of one kernel from different lines of the program are different subjects.
+class SubjectData {
+ public:
+  explicit SubjectData(const Lanes& lanes) : lanes_(lanes) {}
+
+  std::size_t index_of(const Lanes::Lane& lane, const Lanes::Item& item) {
+    const Lanes::Subject& subject = lanes_.subjects[item.subject];
+    const Origin* origin = subject.job != nullptr ? Work{lane.trace, item.event}.origin() : nullptr;
+    const auto [entry, fresh] = indices_.try_emplace({item.subject, origin}, json.size());
+    if (!fresh) return entry->second;
+    json.push_back(
+        {{"kind", kind_name(subject.kind)},
+         {"name", subject.name},
+         {"shade", item.subject},
+         {"details", pairs(details_of(subject, origin))},
+         {"sampled", pairs(sampled_details_of(lanes_, subject))},
+         {"command", subject.job != nullptr ? command_for(subject.job->first(), lanes_.program.capture) : ""}});
+    return entry->second;
+  }
+
+  Json json = Json::array();
+
+ private:
+  static Json pairs(const Details& details) {
+    Json list = Json::array();
+    for (const auto& [label, text] : details) list.push_back(Json::array({label, text}));
+    return list;
+  }
+
+  const Lanes& lanes_;
+  std::map<std::pair<std::uint32_t, const Origin*>, std::size_t> indices_;
+};
+
+Json lane_data(const Lanes& lanes, const Lanes::Lane& lane, SubjectData& subjects) {
   Spans spans;
   spans.json["title"] = lane.title;
   const bool has_bytes =
       std::any_of(lane.items.begin(), lane.items.end(), [](const auto& item) { return item.event->bytes > 0; });
   for (const Lanes::Item& item : lane.items) {
     spans.add(lanes.since_start(item.start), lanes.since_start(item.event->end));
-    spans.json["subject"].push_back(item.subject);
+    if (item.unsampled != nullptr) spans.json["unsampled"][concat(&item - lane.items.data())] = item.unsampled;
+    spans.json["subject"].push_back(subjects.index_of(lane, item));
     if (has_bytes) spans.json["bytes"].push_back(item.event->bytes);
   }
   return std::move(spans.json);
@@ -60,28 +95,60 @@ Json loss_data(const Lanes& lanes, const Lanes::Loss& loss) {
   return std::move(spans.json);
 }
 
+Json places_data(const Lanes& lanes, std::vector<TimePlace>& places) {
+  keep_longest(places, most_time_places);
+  std::stable_sort(places.begin(), places.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
+  Spans spans;
+  for (const TimePlace& place : places) spans.add(lanes.since_start(place.start), lanes.since_start(place.end));
+  return std::move(spans.json);
+}
+
+// One entry for each process and GPU that has gaps.
+Json gaps_data(const Lanes& lanes) {
+  Json all = Json::array();
+  const ProgramReport& program = lanes.program;
+  for (const DeviceWork& device : program.devices) {
+    std::vector<TimePlace> gaps;
+    for (const auto& [name, use] : program.uses) {
+      if (!use.is_gap && name != "set_up") continue;
+      std::copy_if(use.places.begin(), use.places.end(), std::back_inserter(gaps), [&device](const TimePlace& gap) {
+        return gap.work->trace == device.trace && gap.work->event->device == device.device;
+      });
+    }
+    if (gaps.empty() || device.trace->disturbed) continue;
+    Json& data = all.emplace_back(places_data(lanes, gaps));
+    data["title"] = concat(lanes.process_title(*device.trace), "GPU ", device.device, " gaps");
+    Pool activities;
+    for (const TimePlace& gap : gaps) data["activity"].push_back(activities.add(host_activity_in(gap)));
+    data["activities"] = std::move(activities.items);
+  }
+  return all;
+}
+
+Json findings_data(const Lanes& lanes) {
+  Json findings = html_program_findings(lanes.program);
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    std::vector<TimePlace> places;
+    for (const TimeUse* use : lanes.program.findings[i].about) append(places, use->places);
+    findings[i]["places"] = places_data(lanes, places);
+  }
+  return findings;
+}
+
 }  // namespace
 
 std::string render_timeline_html(const Report& report, const Lanes& lanes) {
-  const ProgramReport& program = lanes.program;
   Json data = timeline_head_json(report, lanes);
   add_page_header(data, report);
   data.update({{"headlines", headlines_of(lanes)},
-               {"findings", html_program_findings(program)},
+               {"findings", findings_data(lanes)},
+               {"gaps", gaps_data(lanes)},
                {"losses", Json::array()},
-               {"subjects", Json::array()},
                {"lanes", Json::array()},
                {"series", Json::array()}});
-  for (const Lanes::Subject& subject : lanes.subjects) {
-    Json details = Json::array();
-    for (const auto& [label, text] : details_of(lanes, subject)) details.push_back(Json::array({label, text}));
-    data["subjects"].push_back(
-        {{"kind", kind_name(subject.kind)},
-         {"name", subject.name},
-         {"details", std::move(details)},
-         {"command", subject.job != nullptr ? command_for(subject.job->first(), program.capture) : ""}});
-  }
-  for (const Lanes::Lane& lane : lanes.lanes) data["lanes"].push_back(lane_data(lanes, lane));
+  SubjectData subjects(lanes);
+  for (const Lanes::Lane& lane : lanes.lanes) data["lanes"].push_back(lane_data(lanes, lane, subjects));
+  data["subjects"] = std::move(subjects.json);
   for (const Lanes::Loss& loss : lanes.losses) data["losses"].push_back(loss_data(lanes, loss));
   for (const Lanes::Track& track : lanes.tracks) {
     if (is_charted(track)) data["series"].push_back(track_data(lanes, track));

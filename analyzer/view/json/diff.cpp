@@ -15,6 +15,20 @@ Json account_change_json(const KernelChange& change) {
   return parts;
 }
 
+Json line_changes_json(const LineChanges& changes) {
+  Json lines = Json::array();
+  const char* unit = changes.are_times ? "_ns" : "_executed";
+  for (const auto& [source, is_removed, before, after] : changes.lines) {
+    lines.push_back({{"file", source->file},
+                     {"line", source->line},
+                     {"text", source->text},
+                     {"removed", is_removed},
+                     {concat("before", unit), number_json(before)},
+                     {concat("after", unit), number_json(after)}});
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string render_diff_json(const RunComparison& comparison) {
@@ -38,6 +52,7 @@ std::string render_diff_json(const RunComparison& comparison) {
                                                     {"speedup", speedup ? Json(*speedup) : Json()},
                                                     {"summary", change.summary},
                                                     {"time_account", account_change_json(change)},
+                                                    {"lines", line_changes_json(change.lines)},
                                                     {"metrics", Json::array()},
                                                     {"fixed", Json::array()},
                                                     {"introduced", Json::array()}});

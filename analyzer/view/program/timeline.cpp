@@ -30,18 +30,23 @@ Strings notes_of(const Lanes& lanes) {
   return notes;
 }
 
-std::vector<std::pair<std::string, std::string>> details_of(const Lanes& lanes, const Lanes::Subject& subject) {
+Details details_of(const Lanes::Subject& subject, const Origin* origin) {
   if (subject.job == nullptr) return {};
   const Job& job = *subject.job;
   const KernelShape& shape = job.first().shape();
+  Details details{{"Kernel", KernelName(shape.mangled).demangled},
+                  {"Shape", format_shape(shape)},
+                  {"Launches like it", concat(job.launches.size(), ", of ", format_time(job.shortest), " to ",
+                                              format_time(job.longest), "; ", format_time(job.total), " in all")}};
+  if (const std::string text = origin_text({.origin = origin}); !text.empty()) details.emplace_back("From", text);
+  return details;
+}
+
+Details sampled_details_of(const Lanes& lanes, const Lanes::Subject& subject) {
   const SampledFigures& figures = subject.figures;
-  std::vector<std::pair<std::string, std::string>> details{
-      {"Kernel", KernelName(shape.mangled).demangled},
-      {"Shape", format_shape(shape)},
-      {"Launches like it", concat(job.launches.size(), ", of ", format_time(job.shortest), " to ",
-                                  format_time(job.longest), "; ", format_time(job.total), " in all")}};
-  if (const std::string origin = origin_text({.origin = job.first().origin()}); !origin.empty())
-    details.emplace_back("From", origin);
+  Details details;
+  if (figures.launches > 1)
+    details.emplace_back("Sampled figures", concat("means over ", figures.launches, " launches like it"));
   if (!figures.missing.empty()) details.emplace_back("Sampled figures", "none: " + figures.missing);
   if (!figures.values.empty()) details.emplace_back("Sampled verdict", concat(figures.verdict, ". ", figures.summary));
   for (const auto& [id, value] : figures.values) {
@@ -50,6 +55,17 @@ std::vector<std::pair<std::string, std::string>> details_of(const Lanes& lanes, 
   }
   if (figures.shared) details.emplace_back("Beware", shared_counters_caveat);
   return details;
+}
+
+std::string host_activity_in(const TimePlace& gap) {
+  if (gap.was_queued) return "had already queued the next work";
+  const Origin* origin = gap.work->origin();
+  const std::string line = origin != nullptr ? line_of(*origin) : "";
+  const std::string name = gap.host != nullptr ? gap.work->trace->names[gap.host->subject] : "";
+  return concat(gap.host == nullptr                 ? "ran its own code"
+                : gap.host->kind == EventKind::call ? "was in " + name
+                                                    : concat("was in the range '", name, "'"),
+                line.empty() ? "" : ", before " + line);
 }
 
 MetricIds charted_metrics(const Lanes& lanes) {

@@ -19,6 +19,11 @@ void print_reasons(Terminal& terminal, const KernelChange& change) {
   for (const ChangedFigure& figure : changed_figures(change))
     rows.push_back({figure.prefix + figure.title, figure.before, "->", figure.after});
   terminal.table(2, "Lrlr", rows);
+  rows.clear();
+  for (const Strings& line : changed_lines(change))
+    rows.push_back({{line[0], Tone::accent}, line[1], "->", line[2], line[3]});
+  if (!rows.empty()) terminal.paragraph(2, {concat(changed_lines_title(change), ':'), Tone::dim});
+  terminal.table(4, "lrlrL", rows);
   for (const Finding* finding : change.fixed)
     terminal.paragraph(2, concat(finding->rule->title, " [", finding->rule->id, "]"), {"fixed: ", Tone::good});
   if (!change.introduced.empty()) terminal.paragraph(2, {"introduced:", Tone::error});
@@ -39,7 +44,9 @@ std::string render_diff_text(const RunComparison& comparison, Style style) {
   }
   if (!comparison.changes.empty()) terminal.table(0, "Lrrl", rows);
   for (const KernelChange& change : comparison.changes) {
-    if (change.account.empty() && change.metrics.empty() && change.fixed.empty() && change.introduced.empty()) continue;
+    if (change.account.empty() && change.metrics.empty() && change.fixed.empty() && change.introduced.empty() &&
+        change.lines.lines.empty())
+      continue;
     terminal.line();
     terminal.paragraph(0, change.summary, {pair_name(change) + ": ", Tone::bold});
     print_reasons(terminal, change);

@@ -38,10 +38,26 @@ void print_roofline(Terminal& terminal, const Report& report, const LaunchReport
                          Tone::dim});
 }
 
+// How many of a sorted group's last rows to leave out: those that would read 0.0%, or come after the first eight.
+std::size_t rows_to_fold(const Report& report, Evaluator& metrics, const Section::Group& group, const MetricIds& ids) {
+  constexpr std::size_t most_rows = 8;
+  constexpr double least_share = 0.0005;
+  if (!group.sorted || !std::all_of(ids.begin(), ids.end(), [&](MetricId id) { return metrics.value(id).present(); }))
+    return 0;
+  const auto is_visible = [&](MetricId id) {
+    return metrics.value(id).number > least_share * full_scale(report.catalog.metrics[id]).value_or(0);
+  };
+  const auto visible = static_cast<std::size_t>(std::count_if(ids.begin(), ids.end(), is_visible));
+  const std::size_t rest = ids.size() - std::min(ids.size(), std::clamp<std::size_t>(visible, 1, most_rows));
+  return rest > 1 ? rest : 0;
+}
+
 std::vector<Terminal::Row> metric_rows(const Report& report, const LaunchReport& launch, const Section::Group& group,
                                        std::size_t width, bool base_units) {
   Evaluator& metrics = *launch.metrics;
-  const MetricIds ids = shown_metrics(group, launch);
+  MetricIds ids = shown_metrics(group, launch);
+  const std::size_t folded = base_units ? 0 : rows_to_fold(report, metrics, group, ids);
+  ids.resize(ids.size() - folded);
   double largest = 0;
   for (const MetricId id : ids) largest = std::max(largest, metrics.value(id).number);
   std::vector<Terminal::Row> rows;
@@ -58,6 +74,7 @@ std::vector<Terminal::Row> metric_rows(const Report& report, const LaunchReport&
                      Tone::accent},
                     {value.present() ? metrics.label(id) : std::string(value.reason), Tone::dim}});
   }
+  if (folded > 0) rows.push_back({{concat(folded, " smaller"), Tone::dim}, "", {"--page raw lists them", Tone::dim}});
   return rows;
 }
 

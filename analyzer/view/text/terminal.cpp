@@ -111,11 +111,16 @@ void Terminal::table(std::size_t indent, std::string_view columns, const std::ve
     --*widest;
   }
   const std::size_t name_column = columns.find('L');
+  std::set<std::string_view> names;
+  for (const Row& row : rows) {
+    if (name_column < row.size() && below.empty()) names.insert(row[name_column].text);
+  }
   for (const Row& row : rows) {
     text_.append(indent, ' ');
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
-      const std::string text = clipped(row[i].text, widths[i]);
+      const std::string text =
+          i == name_column ? clipped_apart(row[i].text, widths[i], names) : clipped(row[i].text, widths[i]);
       const std::size_t padding = widths[i] - display_width(text);
       text_.append(columns[i] == 'r' ? padding : 0, ' ');
       append(text, row[i].tone);

@@ -54,7 +54,7 @@ std::vector<std::string_view> operands_of(std::string_view text) {
 }
 
 std::size_t written_operands(const Decoded& instruction, const std::vector<std::string_view>& operands) {
-  if (operands.empty() || has_text(operands[0], "[") ||
+  if (operands.empty() || has_text(operands[0], "[") || operands[0].starts_with("0x") ||
       instruction.is("BRA BRX BRXU JMP JMX CALL RET EXIT BREAK BAR WARPSYNC NANOSLEEP BSSY BSYNC KILL"))
     return 0;
   if (operands.size() < 3) return 1;

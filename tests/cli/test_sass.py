@@ -5,10 +5,10 @@ import shutil
 import unittest
 
 import harness
-from cli_case import CliTest, has_disassembler
+from cli_case import RECORDINGS, CliTest, has_disassembler
 
 WORKLOADS = harness.BUILD / "tests" / "gpu" / "workloads"
-INSTRUCTIONS = harness.ROOT / "tests" / "cli" / "kernels" / "instructions.cu"
+KERNELS = harness.ROOT / "tests" / "cli" / "kernels"
 NVDISASM = shutil.which("nvdisasm") or shutil.which(harness.BUILD / "tools" / "bin" / "nvdisasm")
 
 
@@ -32,10 +32,10 @@ class Sass(CliTest):
 
 
 @unittest.skipUnless(shutil.which("nvcc") and NVDISASM, "no nvcc or nvdisasm")
-class LiveRegisters(CliTest):
-    def compiled(self, arch):
-        cubin = self.temporary_folder() / "instructions.cubin"
-        built = harness.run("nvcc", "-cubin", "-lineinfo", f"-arch={arch}", INSTRUCTIONS, "-o", cubin)
+class WhatTheCodeShows(CliTest):
+    def compiled(self, arch, source="instructions.cu"):
+        cubin = self.temporary_folder() / "kernels.cubin"
+        built = harness.run("nvcc", "-cubin", "-lineinfo", f"-arch={arch}", KERNELS / source, "-o", cubin)
         if "Unsupported gpu architecture" in built.stderr:
             self.skipTest(f"this nvcc does not know {arch}")
         self.assert_exit(built, harness.DONE)
@@ -43,6 +43,9 @@ class LiveRegisters(CliTest):
 
     def listing(self, cubin, kernel):
         return self.output("sass", cubin, "-k", kernel, env={"COLUMNS": "400"})
+
+    def notes(self, code, kernel):
+        return " ".join(self.listing(code, kernel).partition("offset  control")[0].split())
 
     def test_each_instruction_has_the_count_that_nvdisasm_gives(self):
         common = ["minima", "conversions"]
@@ -67,3 +70,21 @@ class LiveRegisters(CliTest):
             self.listing(self.compiled("sm_120a"), "block_scaled"),
             r"At most 15 registers are live, at instructions.cu:\d+: (\d from (LDG|QMMA) at line \d+, ){3}",
         )
+
+    def test_warps_that_part_for_good_have_roles(self):
+        cubin = self.compiled("sm_90a", "specialised.cu")
+        notes = self.notes(cubin, "pipelined")
+        self.assertIn("Its warps have 2 roles", notes)
+        self.assertRegex(notes, r"[:;] loads \([^)]* of 24 asked for\)")
+        self.assertRegex(notes, r"[:;] MMA and epilogue \([^)]* of 232 asked for\)")
+        self.assertNotIn("roles", self.notes(cubin, "undivided"))
+        self.assertNotIn("roles", self.notes(RECORDINGS / "causes-python.wgcap", "attention"))
+
+    def test_serialised_wgmma_is_named_with_the_call_that_causes_it(self):
+        cubin = self.compiled("sm_90a", "specialised.cu")
+        lines = (KERNELS / "specialised.cu").read_text().splitlines()
+        (line,) = (number for number, text in enumerate(lines, 1) if "assert(" in text)
+        self.assertRegex(self.notes(cubin, "asserting"), rf"Each wgmma is awaited .* at specialised.cu:{line}\.")
+        self.assertNotIn("awaited", self.notes(cubin, "pipelined"))
+        # Attention waits for each of its two GEMMs, but not for each wgmma of one.
+        self.assertNotIn("awaited", self.notes(RECORDINGS / "causes-python.wgcap", "attention"))

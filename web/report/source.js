@@ -74,7 +74,7 @@ export class SourceView {
       "div",
       { class: "code" },
       !profile.sampled && el("p", { class: "dim" }, "Heat shows executions, not time: --set full adds PC samples."),
-      profile.peak && el("p", { class: "dim peak" }, profile.peak),
+      profile.notes.map((note) => el("p", { class: "dim code-note" }, note)),
       this.back,
       this.status,
       el("div", { class: "panes" }, this.lineRows.size > 0 ? this.linePane : noLines, this.sassPane),

@@ -306,8 +306,8 @@ interface ActiveLine {
 interface Profile {
   listing: number;
   sampled: boolean;
-  /** Where the most registers are live, in words. */
-  peak: string;
+  /** What the machine code alone shows. */
+  notes: string[];
   counted: boolean;
   hottest: number[];
   /** Only the rows and lines at which something was counted or sampled. */

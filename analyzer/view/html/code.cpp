@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/source/code_notes.hpp"
 #include "analysis/source/register_pressure.hpp"
 #include "sass/instruction.hpp"
 #include "view/activity.hpp"
@@ -52,9 +53,8 @@ std::size_t CodeData::profile(const SourceProfile& source) {
     const Listing::Line& line = source.code->lines[index];
     lines.push_back({{"place", {files_.add(line.file), line.line}}, {"activity", packed(source, activity)}});
   }
-  const RegisterPressure* pressure = source.code->register_pressure();
   return entry->second = profiles_.add({{"listing", listing(*source.code)},
-                                        {"peak", pressure != nullptr ? pressure->peak_text : ""},
+                                        {"notes", code_notes(*source.code)},
                                         {"sampled", source.has_samples},
                                         {"counted", source.has_counts},
                                         {"hottest", source.hot_rows(1)},

@@ -105,7 +105,8 @@ class HandoutTest(PageTest):
             [...document.querySelectorAll("main input")].filter(input => {
                 scrollBy(0, input.getBoundingClientRect().bottom - innerHeight + 5);
                 input.focus();
-                return input.getBoundingClientRect().bottom > document.querySelector("footer").getBoundingClientRect().top;
+                const footer = document.querySelector("footer").getBoundingClientRect();
+                return input.getBoundingClientRect().bottom > footer.top;
             }).map(input => input.name)))))""")
         self.assertEqual(hidden, [])
 

@@ -139,7 +139,9 @@ class TensorCores(CliTest):
         cls.launches = [launch for name in names for launch in recorded(name)]
 
     def named(self, pattern):
-        return [each for each in self.launches if re.search(pattern, " ".join([each["demangled"], *each["nvtx_ranges"]]))]
+        return [
+            each for each in self.launches if re.search(pattern, " ".join([each["demangled"], *each["nvtx_ranges"]]))
+        ]
 
     def test_one_job_has_one_floor(self):
         # A GEMM of 4096^3 in 16 bits: on the FMA pipe, with WMMA, with Triton's mma.sync and wgmma, and in cuBLAS.

@@ -261,8 +261,14 @@ class Firefox(Tab):
         if self._size != (size := {"width": width, "height": height}):
             self.driver.browsing_context.set_viewport(context=self._context, viewport=size)
             self._size = size
-        # driver.get can return while the page before is still shown.
         self.driver.browsing_context.navigate(context=self._context, url=address, wait="complete")
+        # Firefox ends that wait early if the previous page calls history.replaceState meanwhile, as the timeline does.
+        from selenium.common import JavascriptException
+        from selenium.webdriver.support.wait import WebDriverWait
+
+        is_loaded = f"location.search === '?{self._visits}' && document.readyState === 'complete'"
+        wait = WebDriverWait(self.driver, TIMEOUT, poll_frequency=0.01, ignored_exceptions=[JavascriptException])
+        wait.until(lambda _: self.driver.execute_script(f"return {is_loaded}"))
 
     def errors(self):
         """Since the last call."""

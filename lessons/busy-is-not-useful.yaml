@@ -3,7 +3,7 @@ lesson: busy-is-not-useful
 order: 11
 title: Busy is not useful, or one sum in four versions
 text: |
-  A kernel can keep the GPU busy with work that its job does not need. Its floor is the time that the job needs: the bytes that must move, and the arithmetic that must be done. Its time account says where the rest goes.
+  A kernel can keep the GPU busy with work that its result does not need. Its floor is the time for the needed work: the bytes that must move, and the arithmetic that must be done. Its time account says where the rest goes.
 program: warpgauge-lessons
 source: busy-is-not-useful.cuh
 parameter: {name: each, title: floats that a thread adds on its own, min: 1, max: 16, values: [2, 3, 4, 8, 16]}
@@ -12,7 +12,7 @@ steps:
     kernel: sum_by_remainder
     value: 1
     text: >-
-      The job is to read one float for each thread, and add them. DRAM moves its bus's width twice a clock, about 88% of the
+      The task is to read one float for each thread, and add them. DRAM moves its bus's width twice a clock, about 88% of the
       time. Any launch also takes 2.5 us to start and end.
     let:
       bytes: {title: Four for each thread., unit: byte, value: 4 * launch__thread_count}
@@ -26,7 +26,7 @@ steps:
         because: Each float is read once.
         tolerance: 3%
       - measure: duration.floor / 1000
-        title: The job's floor
+        title: The floor of the task
         unit: us
         predict: bytes / bandwidth * 1e6 + 2.5
         because: The time for the bytes, and to start and end. One addition for each float hides behind that.
@@ -63,7 +63,7 @@ steps:
     text: A block takes about as long as before, most of it in the tree, and there are `each` times fewer blocks.
     let: &floor
       bandwidth: *bandwidth
-      job_floor: {title: 'The job''s floor, as in step 1.', unit: ns, value: 4 * each * launch__thread_count / bandwidth * 1e9 + 2500}
+      job_floor: {title: 'The floor of the task, as in step 1.', unit: ns, value: 4 * each * launch__thread_count / bandwidth * 1e9 + 2500}
     predictions:
       - measure: duration / 1000
         title: Duration
@@ -85,7 +85,7 @@ steps:
         title: The gain over the first version
         unit: x
         predict: first_time / job_floor
-        because: Nothing but the job is left, so the whole gain is the first version's headroom. It can be a little more, since a kernel that only reads uses DRAM better than the floor assumes.
+        because: Only the needed work is left, so the whole gain is the first version's headroom. It can be a little more, since a kernel that only reads uses DRAM better than the floor assumes.
         tolerance: 25%
     show: *busy
     account: true

@@ -62,11 +62,11 @@ steps:
   - title: "A higher roof: the tensor cores"
     kernel: tile_product
     example: 256
-    text: A product is 16 x 16 x 16 multiply-adds, and a tile is 512 bytes. On Hopper, WMMA reaches about two thirds of the tensor roof.
+    text: One MMA is 16 x 16 x 16 multiply-adds, and a tile is 512 bytes. On Hopper, WMMA reaches about two thirds of the tensor roof.
     let:
       bandwidth: *bandwidth
       intensity:
-        title: A product is 16 x 16 x 16 multiply-adds. Three tiles of 512 bytes move.
+        title: One MMA is 16 x 16 x 16 multiply-adds. Three tiles of 512 bytes move.
         unit: FLOP/byte
         value: rounds * 2 * 16 * 16 * 16 / (3 * 512)
       roof:
@@ -83,7 +83,7 @@ steps:
         against: intensity
       - measure: roofline.tensor_fp16.operations
         predict: launch__thread_count / 32 * rounds * 2 * 16 * 16 * 16
-        because: Each warp does one product a round.
+        because: Each warp does one MMA per round.
         tolerance: exact
     conclusion: >-
       Tensor cores begin to pay at the FP32 ridge, {=roofline.fp32.roof / bandwidth|FLOP/byte}: from there on, the bytes allow

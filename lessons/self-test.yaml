@@ -29,7 +29,7 @@ steps:
     predictions:
       - measure: roofline.tensor_fp16.operations
         predict: launch__thread_count / 32 * 2048 * 2 * 16 * 16 * 16
-        because: One product for each warp and round.
+        because: One MMA for each warp and round.
         tolerance: exact
       - measure: roofline.tensor_fp16.rate / roofline.tensor_fp16.roof
         title: share of the tensor roof

@@ -14,7 +14,7 @@ metrics:
       - {name: l2_rate, title: Usable rate of L2, unit: share, value: 0.95, doc: About what a plain copy reaches of the peak.}
       - {name: arithmetic_rate, title: Usable rate of arithmetic, unit: share, value: 0.9, doc: What tuned code reaches of a unit's peak.}
       - {name: mixed_rate, title: Usable rate of arithmetic beside memory, unit: share, value: 0.85, doc: The same with memory traffic to wait for.}
-      - {name: product_rate, title: Usable rate of a product on the FMA pipe, unit: share, value: 0.75, doc: Its operands must be loaded too.}
+      - {name: product_rate, title: Usable rate of a GEMM on the FMA pipe, unit: share, value: 0.75, doc: Its operands must be loaded too.}
       - {name: tensor_rate, title: Usable rate of the tensor cores, unit: share, value: 0.8, doc: Of their peak.}
       - {name: tensor_cycles, title: Busy cycles that the tensor cores sustain, unit: Hz, value: 1e10, doc: 'In a second, within the power limit. By default there is no such limit.'}
       - {name: warp_mma_rate, title: Peak of mma.sync and WMMA, unit: share, value: 1, doc: Of the tensor cores' peak.}

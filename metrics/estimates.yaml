@@ -68,7 +68,7 @@ metrics:
   floor.$part:
     for_each:
       - part: job  # A fix of something else keeps the kernel's MMA instructions, unless Triton chooses them anew.
-        title: the job
+        title: the needed work
         time: max(needed.time, needed.time.tensor / if(launch__from_triton, 1, or_else(tensor.instruction_rate, 1)))
       - {part: needed_dram, title: the needed DRAM bytes, time: needed.time.dram}
       - {part: arithmetic, title: the needed arithmetic, time: 'needed.arithmetic_time / if(product.on_fma_pipe, chip.product_rate, chip.arithmetic_rate)'}
@@ -200,7 +200,7 @@ metrics:
       - {name: tree, title: the reduction tree, share: work.tree_share}
       - {name: mask, title: the mask, share: work.masking_share}
     title: Time left without $title
-    doc: These instructions' share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+    doc: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
     unit: share
     may_exceed_one: true
     value: min(1, max(1 - $share * time.instructions, max(floor.memory, floor.short_threads) + floor.launch))
@@ -227,7 +227,7 @@ metrics:
     value: launch__grid_size / device__attribute_multiprocessor_count
   grid.evenness:
     title: Evenness of the grid
-    doc: If all blocks take equally long, the share of the SMs' time that they fill, by whole waves or whole blocks an SM.
+    doc: If all blocks take equally long, the share of the SMs' time that they fill, by whole waves or whole blocks per SM.
     unit: share
     value: >-
       min(grid.blocks_per_sm / ceil(grid.blocks_per_sm),

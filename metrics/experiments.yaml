@@ -16,7 +16,7 @@ metrics:
   overlap:
     title: Overlap of memory and arithmetic
     doc: 100% if the kernel takes as long as the longer of the two alone, and 0 if it takes their sum.
-    caveat: Both include starting the blocks and the indexing, so two parts that take turns still read above 0.
+    caveat: Both include starting the blocks and the indexing, so the figure is above 0 even without any overlap.
     unit: share
     value: >-
       max(0, min(1, (experiment.memory_alone + experiment.arithmetic_alone - duration)

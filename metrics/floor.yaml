@@ -4,27 +4,27 @@ roles: {floor: duration.floor, headroom: headroom, recoverable: duration.recover
 metrics:
   duration.floor:
     title: Floor
-    doc: What a well-written kernel would need for this job on this GPU. It is never above the duration.
+    doc: The time that a well-written kernel would need for the same work on this GPU. It is never above the duration.
     caveat: It keeps the algorithm and the precision, and assumes that the work can be spread over all SMs.
     unit: ns
     value: min(time.without_retries, duration.modelled_floor)
     steps: [duration.modelled_floor, needed.time, needed.time.*, needed.dram_bytes, needed.read_bound, needed.write_bound, needed.arithmetic_time]
   duration.modelled_floor:
     title: Floor by the model
-    doc: The floor before it is held to the duration. A kernel that beats the usable rates of the model takes less.
+    doc: The floor before it is capped at the duration. A kernel that beats the usable rates of the model takes less.
     unit: ns
     value: needed.time + chip.start_time
   headroom:
     title: Headroom
     doc: How many times faster the kernel could be. It is the duration over the floor, and at least 1.
-    caveat: Tuned kernels read up to 1.35. Waiting that the algorithm makes unavoidable, as for a chain of pointers, counts as headroom.
+    caveat: Well-tuned kernels have a headroom of up to 1.35. Waiting that the algorithm makes unavoidable, as for a chain of pointers, counts as headroom.
     unit: x
     value: duration / duration.floor
     steps: [duration.floor, needed.time, needed.time.*]
   duration.recoverable: {title: Time over the floor, doc: The duration less the floor., unit: ns, value: duration - duration.floor}
 
   launch__has_warning: {title: A rule warns, doc: 1 if the launch has a warning. Only the notes on the floor can use it.}
-  needed.time: {title: Time for the job, doc: That of the unit which the needed work keeps busy longest., unit: ns, largest: [needed.time.*]}
+  needed.time: {title: Time for the needed work, doc: The time of the unit that the needed work keeps busy longest., unit: ns, largest: [needed.time.*]}
   needed.time.dram:
     title: moving its bytes through DRAM
     doc: At the rate of a plain copy.
@@ -37,7 +37,7 @@ metrics:
     first_supported: ['duration * floor.l2 * min(1, 0.85 / l2.fetches)', 0 * needed.time.dram]
   needed.time.arithmetic:
     title: its arithmetic
-    doc: At the usable rate of its busiest unit, which is lower for a matrix product.
+    doc: At the usable rate of its busiest unit, which is lower for a GEMM.
     unit: ns
     first_supported:
       - if(needed.tensor_cores, 0, needed.arithmetic_time / if(product.on_fma_pipe, chip.product_rate, chip.arithmetic_rate))
@@ -45,7 +45,7 @@ metrics:
       - duration * max(sol.compute_pipes / chip.arithmetic_rate, launch__from_library * pipe.fma * min(sm.active, 1) / chip.product_rate) * lanes.working_efficiency
       - duration * sol.compute_pipes / chip.arithmetic_rate
   needed.time.tensor:
-    title: its matrix products on the tensor cores
+    title: its MMAs on the tensor cores
     doc: At the usable rate of the GPU's best instructions for its precision, with its other floating-point work added.
     caveat: A kernel whose code is not available is taken to use the best instructions.
     unit: ns
@@ -58,7 +58,7 @@ metrics:
       - tensor.time_at_peak / tensor.usable_rate + needed.busy_time / chip.tensor_rate * if(launch__from_library and pipe.tensor > 0.1, pipe.fma, 0)
   tensor.time_at_peak:
     title: Time at the tensor cores' peak
-    doc: What the kernel's matrix products alone would take with the GPU's best instructions, at the measured clock.
+    doc: What the kernel's MMAs alone would take with the GPU's best instructions, at the measured clock.
     caveat: Inputs of 16 bits that the kernel widens to TF32 need half the time.
     unit: ns
     first_supported:
@@ -79,16 +79,16 @@ metrics:
     value: min(chip.tensor_rate, chip.tensor_cycles / clock)
   needed.time.look_ups:
     title: its look-ups in shared memory
-    doc: One wavefront an SM and cycle, at the usable rate of arithmetic.
+    doc: One wavefront per SM and cycle, at the usable rate of arithmetic.
     unit: ns
     first_supported: [1e9 * work.look_ups / (device__attribute_multiprocessor_count * clock) / chip.arithmetic_rate, 0 * needed.time.dram]
   floor.shows_tensor_time:
     title: The floor names the tensor time
-    doc: 1 if the kernel's matrix products use the tensor cores, or should.
+    doc: 1 if the kernel has a GEMM that uses the tensor cores, or should.
     value: tensor.time_at_peak >= 100 and (product.on_tensor_cores or or_else(needed.tensor_cores, 0))
   needed.tensor_cores:
     title: The floor assumes tensor cores
-    doc: 1 for a product that leaves them idle, if its inputs have 16 bits or if it is Triton's, where one setting turns them on.
+    doc: 1 for a GEMM that leaves them idle, if its inputs have 16 bits or if it is Triton's, where one setting turns them on.
     value: product.on_fma_pipe and (product.of_halves or launch__from_triton) and product.tensor_roof > 0
 
   needed.busy_time: {title: Active time of an average SM, doc: What a unit's use is a share of., unit: ns, value: 'duration * min(sm.active, 1)'}
@@ -149,7 +149,7 @@ floor_notes:
   - {when: duration.floor >= duration and needed.time >= chip.start_time, text: 'It is set by {needed.time:label}.'}
   - {when: duration.floor >= duration and needed.time < chip.start_time, text: It is set by the time to start and end.}
   - when: duration.modelled_floor > 1.005 * duration
-    text: The model gives {duration.modelled_floor}, which the kernel beats, so its duration stands as the floor.
+    text: The model gives {duration.modelled_floor}, which the kernel beats, so the floor is set to its duration.
   - when: headroom > 1.35 and needed.time.dram >= needed.time and needed.time >= 10
     text: Those are {needed.dram_bytes}, at {chip.dram_rate} of DRAM's peak.
   - when: headroom > 1.35 and needed.time.arithmetic >= needed.time and work.needed > 0 and needed.time >= 10

@@ -61,7 +61,7 @@ instruction_terms:
 
   # Work that looks like arithmetic on the data, and that a well-written kernel does without.
   unpacking:
-    doc: Bit operations can build a float from an integer in about one instruction, which the conversion stands for.
+    doc: Bit operations can build a float from an integer in about one instruction, which the conversion represents.
     value: unpacks and not family.conversion
   scales_by_log2_e: {contains: ', 1.4426950216293334961'}
   tests_for_denormal: {doc: Two predicated multiplications come with it., contains: ', -126, '}

@@ -21,7 +21,7 @@ metrics:
   clock:
     title: SM clock (measured)
     doc: The SM clock while the kernel ran. warpgauge never sets it.
-    caveat: If other processes take turns with the kernel, its duration includes theirs but its cycles do not, and this reads low.
+    caveat: If the GPU is time-sliced with other processes, the kernel's duration includes their time but its cycles do not, so this figure is too low.
     unit: Hz
     value: sm__cycles_elapsed.avg.per_second
   clock.steady:
@@ -76,8 +76,8 @@ metrics:
     title: barriers or the shared-memory carve-out
     doc: The driver's count of resident blocks, where it is below the other four limits.
     unit: block/SM
-  launch__occupancy_next_registers: {title: Registers for one more block, unit: register, doc: The most registers a thread with which one more block fits.}
-  launch__occupancy_next_shared_mem: {title: Shared memory for one more block, unit: byte, doc: The most shared memory a block with which one more block fits.}
+  launch__occupancy_next_registers: {title: Registers for one more block, unit: register, doc: The most registers per thread with which one more block fits.}
+  launch__occupancy_next_shared_mem: {title: Shared memory for one more block, unit: byte, doc: The most shared memory per block with which one more block fits.}
   launch__occupancy_best_block_size: {title: Best block size, unit: thread, doc: 'The block size, nearest to this one, that gives the most resident warps with the same registers and shared memory.'}
   launch__occupancy_at_best_block_size: {title: Occupancy at the best block size, unit: share, doc: The theoretical occupancy with that block size.}
   device__attribute_$name:

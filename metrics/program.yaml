@@ -18,7 +18,7 @@ metrics:
       - {name: hidden_copy, title: hidden copies, doc: A copy or memset ran beside a kernel.}
       - {name: launch, title: launches, doc: 'Each kernel, whether or not others ran beside it.'}
       - {name: tiny_kernel, title: tiny kernels, doc: Kernels that are shorter than program.tiny_kernel.}
-      - {name: set_up, title: set-up gaps, doc: 'Long gaps before a kernel first ran, or while code was loaded. They count neither as idle nor as time to win.'}
+      - {name: set_up, title: set-up gaps, doc: 'Long gaps before a kernel first ran, or while code was loaded. They count neither as idle nor as time that can be saved.'}
       - {name: host_gap, title: long gaps, doc: The GPU waited long for the host to ask for more.}
       - {name: sync_gap, title: gaps after waiting, doc: 'The host had waited for the GPU, and so had nothing queued.'}
       - {name: launch_gap, title: gaps between launches, doc: Short gaps outside graphs.}
@@ -46,9 +46,9 @@ metrics:
   program.long_gap: {title: A long gap, doc: More than a framework takes to launch one operator., unit: ns, value: 100000}
   program.large_copy: {title: A large copy, doc: 'Below this, a copy costs its latency and not its bytes.', unit: byte, value: 65536}
   program.tiny_kernel: {title: A tiny kernel, doc: It does little more than start and end., unit: ns, value: chip.start_time}
-  program.job_ratio: {title: Spread of a job, doc: Launches of one kernel and shape whose durations differ by more are measured apart., unit: x, value: 1.3}
-  program.job_margin: {title: Jitter of a job, doc: A difference below this tells no launches apart., unit: ns, value: 2000}
-  program.near_floor: {title: Near the floor, doc: 'Tuned kernels read up to this headroom, so without a warning no gain is promised below it.', unit: x, value: 1.35}
+  program.job_ratio: {title: Spread of a launch group, doc: Launches of one kernel and shape whose durations differ by more are measured apart., unit: x, value: 1.3}
+  program.job_margin: {title: Jitter of a launch group, doc: Launches whose durations differ by less stay in one group., unit: ns, value: 2000}
+  program.near_floor: {title: Near the floor, doc: 'Well-tuned kernels have up to this headroom, so without a warning no gain is promised below it.', unit: x, value: 1.35}
 
 # For a kernel without counters, a ranking shows the first hint whose condition holds as the likely cause.
 hints:

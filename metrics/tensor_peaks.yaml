@@ -10,8 +10,8 @@ metrics:
     value: 10 * device__attribute_compute_capability_major + device__attribute_compute_capability_minor
   tensor.published_peak:
     title: Published FP16 peak per SM and cycle
-    doc: For dense matrices and FP16 sums, from NVIDIA's figures for this architecture; 0 where we know none.
-    caveat: A few products of an architecture, such as the L40 and the H20, are sold with less.
+    doc: For dense matrices and FP16 sums, from NVIDIA's figures for this architecture; 0 where none is known.
+    caveat: A few models of an architecture, such as the L40 and the H20, are sold with less.
     unit: FLOP/cycle
     value: >-
       if(device.compute_capability == 80, 2048, if(device.compute_capability == 90, 4096, if(device.compute_capability == 100, 8192,

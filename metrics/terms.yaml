@@ -42,12 +42,12 @@ terms:
   sector:
     kind: term
     doc: 32 aligned bytes, the least that the caches move. Four make a cache line.
-    caveat: 4 sectors a request is perfect only for 4-byte accesses; 8 and 16 are perfect for 8 and 16 bytes.
+    caveat: 4 sectors per request is perfect only for 4-byte accesses; 8 and 16 are perfect for 8 and 16 bytes.
   request: {kind: term, doc: 'What one memory instruction of a warp asks of L1, however many sectors that takes.'}
   wavefront: {kind: term, doc: The part of a request that L1 or shared memory can serve in one cycle. Bank conflicts split a request into more.}
   bank:
     kind: term
-    doc: One of shared memory's 32 columns, each 4 bytes wide. Threads that want different words of one bank take turns.
+    doc: One of shared memory's 32 columns, each 4 bytes wide. Accesses to different words of one bank are serialised.
     caveat: Threads that read the same word do not conflict.
   coalescing: {kind: term, doc: Serving a warp's accesses with few sectors. See global.sectors_over_ideal., caveat: 'What counts is which sectors the warp touches, not the order of its threads.'}
   scoreboard:
@@ -73,7 +73,7 @@ terms:
   intensity: {kind: term, doc: Operations for each byte moved., caveat: 'It differs at L1, L2 and DRAM, because each sees other traffic.'}
   roofline:
     kind: term
-    doc: The most operations a second at each intensity, which is the lower of the compute peak and the intensity times the bandwidth.
+    doc: The most operations per second at each intensity, which is the lower of the compute peak and the intensity times the bandwidth.
     caveat: A point far below both is bound by latency, or by work that is not arithmetic.
   ridge: {kind: term, doc: The intensity at which the roofline's slope meets its roof.}
   latency: {kind: term, doc: 'The time from an instruction to its result. By Little''s law, hiding it takes latency times throughput of work in flight.'}

@@ -59,7 +59,7 @@ metrics:
     sum_over_instructions: $sum
   work.needed:
     title: Needed arithmetic
-    doc: The arithmetic of the job, with full warps, fused multiply-adds and intrinsics.
+    doc: The arithmetic that the algorithm needs, with full warps, fused multiply-adds and intrinsics.
     caveat: A kernel that converts between float and double is taken to need only float.
     unit: inst
     value: work.on_data - if(source__executed_double_conversion > 0, work.double_arithmetic, 0)
@@ -140,15 +140,15 @@ metrics:
     doc: 8 where both factors of every FP32 multiply-add are loaded for it alone; 1 with 8 x 8 results in registers.
     unit: byte
     value: work.operand_bytes / (device__attribute_warp_size * work.sums_and_products)
-  work.bytes_per_thread: {title: Bytes a thread, doc: What a thread loads and stores in its life., unit: byte, value: (work.loaded_bytes + work.stored_bytes) / launch__thread_count}
+  work.bytes_per_thread: {title: Bytes per thread, doc: What a thread loads and stores in its life., unit: byte, value: (work.loaded_bytes + work.stored_bytes) / launch__thread_count}
 
-  product.operations: {title: Operations of products, doc: Those of multiply-adds of two loaded values., unit: FLOP, value: 2 * device__attribute_warp_size * (work.products + work.half_products)}
+  product.operations: {title: GEMM operations, doc: Those of multiply-adds of two loaded values., unit: FLOP, value: 2 * device__attribute_warp_size * (work.products + work.half_products)}
   product.on_fma_pipe:
-    title: A matrix product without tensor cores
+    title: A GEMM without tensor cores
     doc: 1 if much of the work is multiply-adds of two loaded values, and each byte serves more than 30 operations.
     value: pipe.fma > 0.02 and work.products_share > 0.1 and source__executed_tensor == 0 and product.operations > 30 * needed.distinct_bytes
   product.of_halves:
-    title: A product of 16-bit floats
+    title: A GEMM of 16-bit floats
     doc: 1 if its inputs are half or bfloat16, so that tensor cores would lose none of their bits.
     value: work.half_products > 0.5 * work.products or (work.widenings > 0 and work.widenings >= 0.5 * work.global_loads)
   product.on_tensor_cores:
@@ -157,7 +157,7 @@ metrics:
     first_supported: [pipe.tensor > 0 and source__executed_tensor > 0, pipe.tensor > 0.1]
   product.tensor_time:
     title: Time on tensor cores
-    doc: What a product that leaves them idle would take on them, in FP16 if its inputs have 16 bits and else in TF32.
+    doc: What a GEMM that leaves them idle would take on them, in FP16 if its inputs have 16 bits and else in TF32.
     caveat: It takes half of the roof from Hopper on, where only warpgroup instructions go further, and three quarters before.
     unit: ns
     value: 1e9 * product.operations / product.tensor_roof / if(device__attribute_compute_capability_major >= 9, 0.5, 0.75)
@@ -171,7 +171,7 @@ metrics:
   product.tensor_duration: {title: Duration on tensor cores, doc: That or the time for its bytes with the time to start and end., unit: ns, value: 'max(product.tensor_time, needed.time.dram) + chip.start_time'}
   source__accumulator_registers:
     title: Accumulator registers
-    doc: The registers of a thread that hold the sums of a matrix product, and cannot be spilled at any bearable cost.
+    doc: The registers of a thread that hold a GEMM's accumulators, which are too costly to spill.
     unit: register
   product.room_to_grow:
     title: Room for more shared memory
@@ -180,5 +180,5 @@ metrics:
     value: device__attribute_max_shared_memory_per_block_optin / max(launch__shared_mem_per_block_static + launch__shared_mem_per_block_dynamic, 1)
   occupancy.cap_fits:
     title: A register cap could fit
-    doc: 1 if the registers that allow one more block would leave a product as many again as its accumulators take, and a few more.
+    doc: 1 if the registers that allow one more block are at least twice a GEMM's accumulator registers, plus a few.
     first_supported: [launch__occupancy_next_registers > 2 * source__accumulator_registers + 8, pipe.tensor < 0.01]

@@ -7,22 +7,22 @@ doc: One slice of L2 is busy with atomics while the others are idle, so they all
 caveat: It sees global atomics only; contention in shared memory shows as short-scoreboard stalls.
 sections: [MemoryWorkloadAnalysis]
 thresholds:
-  min_use: {value: 0.2, why: 'Float atomics on one address start every third cycle, so a saturated slice reads 33%.'}
+  min_use: {value: 0.2, why: 'Float atomics on one address start every third cycle, so a saturated slice measures 33%.'}
   min_skew: {value: 4, why: Atomics that are spread over many addresses load all slices alike.}
 when: atomic.hottest_slice > min_use and atomic.hottest_slice > min_skew * atomic.average_slice
 harmless:
   - {when: sol.highest > 0.75, text: Another unit is nearer to its peak.}
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
 message: One L2 slice is busy with atomics {atomic.hottest_slice} of the time, against {atomic.average_slice} for the average slice.
-advice: Reduce within each warp and block first and make one atomic a block, or spread the updates over several copies.
+advice: Reduce within each warp and block first and issue one atomic per block, or spread the updates over several copies.
 advice_for:
   triton: >-
-    Reduce with tl.sum first and make one tl.atomic_add a program, with a larger BLOCK; or spread the updates over
+    Reduce with tl.sum first and issue one tl.atomic_add per program, with a larger BLOCK; or spread the updates over
     several copies.
   library: Many indices are equal. Sort them and reduce the segments, or accumulate into several copies.
 experiment: no-atomics
 estimate: 1 / remaining.without_contention
-model: The queue goes, and the busiest other unit sets the time.
+model: Removes the contention. The next busiest unit then sets the duration.
 location: {opcodes: [RED, REDG, ATOM, ATOMG]}
 examples:
   - {given: {atomic.hottest_slice: 0.33, atomic.average_slice: 0.0035}, expect: fires}

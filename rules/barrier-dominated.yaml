@@ -9,18 +9,18 @@ sections: [WarpStateStats]
 symptom_of: [shared-bank-conflicts, uncoalesced-global-access, small-grid, atomic-contention, serial-section,
              shared-tree-reduction]
 thresholds:
-  min_share: {value: 0.4, why: Tiled kernels in good health spend up to a third of their time there.}
-  bound: {value: 0.6, why: 'At a roof, waiting costs nothing.'}
+  min_share: {value: 0.4, why: Well-tuned tiled kernels spend up to a third of their time there.}
+  bound: {value: 0.6, why: 'With a unit near its peak, waiting costs nothing.'}
 when: stall.barrier > min_share and sol.highest < bound
 harmless:
-  - {when: pipe.tensor > 0.3, text: Warps of a matrix kernel wait there while the tensor pipe works.}
+  - {when: pipe.tensor > 0.3, text: Warps of a GEMM wait there while the tensor pipe works.}
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
 message: Warps spend {stall.barrier} of their time at barriers.
 advice: Give the warps of a block equal work between barriers, use fewer barriers, or use smaller blocks so that others can run meanwhile.
 advice_for:
   triton: Call tl.sum and tl.max once after a loop and not inside it, or lower num_warps.
 estimate: 1 / remaining.without_barriers
-model: The waiting goes, down to the time that the busiest unit needs.
+model: Removes the stall time. The busiest unit bounds the gain.
 location: {opcodes: [BAR]}
 examples:
   - {given: {stall.barrier: 0.89, sol.highest: 0.3}, expect: fires}

@@ -18,7 +18,7 @@ advice_for:
   triton: Atomics are ordered (acq_rel) by default. Pass sem="relaxed" where nothing depends on their order, as for a sum.
 experiment: no-fences
 estimate: 1 / remaining.without_fences
-model: The waiting at fences goes, down to the floor.
+model: Removes the stall time at fences. The floor bounds the gain.
 location: {metric: work.fences}
 examples:
   - {given: {work.fences: 4e6, headroom: 6, stall.membar: 0.6}, expect: fires, severity: warning}

@@ -13,20 +13,20 @@ thresholds:
   min_headroom: {value: 1.15, why: 'Nearer to the floor, the routines hide behind the needed work.'}
 when: compute.busiest > busy and headroom > min_headroom and work.routines_share > min_share
 message: About {work.routines_share} of the executed instructions are in accurate routines, most of them in {work.costliest_routine:label}.
-advice: Work out on the host what is the same for all threads. For the rest, if the last bits do not matter,
+advice: Precompute on the host what is the same for all threads. For the rest, if the last bits do not matter,
 cases:
-  - {when: work.power > 0, text: 'write small powers as products and others with __powf or exp2f;'}
+  - {when: work.power > 0, text: 'write small powers as multiplications and others with __powf or exp2f;'}
   - {when: work.ieee_division > 0, text: 'multiply by a reciprocal, or use __fdividef and rsqrtf;'}
   - {when: work.trigonometry > 0, text: 'use __sincosf or a table;'}
   - {when: work.exponentials > 0, text: 'use __expf, __logf or __tanhf;'}
   - {when: work.routines > 0, text: or build with --use_fast_math.}
 advice_for:
   triton: >-
-    If the last bits do not matter, write small powers as products, and use tl.exp2, tl.rsqrt, tl.sigmoid and a plain /
+    If the last bits do not matter, write small powers as multiplications, and use tl.exp2, tl.rsqrt, tl.sigmoid and a plain /
     in place of libdevice's functions, tl.sqrt_rn and tl.div_rn. Pass what is the same for all elements as an argument.
 basis: counted
 estimate: 1 / remaining.without_routines
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.routines}
 examples:
   - {given: {compute.busiest: 0.93, headroom: 2.6, work.routines_share: 0.8}, expect: fires, severity: warning}

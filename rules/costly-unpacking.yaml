@@ -21,7 +21,7 @@ advice_for:
     Cast whole blocks with .to(tl.float16, bitcast=True) after OR-ing the bits into 0x6400, and apply a shared scale to the sum.
 basis: counted
 estimate: 1 / remaining.without_unpacking
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.unpacking}
 examples:
   - {given: {work.unpacking_share: 0.35, compute.busiest: 0.8, headroom: 1.8}, expect: fires, severity: warning}

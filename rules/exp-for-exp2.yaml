@@ -1,6 +1,6 @@
 schema: 1
 rule: exp-for-exp2
-title: Exponentials are taken with exp where exp2 would do
+title: Exponentials use exp, which takes more instructions than exp2
 cause: scaling around exp2
 severity: warning
 doc: The hardware has only exp2. An exp adds a multiplication by log2(e), and three instructions that keep denormal results.
@@ -20,7 +20,7 @@ advice_for:
     Multiply the scale by log2(e) = 1.44269504 once, outside the loop, and call tl.math.exp2 in place of tl.exp.
 basis: counted
 estimate: 1 / remaining.without_exp_scaling
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.exp_scaling}
 examples:
   - {given: {work.exp_scaling_share: 0.35, compute.busiest: 0.8, headroom: 1.8}, expect: fires, severity: warning}

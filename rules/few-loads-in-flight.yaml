@@ -3,7 +3,7 @@ rule: few-loads-in-flight
 title: Too few loads are in flight
 cause: waiting for loads
 severity: warning
-doc: Warps mostly wait for loads, and those under way carry too few bytes to keep DRAM, or the tensor cores, at their best.
+doc: Warps mostly wait for loads, and the loads in flight carry too few bytes to saturate DRAM or feed the tensor cores.
 caveat: Gathers and scatters keep DRAM below its best rate however many are in flight.
 sections: [WarpStateStats, SourceCounters]
 symptom_of: [long-scoreboard-dominated, uncoalesced-global-access, narrow-accesses, little-work-per-thread, low-occupancy,
@@ -16,7 +16,7 @@ thresholds:
   min_dram: {value: 0.45, why: 'With less, long-scoreboard-dominated is the finding.'}
   max_dram: {value: 0.8, why: A plain copy reaches 84 to 92%.}
   bound: {value: 0.55, why: 'An SM this busy is a limit too, and more loads would only wait for it.'}
-  min_headroom: {value: 1.15, why: Nearer to the floor there is nothing to win.}
+  min_headroom: {value: 1.15, why: Nearer to the floor there is nothing to gain.}
   min_duration_ns: {value: 10000, why: A shorter kernel is mostly one round trip to memory whatever it does.}
 when: >-
   duration > min_duration_ns and dram.throughput < max_dram and compute.busiest < bound and headroom > min_headroom
@@ -33,7 +33,7 @@ advice_for:
       - {when: product.room_to_grow >= 1.5, text: 'In a loop, add a stage to num_stages.'}
 experiment: no-loads
 estimate: 1 / remaining.with_loads_in_flight
-model: The waiting goes, down to the time that the busiest unit needs.
+model: Removes the stall time. The busiest unit bounds the gain.
 location: {stalls: [long_scoreboard], opcodes: [LDG, LD, LDGSTS, TEX, TLD]}
 examples:
   - given: {duration: 135000, dram.throughput: 0.6, l2.throughput: 0.62, l1.throughput: 0.13, compute.busiest: 0.22,

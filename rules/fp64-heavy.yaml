@@ -12,17 +12,17 @@ thresholds:
 when: pipe.fp64 > min_use and pipe.fp64 >= compute.busiest_pipe
 harmless:
   - {when: sol.memory > sol.compute, text: Memory is nearer to its peak still.}
-  - {when: pipe.xu == 0 or source__executed_double_conversion == 0, text: 'Its data is double throughout, so this is its roof.'}
+  - {when: pipe.xu == 0 or source__executed_double_conversion == 0, text: 'The data is double throughout, so the FP64 peak is the true limit.'}
 message: The FP64 pipe runs at {pipe.fp64}; this GPU's FP32 rate is {device__attribute_single_to_double_precision_perf_ratio} times its FP64 rate.
-advice: Compute in float where that is precise enough. Write constants as 0.5f and call the f functions, such as sqrtf.
+advice: Compute in float where that is precise enough. Write constants as 0.5f and call the single-precision functions, such as sqrtf.
 cases:
   - when: work.double_routines > 0.3 * work.instructions
-    text: Much of it is in routines such as pow and /, so write small powers as products, and multiply by reciprocals.
+    text: Much of it is in routines such as pow and /, so write small powers as multiplications, and multiply by reciprocals.
 advice_for:
   triton: Cast to tl.float32 where that is precise enough.
   library: Pass float32 tensors where that is precise enough.
 estimate: 1 / remaining.in_float
-model: Each FP64 instruction becomes one FP32 instruction, each routine an intrinsic, and the conversions go; issuing those, or memory, sets the time.
+model: Each FP64 instruction becomes one FP32 instruction, each routine an intrinsic, and the conversions are removed. Instruction issue or memory traffic then sets the duration.
 location: {families: [fp64]}
 examples:
   - {given: {pipe.fp64: 0.97, compute.busiest_pipe: 0.97, source__executed_double_conversion: 131072}, expect: fires, severity: warning}

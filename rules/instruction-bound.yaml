@@ -4,7 +4,7 @@ title: The kernel's own instructions set its time
 cause: indexing and other instructions
 severity: info
 doc: Issuing and executing instructions takes longer than moving the kernel's bytes. The finding gives the costliest lines.
-caveat: The job may need every one of these instructions, so this never warns.
+caveat: The algorithm may need every one of these instructions, so this never warns.
 sections: [InstructionStats, SourceCounters]
 thresholds:
   min_share: {value: 0.6, why: 'With less of the duration, waiting matters as much.'}
@@ -15,9 +15,9 @@ when: >-
   duration > min_duration_ns and max(compute.issue, sol.compute_pipes) > busy and pipe.tensor < busy_tensor
   and floor.needed_dram < min_share and time.without_memory > min_share and work.instructions > 0
 message: Its instructions take {time.instructions} of the time, and {work.needed_share} of them are arithmetic on the data.
-advice: Take what does not change out of the costliest lines' loops, and share their indexing among several elements.
+advice: Hoist loop-invariant work out of the costliest lines, and amortise their index arithmetic over several elements.
 advice_for:
-  library: The kernel is a library's. Its caller can try contiguous tensors of one shape and type, or fusing it with its neighbours.
+  library: The kernel belongs to a library. The caller can try contiguous tensors of one shape and type, or fusing it with its neighbours.
 basis: counted
 takes: (1 - work.needed_share) * time.instructions
 location: {metric: work.instructions}

@@ -15,13 +15,13 @@ when: stall.no_instruction > min_share and source__executed_code_size > min_code
 harmless:
   - {when: sol.highest > bound, text: Another unit is near its peak all the same.}
   - {when: duration < min_duration_ns, text: The kernel is too short to tell them from a cold start.}
-message: Warps spend {stall.no_instruction} of their time waiting for instructions, of which {source__executed_code_size} run.
+message: Warps spend {stall.no_instruction} of their time waiting for instruction fetches; the executed code is {source__executed_code_size}.
 advice: Make the hot loop smaller. Unroll less, and mark large functions that are called from several places __noinline__.
 advice_for:
   triton: >-
     Use range in place of tl.static_range, smaller BLOCK sizes, or a higher num_warps, so that a thread has less code.
 estimate: 1 / remaining.without_fetch_stalls
-model: The waiting goes, down to the time that the busiest unit needs.
+model: Removes the stall time. The busiest unit bounds the gain.
 location: {stalls: [no_instruction], families: [control]}
 examples:
   - {given: {stall.no_instruction: 0.6, source__executed_code_size: 196608, sol.highest: 0.3, duration: 200000}, expect: fires, severity: warning}

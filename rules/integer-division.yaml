@@ -1,10 +1,10 @@
 schema: 1
 rule: integer-division
-title: Indices are worked out by dividing
+title: Indices are computed with integer division
 cause: integer division
 severity: warning
 doc: The GPU has no integer division. A / or % by a value that the compiler does not know takes 10 to 25 instructions.
-caveat: Divisions of loaded values are taken to be the job, and are not counted. A search for divisors is the job too.
+caveat: Divisions of loaded values are assumed to be part of the algorithm, and are not counted. An algorithm that searches for divisors needs its divisions too.
 sections: [InstructionStats, SourceCounters]
 symptom_of: [small-grid]
 thresholds:
@@ -15,17 +15,17 @@ when: compute.busiest > busy and headroom > min_headroom and work.index_division
 message: '{work.index_division_share} of the executed instructions divide indices or take their remainders.'
 advice: >-
   Make the divisor a template parameter or a power of two, take the coordinates from a grid of several dimensions, or
-  divide once for several neighbouring elements. Otherwise multiply by a reciprocal that the host works out.
+  divide once for several neighbouring elements. Otherwise multiply by a reciprocal that the host precomputes.
 cases:
   - {when: work.long_division > 0, text: 'Some divide 64-bit integers, which takes several times as long; use 32 bits where they fit.'}
 advice_for:
   triton: >-
     Declare the divisor tl.constexpr, or give the grid an axis for each coordinate so that // and % are taken once of
     tl.program_id and not of every element.
-  library: Pass contiguous tensors of equal shape, so that it need not work out an index from strides; or fuse it with torch.compile.
+  library: Pass contiguous tensors of equal shape, so that the kernel need not compute an index from strides; or fuse it with torch.compile.
 basis: counted
 estimate: 1 / remaining.without_division
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.index_division}
 examples:
   - {given: {compute.busiest: 0.78, headroom: 6.5, work.index_division_share: 0.51}, expect: fires, severity: warning}

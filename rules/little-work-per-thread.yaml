@@ -3,7 +3,7 @@ rule: little-work-per-thread
 title: Threads do too little to pay for their start
 cause: starting short threads
 severity: warning
-doc: Each block must be started, and each warp waits for one trip to memory. With so many, that alone takes longer than the job.
+doc: Each block must be started, and each warp waits for one trip to memory. With so many, that alone takes longer than the useful work.
 caveat: Fewer and longer threads need enough blocks to fill the SMs evenly.
 sections: [InstructionStats, SourceCounters]
 symptom_of: [narrow-accesses, partial-warps, atomic-contention, low-occupancy, register-limited-occupancy]
@@ -24,7 +24,7 @@ advice_for:
   triton: Raise BLOCK until each of the 32 x num_warps threads has at least 16 bytes of every input, such as 1024 floats for 4 warps.
 estimate: 1 / remaining.with_longer_threads
 takes: floor.short_threads - floor.job
-model: Eight times the work for a thread shares its start and its indexing; the arithmetic or the floor then sets the time.
+model: Assumes eight times the work per thread, which amortises its start and its indexing. The arithmetic or the floor then sets the duration.
 location: {opcodes: [LDG, LD, STG, ST]}
 examples:
   - {given: {duration: 160000, floor.short_threads: 0.98, floor.job: 0.55}, expect: fires, severity: warning}

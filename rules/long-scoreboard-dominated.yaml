@@ -4,7 +4,7 @@ title: Warps mostly wait for loads
 cause: waiting for loads
 severity: warning
 doc: Warps spend most of their time waiting for global or local memory, while no unit is near its peak.
-caveat: A chain of dependent loads may be inherent in the algorithm; then only more chains at once help.
+caveat: A chain of dependent loads may be inherent in the algorithm; then only running more chains concurrently helps.
 sections: [WarpStateStats]
 symptom_of: [uncoalesced-global-access, local-memory-traffic, register-spills, narrow-accesses, low-occupancy,
              register-limited-occupancy, small-grid, partial-warps, atomic-contention, tail-effect, sm-imbalance,
@@ -12,14 +12,14 @@ symptom_of: [uncoalesced-global-access, local-memory-traffic, register-spills, n
              costly-fences, retry-loops]
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
-  bound: {value: 0.6, why: 'At a roof, waiting is how a kernel is held to it, and hiding latency gains nothing.'}
+  bound: {value: 0.6, why: 'A kernel that saturates a unit always waits for it, and hiding latency gains nothing.'}
   max_left: {value: 0.65, why: 'Latency is never hidden in full, so a gain of under half on paper is little in practice.'}
   max_block_time: {value: 0.8, why: 'With more, the kernel waits for blocks to start and not for their loads.'}
   min_duration_ns: {value: 10000, why: A shorter kernel is mostly one round trip to memory whatever it does.}
 when: stall.long_scoreboard > min_share and sol.highest < bound
 harmless:
   - {when: duration < min_duration_ns, text: The kernel is too short for hiding latency to help.}
-  - {when: pipe.tensor > 0.3, text: Warps of a matrix kernel wait for their copies while the tensor pipe works.}
+  - {when: pipe.tensor > 0.3, text: Warps of a GEMM wait for their copies while the tensor pipe works.}
   - {when: remaining.without_long_stalls > max_left, text: 'Another unit would soon be the limit, so hiding latency gains little.'}
   - {when: floor.blocks > max_block_time, text: 'Starting its blocks takes {floor.blocks} of the time; only fewer blocks with more work each would help.'}
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while memory runs at only {sol.memory} of its peak.
@@ -33,7 +33,7 @@ advice_for:
       - {when: product.room_to_grow >= 1.5, text: 'In a loop, add a stage to num_stages.'}
 experiment: no-loads
 estimate: 1 / remaining.without_long_stalls
-model: Independent work hides the waiting, and the fixed waits with it, down to the time that the busiest unit needs.
+model: Assumes that independent work hides these stalls and the fixed-latency ones. The busiest unit bounds the gain.
 location: {stalls: [long_scoreboard], opcodes: [LDG, LD, LDL, TEX, TLD]}
 examples:
   - {given: {stall.long_scoreboard: 0.98, sol.highest: 0.38, duration: 203000}, expect: fires, severity: warning}

@@ -6,7 +6,7 @@ severity: warning
 doc: >-
   In most cycles no warp is ready, and no unit is near its peak. It warns when the cause is a chain of dependent
   arithmetic; any other cause has a rule of its own.
-caveat: A kernel at the DRAM or tensor roof issues rarely and is still as fast as it can be, so it is left alone.
+caveat: A kernel at the DRAM or tensor roof issues rarely and is still as fast as it can be, so the rule does not fire.
 sections: [SchedulerStats]
 symptom_of: [small-grid, low-occupancy, register-limited-occupancy, partial-warps, warp-divergence, tail-effect, sm-imbalance]
 thresholds:
@@ -19,12 +19,12 @@ when: scheduler.issued < min_issued and scheduler.eligible < min_eligible and so
 harmless:
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
   - {when: stall.wait < min_wait, text: 'It is the effect of a stall ({warp.main_state:label}), not a cause.'}
-message: Of {scheduler.slots} a scheduler, {scheduler.active} are active, {scheduler.eligible} eligible and {scheduler.issued} issued in a cycle.
+message: Of {scheduler.slots} per scheduler, {scheduler.active} are active, {scheduler.eligible} eligible and {scheduler.issued} issued in a cycle.
 advice: Give each thread independent work to interleave, such as several accumulators or items, or run more warps.
 advice_for:
   triton: Give each thread more elements to interleave with a larger BLOCK, or run more programs.
 estimate: 1 / remaining.without_dependencies
-model: The wait for each previous result goes, down to the time that the busiest unit needs.
+model: Removes the stalls on dependent arithmetic. The busiest unit bounds the gain.
 location: {stalls: [wait], families: [fp32, fp64, fp16, integer]}
 examples:
   - given: {scheduler.slots: 16, scheduler.active: 7.65, scheduler.eligible: 0.92, scheduler.issued: 0.41, sol.highest: 0.41, pipe.tensor: 0}

@@ -4,7 +4,7 @@ title: Too few warps fit on an SM to hide latency
 cause: too few warps
 severity: warning
 doc: The launch can fill only a small share of the warp slots, the schedulers often have nothing to issue, and no unit is busy.
-caveat: Matrix kernels trade occupancy for registers and shared memory on purpose; they are left alone while their tensor pipe is busy.
+caveat: GEMM kernels trade occupancy for registers and shared memory on purpose; the rule does not fire while their tensor pipe is busy.
 sections: [Occupancy]
 symptom_of: [small-grid, register-limited-occupancy, partial-warps, refetched-from-l2, costly-fences]
 thresholds:
@@ -27,7 +27,7 @@ cases:
 advice_for:
   triton: Lower num_stages or the BLOCK sizes, so that more programs fit on an SM, or raise num_warps.
 estimate: 1 / remaining.at_full_occupancy
-model: Time falls in proportion as the warp slots fill, down to the time that the busiest unit needs.
+model: Time falls in proportion as the warp slots fill. The busiest unit bounds the gain.
 examples:
   - {given: {occupancy.theoretical: 0.125, sol.highest: 0.12, pipe.tensor: 0, launch__waves_per_multiprocessor: 496}, expect: fires, severity: warning}
   - {given: {occupancy.theoretical: 0.19, sol.highest: 0.55, pipe.tensor: 0.58}, expect: clear}

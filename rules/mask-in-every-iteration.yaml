@@ -20,7 +20,7 @@ advice_for:
     Split the loop in two: the tiles that need no tl.where, and then the few on the diagonal or at the edge.
 basis: counted
 estimate: 1 / remaining.without_mask
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.masking}
 examples:
   - {given: {work.masking_share: 0.35, compute.busiest: 0.8, headroom: 1.8}, expect: fires, severity: warning}

@@ -29,7 +29,7 @@ advice_for:
     Load a value once for several outputs, and keep sizes and strides divisible by 16 so that loads are 16 bytes wide.
 experiment: no-operand-loads
 estimate: 1 / remaining.with_fewer_loads
-model: Three of four memory instructions go; the rest of L1's work, the other instructions, L2 or DRAM set the time.
+model: Removes three of every four memory instructions. L1's remaining work, the other instructions, L2 or DRAM then set the duration.
 location: {stalls: [lg_throttle, mio_throttle, tex_throttle], families: [global, shared]}
 examples:
   - given: {warp.queue_stall: 0.6, stall.lg_throttle: 0, pipe.xu: 0, dram.throughput: 0, l2.throughput: 0, shared.conflict_time: 0}

@@ -4,7 +4,7 @@ title: The same bytes are fetched from L2 again and again
 cause: fetching again from L2
 severity: warning
 doc: Each block fetches what its neighbours fetch too, because its tile is small, and that traffic sets the time.
-caveat: Every tiled product fetches its operands many times. It is left alone while its tensor pipe is busy.
+caveat: Every tiled GEMM fetches its operands many times. The rule does not fire while the tensor pipe is busy.
 sections: [MemoryWorkloadAnalysis, SourceCounters]
 symptom_of: [narrow-accesses, local-memory-traffic, register-spills, atomic-contention, small-grid, costly-fences, retry-loops]
 least_speedup: 1.3
@@ -12,7 +12,7 @@ thresholds:
   min_fetches: {value: 2, why: Halos and small tables cost less than this.}
   busy: {value: 0.6, why: Below this L2 keeps up.}
   busy_tensor: {value: 0.45, why: 'With more, the tiles are large enough.'}
-  min_headroom: {value: 1.35, why: Tuned kernels read up to this.}
+  min_headroom: {value: 1.35, why: Well-tuned kernels have a headroom of up to this value.}
 when: >-
   if(product.on_tensor_cores, pipe.tensor < busy_tensor and l2.throughput > pipe.tensor, l2.throughput > busy)
   and headroom > min_headroom and l2.fetches > 1.5 * dram.fetches
@@ -33,7 +33,7 @@ advice_for:
         text: An SM has room for only {product.room_to_grow} its shared memory, so grow one side of the tile, and keep num_stages.
 experiment: no-loads
 estimate: 1 / remaining.with_large_tiles
-model: The repeated fetches go, with the instructions that make them, down to the floor.
+model: Removes the repeated fetches and the instructions that make them. The floor bounds the gain.
 location: {metric: work.loaded_bytes, families: [global, async_copy]}
 examples:
   - given: {product.on_tensor_cores: 1, pipe.tensor: 0.13, l2.throughput: 0.5, headroom: 6.5, l2.fetches: 32, dram.fetches: 4,

@@ -4,7 +4,7 @@ title: Registers leave room for too few warps
 cause: too few warps
 severity: warning
 doc: Each thread takes so many registers that few warps fit on an SM, and no unit is busy.
-caveat: A cap that makes the hot path spill is slower still. Matrix kernels spend registers on purpose, and are left alone.
+caveat: A cap that makes the hot path spill is slower still. GEMM kernels spend registers on purpose, so the rule does not fire on them.
 sections: [Occupancy]
 symptom_of: [small-grid, narrow-accesses, refetched-from-l2]
 thresholds:
@@ -18,7 +18,7 @@ when: >-
 harmless:
   - {when: launch__waves_per_multiprocessor <= 1, text: 'The whole grid is resident already, so room for more blocks would stay empty.'}
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
-message: With {launch__registers_per_thread} a thread, only {occupancy.theoretical} of the warp slots can be filled.
+message: With {launch__registers_per_thread} per thread, only {occupancy.theoretical} of the warp slots can be filled.
 advice: Keep fewer values live, by unrolling less or with smaller tiles, or move a rare and heavy path into a kernel of its own.
 cases:
   - when: launch__occupancy_next_registers > 0 and registers.cap_helps
@@ -26,7 +26,7 @@ cases:
 advice_for:
   triton: Use smaller BLOCK sizes or a higher num_warps, so that each thread holds fewer values.
 estimate: 1 / remaining.with_fewer_registers
-model: Time falls in proportion as the warp slots fill, as far as shared memory allows, down to the time that the busiest unit needs.
+model: Time falls in proportion as the warp slots fill, as far as shared memory allows. The busiest unit bounds the gain.
 examples:
   - given: {launch__occupancy_limit_registers: 2, launch__occupancy_limit_shared_mem: 228, launch__occupancy_limit_blocks: 32,
             occupancy.blocks: 2, occupancy.theoretical: 0.25, sol.highest: 0.27, pipe.tensor: 0}

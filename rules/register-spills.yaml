@@ -16,7 +16,7 @@ harmless:
   - {when: dram.throughput > 0.7 and local.traffic_share < 0.25 and dram.fetches < max_fetches, text: 'Global traffic holds DRAM near its peak, and hides them.'}
   - {when: pipe.tensor > 0.6, text: The tensor pipe is kept busy all the same.}
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
-message: With {launch__registers_per_thread} a thread, spills make {mix.local} of the executed instructions.
+message: With {launch__registers_per_thread} per thread, spills make up {mix.local} of the executed instructions.
 advice: Allow more registers (__launch_bounds__, __maxnreg__, -maxrregcount), or keep fewer values live by unrolling less or using smaller tiles.
 advice_for:
   triton: >-
@@ -24,7 +24,7 @@ advice_for:
     row.
 experiment: [no-local, more-registers]
 estimate: 1 / remaining.without_local
-model: The local accesses go, with their share of the memory traffic; the other instructions and traffic set the time.
+model: Removes the local accesses and their share of the memory traffic. The remaining instructions and traffic then set the duration.
 location: {families: [local], live_registers: true}
 examples:
   - given: {local.sectors: 9000000, source__static_spill_load_bytes: 184, source__executed_local_indexed: 0, source__executed_local: 2000000, mix.local: 0.2}

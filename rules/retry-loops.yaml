@@ -1,9 +1,9 @@
 schema: 1
 rule: retry-loops
-title: Compare-and-swap loops try again and again
+title: Compare-and-swap loops retry too often
 cause: retries of atomics
 severity: warning
-doc: Of the threads that swap one address at a time only one succeeds, and the others go round the loop again.
+doc: When several threads compare-and-swap the same address, only one succeeds, and the others repeat the loop.
 caveat: The compiler makes such a loop for atomics that the hardware lacks, such as a float atomicAdd on shared memory.
 sections: [InstructionStats, SourceCounters]
 thresholds:
@@ -16,7 +16,7 @@ advice: >-
   combine the values of a warp first, or spread the updates over several copies.
 experiment: no-retries
 estimate: 1 / remaining.without_retries
-model: The failed tries go with their share of the time, down to the floor.
+model: Removes the failed attempts' share of the time. The floor bounds the gain.
 location: {metric: work.retries}
 examples:
   - {given: {work.retry_share: 0.85, headroom: 3, work.swaps: 4e6, work.instructions: 1e6}, expect: fires, severity: warning}

@@ -15,8 +15,7 @@ harmless:
   - {when: shared.conflict_time < min_time, text: 'They take only {shared.conflict_time} of the time, and hide behind other work.'}
   - {when: l1.throughput < 0.8 and compute.issue > 0.5, text: 'Shared memory keeps up all the same, and the SM is kept busy.'}
 message: >-
-  Shared accesses take {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared} where
-  {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal} would do, {shared.wavefronts_over_ideal} the ideal.
+  Shared accesses take {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared}, {shared.wavefronts_over_ideal} the ideal of {smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal}.
 advice: Spread a warp's addresses over the 32 banks. Pad each row of the tile by one element, or swizzle the column with the row.
 advice_for:
   triton: >-

@@ -23,7 +23,7 @@ advice_for:
   triton: Accumulate a whole BLOCK in the loop, and call tl.sum or tl.max once after it.
 basis: counted
 estimate: 1 / remaining.without_tree
-model: The tree's share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes the reduction tree's share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.tree_steps}
 examples:
   - given: {stall.barrier: 0.14, headroom: 3.2, work.tree_steps: 3e6, work.tree_lane_use: 0.11, work.tree_share: 0.88,

@@ -22,7 +22,7 @@ advice_for:
     Launch more programs: use smaller BLOCK sizes, or split the reduced dimension over an axis of the grid.
   library: The problem is too small for this GPU. Batch several into one call, or run them on different streams.
 estimate: 1 / remaining.with_full_grid
-model: Time falls in proportion as the SMs and their warp slots fill, down to the time that the busiest unit needs.
+model: Time falls in proportion as the SMs and their warp slots fill. The busiest unit bounds the gain.
 location: {metric: work.instructions}
 examples:
   - {given: {launch__grid_size: 4, device__attribute_multiprocessor_count: 132, duration: 135000}, expect: fires, severity: warning}

@@ -16,12 +16,12 @@ harmless:
   - {when: duration < min_duration_ns, text: The kernel is too short for this to matter.}
   - {when: dram.throughput > 0.7, text: DRAM is near its peak all the same.}
   - {when: pipe.tensor > 0.3, text: 'Smaller tiles would fill the tail, but keep the tensor pipe less busy.'}
-message: The grid makes {launch__waves_per_multiprocessor}, so the average SM works only {sm.balance} as long as the busiest.
+message: The grid is {launch__waves_per_multiprocessor}, so the average SM works only {sm.balance} as long as the busiest.
 advice: Use more and smaller blocks, or launch a whole number of waves and share the work evenly with a grid-stride loop.
 advice_for:
-  triton: Use smaller BLOCK sizes, or launch a whole number of programs an SM that loop over the tiles.
+  triton: Use smaller BLOCK sizes, or launch a whole number of programs per SM that loop over the tiles.
 estimate: 1 / remaining.on_all_sms
-model: The SMs' idle time goes, down to the time that the busiest unit needs.
+model: Removes the SMs' idle time. The busiest unit bounds the gain.
 examples:
   - {given: {grid.blocks_per_sm: 2.13, launch__waves_per_multiprocessor: 1.06, sm.balance: 0.71, duration: 200000}, expect: fires, severity: warning}
   - {given: {grid.blocks_per_sm: 1, launch__waves_per_multiprocessor: 1.1, sm.balance: 0.5, duration: 200000}, expect: fires}

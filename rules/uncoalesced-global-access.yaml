@@ -11,12 +11,11 @@ thresholds:
 applies: smsp__sass_sectors_mem_global > 0
 when: global.sectors_over_ideal > min_ratio
 harmless:
-  - {when: 'max(l1.throughput, l2.throughput, dram.throughput) < 0.35', text: 'No part of memory is busy, so the excess sectors wait for nothing.'}
+  - {when: 'max(l1.throughput, l2.throughput, dram.throughput) < 0.35', text: 'No part of memory is busy, so the excess sectors cause no waiting.'}
   - when: sol.memory < 0.3 and stall.long_scoreboard + stall.lg_throttle + stall.drain < 0.3
     text: The kernel spends little time on memory, so this costs little.
 message: >-
-  Global accesses touch {smsp__sass_sectors_mem_global} where {smsp__sass_sectors_mem_global_ideal} would do,
-  {global.sectors_over_ideal} the ideal.
+  Global accesses touch {smsp__sass_sectors_mem_global}, {global.sectors_over_ideal} the ideal of {smsp__sass_sectors_mem_global_ideal}.
 advice: >-
   Make neighbouring threads use neighbouring addresses: let threadIdx.x run along the fastest index, store a structure
   of arrays, or reorder through a shared-memory tile.

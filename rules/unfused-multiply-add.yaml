@@ -3,7 +3,7 @@ rule: unfused-multiply-add
 title: Multiplications and additions are not fused
 cause: unfused multiplications
 severity: warning
-doc: Many products go straight into an addition, as two instructions where one fused multiply-add would do.
+doc: Many multiplications feed straight into an addition, which takes two instructions instead of one FMA.
 caveat: Fusing rounds once and not twice, so the last bit can change. Code that must match a CPU bit for bit forbids it on purpose.
 sections: [InstructionStats, SourceCounters]
 thresholds:
@@ -20,7 +20,7 @@ advice_for:
   triton: Launch without enable_fp_fusion=False, or write tl.fma.
 basis: counted
 estimate: 1 / remaining.without_unfused
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.unfused}
 examples:
   - {given: {pipe.fma: 0.96, pipe.fp64: 0, compute.issue: 0.99, arithmetic.unfused_share: 0.48}, expect: fires, severity: warning}

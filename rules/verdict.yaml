@@ -32,7 +32,7 @@ sampled_verdicts:
 quality_notes:
   - when: duration < 10000
     text: >-
-      At {duration} the kernel is too short to measure well; starting and ending weigh on every rate and share. Inside
+      At {duration} the kernel is too short to measure well; launch overhead distorts every rate and percentage. Inside
       the program, with warm caches, it can be about 2 us shorter ('warpgauge explain duration').
   - when: launch__timed_spread > 0.1 and launch__timed_spread * launch__timed_median > 3000
     text: Its duration varied by {launch__timed_spread} over the timed repeats, so figures from different passes may disagree.
@@ -43,6 +43,6 @@ quality_notes:
       The passes disagree: it ran {instructions.warp} in one and {smsp__sass_inst_executed} when instrumented. A kernel
       that polls or spins does so, and its instruction mix is then skewed.
   - when: lts__t_sector_hit_rate.pct > 105
-    text: The passes disagree on its few L2 accesses, and gave a hit rate above the whole, which is shown as 100%.
+    text: The passes disagree on its few L2 accesses, and gave a hit rate above 100%, which is shown as 100%.
   - when: l1tex__throughput.avg.pct_of_peak_sustained_active > 105
     text: The passes disagree on how long L1 was active, and gave a throughput above its peak, which is shown as 100%.

@@ -4,7 +4,7 @@ title: The MMA instructions cannot reach the tensor cores' peak
 cause: mma.sync in place of wgmma
 severity: info
 doc: The kernel multiplies with mma.sync or WMMA, on a GPU whose tensor cores are faster with warpgroup instructions.
-caveat: Code with wgmma runs on Hopper alone, and is another kernel rather than an edit, so this never warns.
+caveat: Code with wgmma runs on Hopper alone, and means a rewrite of the kernel, so this never warns.
 sections: [ComputeWorkloadAnalysis, SourceCounters]
 thresholds:
   min_share: {value: 0.2, why: 'With the tensor cores idle for longer, something else sets the time.'}

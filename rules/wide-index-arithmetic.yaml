@@ -1,6 +1,6 @@
 schema: 1
 rule: wide-index-arithmetic
-title: Indices are worked out in 64 bits
+title: Indices are computed in 64 bits
 cause: 64-bit index arithmetic
 severity: warning
 doc: A 64-bit addition takes two instructions and a multiplication four, and they make up much of what the kernel executes.
@@ -12,13 +12,13 @@ thresholds:
   busy: {value: 0.55, why: Instructions cost time only while they are what the kernel waits for.}
   min_headroom: {value: 1.15, why: 'Nearer to the floor, they hide behind the needed work.'}
 when: max(compute.issue, pipe.alu, pipe.fma) > busy and headroom > min_headroom and work.wide_index_share > min_share
-message: About {work.wide_index_share} of the executed instructions would go with 32-bit indices.
+message: About {work.wide_index_share} of the executed instructions would disappear with 32-bit indices.
 advice: Add the block's 64-bit offset to each pointer once, and use int for coordinates, strides and loop counters.
 advice_for:
   triton: Add the program's tl.int64 offset to each pointer once, as a scalar, and keep the offsets inside a BLOCK in tl.int32.
 basis: counted
 estimate: 1 / remaining.without_wide_indices
-model: Their share of the instructions' time goes, down to what memory, or starting so many warps, needs.
+model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.
 location: {metric: work.wide_index}
 examples:
   - {given: {compute.issue: 0.79, pipe.alu: 0.55, pipe.fma: 0.27, headroom: 20, work.wide_index_share: 0.55}, expect: fires, severity: warning}

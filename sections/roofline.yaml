@@ -1,7 +1,7 @@
 schema: 1
 section: SpeedOfLight_RooflineChart
 title: Roofline
-doc: Operations a second against operations a byte, for each precision in use.
+doc: Operations per second against operations per byte, for each precision in use.
 order: 20
 sets: [detailed, full, roofline]
 groups:

@@ -12,7 +12,7 @@ inline const Strings element_type_names{"f32", "f16", "bf16", "f64"};
 
 // A floating-point element is close if |got - expected| <= absolute + relative * |expected|.
 struct Tolerance {
-  ElementType type = ElementType::unknown;  // of the memory whose type the kernel's signature does not tell
+  ElementType type = ElementType::unknown;  // of the memory whose type is not in the kernel's signature
   double relative = 0, absolute = 0;
 };
 

@@ -7,7 +7,7 @@ namespace warpgauge {
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
       {"profile", run_profile, "measure a program's kernels and say why they are slow (the default)"},
-      {"triage", run_triage, "where a whole program's GPU time can be won back"},
+      {"triage", run_triage, "where a whole program's GPU time can be saved"},
       {"timeline", run_timeline, "gaps, overlap and counters over time, with no replay"},
       {"launches", run_launches, "which kernels run, and for how long"},
       {"report", run_report, "report saved captures again, on any machine"},

@@ -17,7 +17,7 @@ ExitCode run_lift(const Strings& arguments) {
   bool force = false;
   bool all_memory = false;
   selection.add_for_trace(parser);
-  parser.count("-s,--launch-skip", selection.chosen.skip, 0, "Pass over this many matching launches");
+  parser.count("-s,--launch-skip", selection.chosen.skip, 0, "Skip this many matching launches");
   parser.flag("--last", selection.chosen.only_final,
               "Lift the kernel's final launch; runs the program once more to find it");
   parser.group("Lifting");

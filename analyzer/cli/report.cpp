@@ -11,7 +11,7 @@ ExitCode run_report(const Strings& arguments) {
   ContentChoice content;
   OutputOptions output;
   selection.add_names(parser);
-  parser.count("-s,--launch-skip", selection.chosen.skip, 0, "Pass over this many matching launches");
+  parser.count("-s,--launch-skip", selection.chosen.skip, 0, "Skip this many matching launches");
   parser.count("-c,--launch-count", selection.chosen.count, 1, "Report this many");
   selection.add_places(parser);
   add_content_options(parser, content);

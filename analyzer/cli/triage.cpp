@@ -7,7 +7,7 @@ namespace warpgauge {
 ExitCode run_triage(const Strings& arguments) {
   OptionParser parser =
       command_parser("triage [OPTIONS] (CAPTURE... | -- PROGRAM [ARGS])",
-                     "Ranks kernels, copies and gaps by the time that can be won back. The program runs twice: "
+                     "Ranks kernels, copies and gaps by the time that can be saved. The program runs twice: "
                      "undisturbed for its times, and then for counters.");
   MeasureOptions options;
   OutputOptions output;

@@ -45,7 +45,7 @@ void add_tolerance_options(OptionParser& parser, Tolerance& tolerance) {
   amount("--rtol", tolerance.relative, "A floating-point value is close within atol + rtol * |the program's value|");
   amount("--atol", tolerance.absolute, "See --rtol");
   parser.choice("--type", element_type_names, element_type_names, tolerance.type,
-                "The type of the arrays whose type the kernel's signature does not tell");
+                "The type of the arrays whose type is not in the kernel's signature");
 }
 
 void say_verdicts(const Trial& trial) {

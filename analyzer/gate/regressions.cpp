@@ -57,8 +57,8 @@ std::optional<Regression> of_time(double tolerance, const Timing& before, const 
   if (change == Timing::Change::more_cycles) {
     const double clocks = before.clock_hz.value_or(1) / now->clock_hz.value_or(1);
     return unjudged("Its time",
-                    fmt::format("it takes {} more cycles, but the baseline's clock reads {} lower, as it does when "
-                                "other processes take turns with a kernel",
+                    fmt::format("it takes {} more cycles, but the baseline's clock reads {} lower, as it does when the "
+                                "GPU is time-sliced with other processes",
                                 format_quantity(now->nanoseconds / before.nanoseconds / clocks - 1, "share"),
                                 format_quantity(1 - clocks, "share")),
                     "Write the baseline, and check, on a GPU that nothing else uses.");

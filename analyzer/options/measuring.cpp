@@ -25,8 +25,9 @@ void add_seconds_option(OptionParser& parser, const std::string& flag, double& i
 void MeasureOptions::add_limits(OptionParser& parser) {
   add_seconds_option(parser, "--timeout", chosen.timeout_seconds,
                      "Skip a launch that takes longer than this (default: 10)");
-  add_seconds_option(parser, "--time-budget", chosen.budget_seconds,
-                     "Add about this much time at most: the most telling counters come first, and the rest is missing");
+  add_seconds_option(
+      parser, "--time-budget", chosen.budget_seconds,
+      "Limit the time that measuring adds: the most useful counters come first, and the rest are reported as missing");
   parser.choice("--experiments", {"auto", "yes", "no"}, experiments,
                 "Time kernels without each suspect: those with most to gain (default), all, or none");
   parser.flag("--no-rerun", chosen.no_rerun, "Never run the program a second time");

@@ -10,8 +10,8 @@
 namespace warpgauge {
 void SelectionOptions::add_names(OptionParser& parser) {
   parser.group("Choosing kernels");
-  parser.list("-k,--kernel-name", "REGEX", chosen.include, false, "Only kernels in whose name this regex is found");
-  parser.list("--exclude", "REGEX", chosen.exclude, false, "No kernels in whose name this regex is found");
+  parser.list("-k,--kernel-name", "REGEX", chosen.include, false, "Only kernels whose name matches this regex");
+  parser.list("--exclude", "REGEX", chosen.exclude, false, "Leave out kernels whose name matches this regex");
   parser.choice("--kernel-name-base", {"function", "demangled", "mangled"}, name_base,
                 "The name that is searched (default: function)");
 }
@@ -20,12 +20,12 @@ void SelectionOptions::add_places(OptionParser& parser) {
   parser.list("--devices", "N,...", devices, true, "Only launches on these devices");
   parser.list("--nvtx-include", "RANGE", chosen.nvtx_include, false,
               "Only launches inside this NVTX range: [domain@]outer/inner");
-  parser.list("--nvtx-exclude", "RANGE", chosen.nvtx_exclude, false, "No launches inside this NVTX range");
+  parser.list("--nvtx-exclude", "RANGE", chosen.nvtx_exclude, false, "Leave out launches inside this NVTX range");
 }
 
 void SelectionOptions::add_all(OptionParser& parser) {
   add_names(parser);
-  parser.count("-s,--launch-skip", chosen.skip, 0, "Pass over this many matching launches");
+  parser.count("-s,--launch-skip", chosen.skip, 0, "Skip this many matching launches");
   parser.count("-c,--launch-count", chosen.count, 1,
                "Measure this many (default: the first of each kernel, shape and arguments)");
   parser.flag("--all-launches", chosen.all_launches, "Measure every matching launch");
@@ -102,7 +102,7 @@ void OutputOptions::add_pages(OptionParser& parser) {
   const Strings pages{"details", "summary", "raw", "source"};
   parser.choice("--page", pages, pages, page, "Sections (default), findings only, every metric, or the listing");
   parser.list("--print-source", "cuda,ptx,sass", source_views, true,
-              "Add the annotated listing; several views stand side by side");
+              "Add the annotated listing; several views are shown side by side");
   parser.choice("--print-units", {"auto", "base"}, units, "With base, numbers in sections are not scaled");
   parser.choice("--print-summary", {"none", "per-kernel"}, summary,
                 "One entry for each kernel, with the spread of its launches");

@@ -8,7 +8,7 @@ namespace warpgauge {
 namespace {
 
 void cannot_tell(Capture& capture, const std::string& what) {
-  add_once(capture.problems, {ProblemCode::not_in_capture, concat("The capture cannot tell ", what, '.'),
+  add_once(capture.problems, {ProblemCode::not_in_capture, concat("The capture does not record ", what, '.'),
                               "Measure again with that option."});
 }
 

@@ -12,7 +12,7 @@ Path private_file(const std::string& name) {
   Path path = own_executable().parent_path().parent_path() / "lib/warpgauge" / name;
   if (!exists(path))
     throw MeasureError(
-        concat("'", path.string(), "' is missing; install warpgauge whole, with its lib/warpgauge folder"));
+        concat("'", path.string(), "' is missing; install warpgauge completely, with its lib/warpgauge folder"));
   return path;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // The driver keeps to a wanted address on these boundaries.
 constexpr std::uint64_t reservation_grain = std::uint64_t{32} << 20U;
-constexpr const char* addresses_taken = "the addresses of its memory cannot be had in a new process";
+constexpr const char* addresses_taken = "a new process could not reserve the addresses of its memory";
 
 }  // namespace
 

@@ -40,8 +40,8 @@ AccountView::AccountView(const Report& report, const LaunchReport& launch)
 
 std::string AccountView::opening(const std::string& ratio) const {
   if (parts.size() == 1) return format_time(duration) + ", which is its floor";
-  return concat(format_time(duration), ", where about ", format_time(parts.front().whole->ns), " would do (", ratio,
-                ')');
+  return concat(format_time(duration), " against a floor of about ", format_time(parts.front().whole->ns), " (", ratio,
+                " headroom)");
 }
 
 std::string AccountView::sentence() const {

@@ -17,7 +17,7 @@ struct AccountView {
 
   AccountView(const Report& report, const LaunchReport& launch);
 
-  // "613 us, where about 90 us would do (6.8x)". A format chooses how many digits `ratio` has.
+  // "613 us against a floor of about 90 us (6.8x headroom)". A format chooses how many digits `ratio` has.
   [[nodiscard]] std::string opening(const std::string& ratio) const;
   // The opening, and then the parts: "...: 310 us integer division (sum.cu:13), 213 us unexplained."
   [[nodiscard]] std::string sentence() const;

@@ -6,7 +6,7 @@
 
 namespace warpgauge {
 
-// The few launches that have the most time to win, or "".
+// The few launches that have the most time to save, or "".
 std::string largest_gains_text(const Report& report);
 // The range of the kernel's durations, as a share of their median.
 std::string spread_text(const KernelSummary& kernel);

@@ -133,7 +133,7 @@ def profile(
 
 
 def triage(kernels: str | Iterable[str] | None = None, **options: Option) -> AbstractContextManager[Report]:
-    """Ranks the block's kernels by the time that can be won back, as `warpgauge triage --no-rerun` does.
+    """Ranks the block's kernels by the time that can be saved, as `warpgauge triage --no-rerun` does.
 
     The block runs once, between replays, so its gaps and copies are not known. Options and errors are as for `profile`.
     """

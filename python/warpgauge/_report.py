@@ -68,7 +68,7 @@ class Report:
 
     @property
     def ranking(self) -> list[dict[str, Any]]:
-        """The rows of a triage, the most to win first, as in its JSON; otherwise empty."""
+        """The rows of a triage, the largest saving first, as in its JSON; otherwise empty."""
         return list(self._data.get("ranking", []))
 
     @property

@@ -9,7 +9,7 @@ thresholds:
   min_share: {value: 0.1, why: A pipeline leaves about this much at its two ends.}
 when: min(program__pinned_copy_time, program.bare_kernel_time) > min_share * program.elapsed
 at_stake: min(program__pinned_copy_time, program.bare_kernel_time)
-model: The shorter of the two can hide behind the longer.
+model: The shorter of the copy time and the kernel time can overlap the longer.
 message: >-
   For {program__pinned_copy_time} the GPU only copied, mostly {program__pinned_copy_time:label}, and for {program.bare_kernel_time} it only computed.
 advice: >-

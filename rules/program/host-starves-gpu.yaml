@@ -9,7 +9,7 @@ thresholds:
   min_share: {value: 0.03, why: Less is within the noise of one run.}
 when: program__host_gap_time > min_share * program.elapsed
 at_stake: program__host_gap_time
-model: All of it, if the host's work can run beside the GPU's.
+model: Counts the whole of these gaps, assuming that the host's work can overlap the GPU's.
 message: >-
   The GPU had nothing to do for {program__host_gap_time} (long gaps: {program__host_gap_count}). The host spent most of that in {program__host_gap_time:label}.
 advice: >-

@@ -9,9 +9,9 @@ thresholds:
   min_share: {value: 0.03, why: Less is within the noise of one run.}
 when: program__idle_phase_time > min_share * program.elapsed
 at_stake: program__idle_phase_time
-model: The work of those phases spread over all SMs.
+model: Assumes that the work of those phases is spread over all SMs.
 message: >-
-  For {program__idle_phase_time} the SMs stood idle inside kernels, mostly in {program__idle_phase_time:label}.
+  For {program__idle_phase_time} the SMs were idle inside kernels, mostly in {program__idle_phase_time:label}.
 advice: >-
   Cut the longest blocks' work into smaller pieces, start the longest first, or let another stream's kernels fill the SMs.
 examples:

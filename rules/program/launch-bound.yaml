@@ -8,12 +8,12 @@ caveat: A graph repeats the same launches with the same addresses. Tracing lengt
 thresholds:
   min_share: {value: 0.03, why: Less is within the noise of one run.}
   min_count: {value: 20, why: A graph of fewer launches saves little.}
-  gap_in_graph: {value: 1500, why: Nanoseconds that stay between two kernels that are queued in time.}
+  gap_in_graph: {value: 1500, why: Nanoseconds that remain between two kernels that are queued in time.}
 when: program__launch_gap_count >= min_count and program__launch_gap_time - gap_in_graph * program__launch_gap_count > min_share * program.elapsed
 at_stake: program__launch_gap_time - gap_in_graph * program__launch_gap_count
 model: A graph leaves only the gaps of kernels that are queued in time.
 message: >-
-  The GPU stood still for {program__launch_gap_time}, in {program__launch_gap_count} short gaps between launches.
+  The GPU was idle for {program__launch_gap_time}, in {program__launch_gap_count} short gaps between launches.
 advice: >-
   Capture the launches in a CUDA graph (in PyTorch, torch.compile(mode="reduce-overhead") or torch.cuda.graph), or give each kernel more work, as with a larger batch.
 examples:

@@ -11,7 +11,7 @@ thresholds:
   remaining: {value: 0.25, why: Fusion usually leaves one kernel for a few.}
 when: program__tiny_kernel_count >= min_count and program__tiny_kernel_time > min_share * program.elapsed
 at_stake: program__tiny_kernel_time * (1 - remaining)
-model: Four of them become one.
+model: Assumes that every four tiny kernels are fused into one.
 message: >-
   {program__tiny_kernel_count} of the {program__launch_count} launches take under {program.tiny_kernel} each, and {program__tiny_kernel_time} together.
 advice: >-

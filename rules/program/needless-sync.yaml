@@ -10,9 +10,9 @@ thresholds:
   min_count: {value: 5, why: A few waits are what any program has.}
 when: program__sync_gap_count >= min_count and program__sync_gap_time > min_share * program.elapsed
 at_stake: program__sync_gap_time
-model: The gaps that follow the waits.
+model: Counts the gaps that follow the synchronisations.
 message: >-
-  The GPU stood still for {program__sync_gap_time} after {program__sync_gap_count} waits of the host's, mostly {program__sync_gap_time:label}.
+  The GPU was idle for {program__sync_gap_time} after {program__sync_gap_count} host synchronisations, mostly {program__sync_gap_time:label}.
 advice: >-
   Wait once, at the end: a stream keeps its own order. In PyTorch, .item(), .cpu(), print and `if tensor` all wait; keep such values on the GPU, and read them every few steps.
 examples:

@@ -10,7 +10,7 @@ thresholds:
   pinned_share: {value: 0.25, why: On an H200 a pinned copy took from 0.11 to 0.27 of the time of a pageable one.}
 when: program__pageable_copy_time + program__staging_gap_time > min_share * program.elapsed
 at_stake: (program__pageable_copy_time + program__staging_gap_time) * (1 - pinned_share)
-model: The same bytes at the rate of pinned memory.
+model: Assumes that the same bytes are copied at the rate of pinned memory.
 message: >-
   No kernel ran for {program__pageable_copy_time} while pageable memory was copied, and for {program__staging_gap_time} while the driver staged it.
 advice: >-

@@ -46,7 +46,7 @@ class Scenarios(StandInTest):
 
     def test_it_says_how_many_launches_a_filter_passed_over(self):
         report = self.profile("launches 5", *EVERY_LAUNCH, "-s", "3").report
-        self.assertIn("Passed over: 3 launches skipped by -s.", report["notes"])
+        self.assertIn("Not selected: 3 launches skipped by -s.", report["notes"])
 
     def test_freed_managed_and_global_memory(self):
         self.assertEqual(self.seen("allocations", "-k", "increment"), [10, 11, 20])

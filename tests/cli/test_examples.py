@@ -4,6 +4,7 @@ import os
 import re
 
 import harness
+import manual
 from cli_case import CliTest
 
 PAGES = [*harness.ROOT.glob("*.md"), *harness.ROOT.glob("docs/*.md")]
@@ -26,6 +27,13 @@ class Examples(CliTest):
             output = flowed(harness.run("bash", "-c", f"({command}) 2>&1", cwd=harness.ROOT, env=env).stdout)
             for part in re.split(r"(?m)^ *\.\.\.$", shown):
                 self.assertTrue(flowed(part) in output, f"{command} does not print:\n{part}")
+
+    def test_the_gpu_tests_know_every_other_command(self):
+        names = [str(page.relative_to(harness.ROOT)) for page in PAGES]
+        counts = {name: len(manual.commands(name)) for name in names if manual.commands(name)}
+        self.assertEqual(counts, manual.RUN_ON_A_GPU)
+        quoted = {line for name in names for block in manual.blocks(name, "sh") for line in block.splitlines()}
+        self.assertLessEqual(quoted, set(manual.commands("docs/capsules.md")))
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:

@@ -110,6 +110,7 @@ class HandoutTest(PageTest):
             }).map(input => input.name)))))""")
         self.assertEqual(hidden, [])
 
+    @also_in_firefox
     def test_a_measurement_is_given_only_once_its_step_is_checked(self):
         self.start()
         given = "[...document.querySelectorAll('tr')].find(row => /first version/.test(row.textContent)).textContent"

@@ -25,7 +25,7 @@ class Cuda(CudaAdviceChecks, CliTest):
         text = self.output("report", ADVICE, "-k", "sum_slow", "--page", "summary", env={"COLUMNS": "300"})
         self.assertRegex(
             text,
-            r"sum_slow .*\n  6\d\d us, where about 9\d\.\d us would do \(6\.\dx\): "
+            r"sum_slow .*\n  6\d\d us against a floor of about 9\d\.\d us \(6\.\dx headroom\): "
             r"\d+ us integer division \(advice.cu:13; counted\)",
         )
 
@@ -110,7 +110,7 @@ class TwoFlaws(AccountChecks, CliTest):
         self.assertEqual(launch["time_account"][1]["cause"], "integer division")
 
     def test_a_power_of_doubles_is_named(self):
-        self.assertIn("small powers as products", finding_of(self.launches[1], "fp64-heavy")["advice"])
+        self.assertIn("small powers as multiplications", finding_of(self.launches[1], "fp64-heavy")["advice"])
 
 
 class Libraries(AccountChecks, CliTest):

@@ -170,6 +170,7 @@ class ReportTest(LaunchesPage):
         cut = "[...document.querySelectorAll('.launches td.kernel')].filter(td => td.scrollWidth > td.clientWidth)"
         self.assertEqual(self.page.evaluate(f"{cut}.length"), 0)
 
+    @also_in_firefox
     def test_the_filter_finds_origins(self):
         self.open("triage", RECORDINGS / "programs" / "training.wgcap", fragment="#launches")
         self.page.type_into(".launches input", "aten::mm")
@@ -336,10 +337,12 @@ class CheckAndDiffTest(LaunchesPage):
             self.assertEqual(self.page.texts(".answer h2 .dim"), ["#15"])
             self.assertAlmostEqual(self.page.on("#launch", "getBoundingClientRect().top"), 0, delta=20)
 
+    @also_in_firefox
     def test_the_page_names_the_file_for_a_waiver(self):
         self.open("check", ZOO, code=VIOLATION)
         self.assertIn("in warpgauge.yaml", self.page.texts(".check .way")[0])
 
+    @also_in_firefox
     def test_a_paired_diff_gives_a_new_finding_with_its_line_and_advice(self):
         self.open("diff", ZOO, ZOO, "--pair", "transpose<1>=transpose<0>", width=360)
         self.assertNotIn("largest change", self.page.on(".diff", "textContent"))
@@ -376,7 +379,7 @@ class CheckAndDiffTest(LaunchesPage):
 
     def test_a_check_of_nothing_opens_on_the_reason_and_the_remedy(self):
         self.open("check", ZOO, "--nvtx-include", "step", code=NOT_MEASURED, height=500)
-        reason = "[...document.querySelectorAll('.notice')].find(node => /cannot tell/.test(node.textContent))"
+        reason = "[...document.querySelectorAll('.notice')].find(node => /does not record/.test(node.textContent))"
         self.assertIn("Measure again", self.page.evaluate(f"{reason}.textContent"))
         self.assertLess(self.page.evaluate(f"{reason}.getBoundingClientRect().bottom"), 500)
 

@@ -190,6 +190,7 @@ class TimelineTest(PageTest):
         self.assertEqual([list(self.selected_times())], timeline["lost_samples"])
         self.assertIn("unknown, not zero", self.details()["Meaning"])
 
+    @also_in_firefox
     def test_a_launch_whose_samples_were_lost_shows_no_figures(self):
         timeline = timeline_of(LOST)
         ((lost_from, lost_to),) = timeline["lost_samples"]
@@ -206,6 +207,7 @@ class TimelineTest(PageTest):
         self.page.open(path, fragment=f"#event=0-{kept}")
         self.assertIn("Sampled verdict", self.details())
 
+    @also_in_firefox
     def test_a_launch_shows_its_own_origin(self):
         capture = RECORDINGS / "programs" / "training.wgcap"
         data = data_of(rendered("timeline", capture, "--format", "html").stdout)["timeline"]

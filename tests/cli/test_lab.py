@@ -204,7 +204,7 @@ class OnPaper(LabTest):
         self.assertNotIn("agrees", text)
         self.assertLess(text.index("A warp has 32 threads"), text.index("| occupancy.1 |"))
         self.assertIn("a tile of `kib` KiB", text)
-        self.assertNotIn("| The job's floor |", text)  # it is the answer to a question
+        self.assertNotIn("| The floor of the task |", text)  # it is the answer to a question
         self.assertRegex(text, "(?s)Active warps.*Eligible warps.*The gain")
 
     def test_a_seed_gives_each_student_other_values(self):

@@ -218,7 +218,7 @@ class Recordings(CliTest):
 
     def test_a_roofline_does_not_call_a_closed_product_idle(self):
         text = self.output("report", RECORDINGS / "libraries.wgcap", "--nvtx-include", "library matmul_fp32")
-        self.assertIn("Only tensor work is known", text)
+        self.assertIn("only tensor work is known", text)
 
 
 class Arguments(StandInTest):

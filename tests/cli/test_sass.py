@@ -84,7 +84,7 @@ class WhatTheCodeShows(CliTest):
         cubin = self.compiled("sm_90a", "specialised.cu")
         lines = (KERNELS / "specialised.cu").read_text().splitlines()
         (line,) = (number for number, text in enumerate(lines, 1) if "assert(" in text)
-        self.assertRegex(self.notes(cubin, "asserting"), rf"Each wgmma is awaited .* at specialised.cu:{line}\.")
+        self.assertRegex(self.notes(cubin, "asserting"), rf"waits for each wgmma .* at specialised.cu:{line}\.")
         self.assertNotIn("awaited", self.notes(cubin, "pipelined"))
         # Attention waits for each of its two GEMMs, but not for each wgmma of one.
         self.assertNotIn("awaited", self.notes(RECORDINGS / "causes-python.wgcap", "attention"))

@@ -76,7 +76,7 @@ class Settings(CliTest):
 
     def test_what_a_capture_cannot_tell_is_unmeasured(self):
         for option in (("--nvtx-include", "step"), ("--nvtx-exclude", "step"), ("--profile-from-start", "no")):
-            self.assertIn("cannot tell", self.output("check", ZOO, "-k", "saxpy", *option, code=NOT_MEASURED))
+            self.assertIn("does not record", self.output("check", ZOO, "-k", "saxpy", *option, code=NOT_MEASURED))
 
     def test_an_option_without_effect_is_a_warning(self):
         for arguments in (

@@ -127,6 +127,19 @@ class Recorded(CliTest):
         )
         self.assert_close(launch["metrics"]["headroom"], 2.7, 0.02)
 
+    def test_a_digest_says_which_gains_are_measured_and_which_are_upper_bounds(self):
+        def marks(form):
+            launches = json.loads(self.output("report", RECORDINGS / "causes.wgcap", "--format", form))["launches"]
+            return [
+                (entry["basis"], entry.get("at_most", False))
+                for launch in launches
+                for entry in launch["time_account"] + launch["findings"]
+                if entry.get("severity", "warning") == "warning" and {"ns", "estimated_speedup"} & entry.keys()
+            ]
+
+        self.assertEqual(marks("digest"), marks("json"))
+        self.assertLessEqual({("measured", True), ("measured", False), ("estimated", False)}, set(marks("digest")))
+
     def test_bad_usage(self):
         self.assert_refused(["triage"], "a capture, or a program")
         self.assert_refused(["triage", "python", "train.py"], "put -- before it")

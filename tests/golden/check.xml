@@ -14,13 +14,13 @@ To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.ya
     <testcase classname="warpgauge" name="copy_float4(float4 const*, float4*) (65536,1,1)x(256,1,1)">
     </testcase>
     <testcase classname="warpgauge" name="copy_strided(float const*, float*) (8192,1,1)x(256,1,1)">
-      <failure message="Global accesses touch 2,359,296 sectors where 524,288 sectors would do, 4.50x the ideal." type="uncoalesced-global-access">tests/reference/workloads.cu:28: Global accesses touch 2,359,296 sectors where 524,288 sectors would do, 4.50x the ideal. [uncoalesced-global-access] Make neighbouring threads use neighbouring addresses: let threadIdx.x run along the fastest index, store a structure of arrays, or reorder through a shared-memory tile.
+      <failure message="Global accesses touch 2,359,296 sectors, 4.50x the ideal of 524,288 sectors." type="uncoalesced-global-access">tests/reference/workloads.cu:28: Global accesses touch 2,359,296 sectors, 4.50x the ideal of 524,288 sectors. [uncoalesced-global-access] Make neighbouring threads use neighbouring addresses: let threadIdx.x run along the fastest index, store a structure of arrays, or reorder through a shared-memory tile.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: uncoalesced-global-access, kernel: '^copy_strided$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^copy_strided$' -k '^copy_strided$' zoo.wgcap
 </failure>
     </testcase>
     <testcase classname="warpgauge" name="void transpose&lt;0&gt;(float const*, float*, int) (256,256,1)x(32,8,1)">
-      <failure message="Shared accesses take 69,206,016 wavefronts where 4,194,304 wavefronts would do, 16.5x the ideal." type="shared-bank-conflicts">tests/reference/workloads.cu:36: Shared accesses take 69,206,016 wavefronts where 4,194,304 wavefronts would do, 16.5x the ideal. [shared-bank-conflicts] Spread a warp's addresses over the 32 banks. Pad each row of the tile by one element, or swizzle the column with the row.
+      <failure message="Shared accesses take 69,206,016 wavefronts, 16.5x the ideal of 4,194,304 wavefronts." type="shared-bank-conflicts">tests/reference/workloads.cu:36: Shared accesses take 69,206,016 wavefronts, 16.5x the ideal of 4,194,304 wavefronts. [shared-bank-conflicts] Spread a warp's addresses over the 32 banks. Pad each row of the tile by one element, or swizzle the column with the row.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: shared-bank-conflicts, kernel: '^transpose&lt;0&gt;$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^transpose&lt;0&gt;$' -k '^transpose$' zoo.wgcap
 </failure>
@@ -54,7 +54,7 @@ To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.ya
 </failure>
     </testcase>
     <testcase classname="warpgauge" name="local_array(float*, int) (4224,1,1)x(256,1,1)">
-      <failure message="Local memory makes 1.03 GiB of traffic, 99.6% of all that L1 sees, from 512 B a thread." type="local-memory-traffic">tests/reference/workloads.cu:72: Local memory makes 1.03 GiB of traffic, 99.6% of all that L1 sees, from 512 B a thread. [local-memory-traffic] Index per-thread arrays only with constants (unroll the loops over them), so that they stay in registers; or compute the values, or move them to shared memory.
+      <failure message="Local memory causes 1.03 GiB of traffic, 99.6% of all L1 traffic, from 512 B per thread." type="local-memory-traffic">tests/reference/workloads.cu:72: Local memory causes 1.03 GiB of traffic, 99.6% of all L1 traffic, from 512 B per thread. [local-memory-traffic] Index per-thread arrays only with constants (unroll the loops over them), so that they stay in registers; or compute the values, or move them to shared memory.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: local-memory-traffic, kernel: '^local_array$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^local_array$' -k '^local_array$' zoo.wgcap
 </failure>
@@ -62,13 +62,13 @@ To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.ya
     <testcase classname="warpgauge" name="special_functions(float*) (4224,1,1)x(256,1,1)">
     </testcase>
     <testcase classname="warpgauge" name="stray_double(float*) (4224,1,1)x(256,1,1)">
-      <failure message="The XU pipe, for special functions and conversions, runs at 93.1% while the FMA pipe runs at 0.3%." type="slow-pipe">tests/reference/workloads.cu:82: The XU pipe, for special functions and conversions, runs at 93.1% while the FMA pipe runs at 0.3%. [slow-pipe] Send less work through it. Its load is float/double conversions (17,301,504 inst), not FP64 arithmetic: a double has slipped into float code. Write constants as 0.5f and call the f functions, such as sqrtf.
+      <failure message="The XU pipe, for special functions and conversions, runs at 93.1% while the FMA pipe runs at 0.3%." type="slow-pipe">tests/reference/workloads.cu:82: The XU pipe, for special functions and conversions, runs at 93.1% while the FMA pipe runs at 0.3%. [slow-pipe] Send less work through the XU pipe. Its load is float/double conversions (17,301,504 inst), not FP64 arithmetic: a double has slipped into float code. Write constants as 0.5f and call the single-precision functions, such as sqrtf.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: slow-pipe, kernel: '^stray_double$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^stray_double$' -k '^stray_double$' zoo.wgcap
 </failure>
     </testcase>
     <testcase classname="warpgauge" name="atomic_hotspot(float*, float const*) (1024,1,1)x(256,1,1)">
-      <failure message="One L2 slice is busy with atomics 33.2% of the time, against 0.4% for the average slice." type="atomic-contention">tests/reference/workloads.cu:85: One L2 slice is busy with atomics 33.2% of the time, against 0.4% for the average slice. [atomic-contention] Reduce within each warp and block first and make one atomic a block, or spread the updates over several copies.
+      <failure message="One L2 slice is busy with atomics 33.2% of the time, against 0.4% for the average slice." type="atomic-contention">tests/reference/workloads.cu:85: One L2 slice is busy with atomics 33.2% of the time, against 0.4% for the average slice. [atomic-contention] Reduce within each warp and block first and issue one atomic per block, or spread the updates over several copies.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: atomic-contention, kernel: '^atomic_hotspot$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^atomic_hotspot$' -k '^atomic_hotspot$' zoo.wgcap
 </failure>

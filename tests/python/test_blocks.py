@@ -158,7 +158,7 @@ def test_triage_counts_the_programs_launches_and_not_ours(runs):
                 for _ in range(5):
                     launch()
             assert [(row["name"], row["calls"]) for row in report.ranking] == [("increment", 5)]
-            assert "to win" in str(report)
+            assert "to save" in str(report)
         assert value() == 11
     """)
 

@@ -3,7 +3,7 @@ import { launchLink } from "./address.js";
 
 const rankedAtFirst = 20;
 const figureMeanings = {
-  "to win": "The time that a fix could save, over all calls",
+  "to save": "The time that a fix could save, over all calls",
   total: "The time of all calls",
   share: "Of the time that was ranked",
   calls: "How often it ran",

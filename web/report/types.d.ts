@@ -70,7 +70,7 @@ interface DiffData {
 
 interface RankedJob {
   name: string;
-  /** The time to win, the total, its share, the calls and the headroom. */
+  /** The time to save, the total, its share, the calls and the headroom. */
   figures: string[];
   /** Null if it was not measured. */
   recoverable_ns: number | null;

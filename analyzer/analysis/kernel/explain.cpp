@@ -108,7 +108,8 @@ Explanation explain_counter(Catalog& catalog, const std::string& name, const Cou
   if (has_text(name, ".") || catalog.find_metric(name)) result = explain_metric(catalog, catalog.metric_id(name));
   Parts parts;
   add(parts, "CUPTI says", description.value_or(""));
-  if (!description && !defined) add(parts, "unchecked", "Without CUPTI, there is no telling whether it exists.");
+  if (!description && !defined)
+    add(parts, "unchecked", "Without CUPTI, warpgauge cannot check whether the counter exists.");
   add_anatomy(parts, catalog, name);
   if (result.metrics.empty()) add(parts, "suffix", "None. To measure it, add one such as .sum.");
   result.parts.insert(result.parts.begin(), parts.begin(), parts.end());

@@ -238,7 +238,7 @@ class Findings {
     }
     if (!finding.info_reason.empty()) return finding;
     if (only_the_library_can_fix(rule)) {
-      demote(finding, "The kernel is a library's, and its caller cannot change this.");
+      demote(finding, "The kernel belongs to a library, and the caller cannot change this.");
       finding.claim = finding.basis == Basis::estimated ? 0 : finding.claim;
       if (finding.claim > 0) finding.advice.clear();
     } else if (finding.severity > Severity::info) {
@@ -328,7 +328,7 @@ class Findings {
         demote(finding, std::move(reason));
     } else if (headroom.present() && (rule.built_in || (!rule.estimate.empty() && !is_measured)) &&
                !why_gain_is_too_small(rule, headroom.number).empty()) {
-      demote(finding, "The kernel has too little time above its floor to win.");
+      demote(finding, "The kernel is too near its floor for this to save much.");
     }
   }
 

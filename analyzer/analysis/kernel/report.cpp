@@ -54,10 +54,12 @@ void add_roofline(const Catalog& catalog, const Section::Group& group, LaunchRep
     report.roofline.push_back(point);
   }
   if (report.dram_roof > 0 && !report.source && report.launch->is_closed()) {
-    report.roofline_note = "Only tensor work is known of a closed library's kernel: counting the rest would patch it.";
+    report.roofline_note =
+        "For a closed library's kernel only tensor work is known, because counting other operations would patch the "
+        "kernel.";
   } else if (report.roofline.empty()) {
     report.roofline_note =
-        report.dram_roof > 0 ? "The kernel does no floating-point or tensor work to speak of." : "Not measured.";
+        report.dram_roof > 0 ? "The kernel does almost no floating-point or tensor work." : "Not measured.";
   }
 }
 
@@ -67,7 +69,8 @@ void add_notes(const Report& whole, LaunchReport& report) {
   report.notes = texts_of(report.launch->notes);
   if (!report.source && report.launch->is_closed()) {
     report.notes.emplace_back(
-        "A kernel of a closed library of NVIDIA's: its code is neither read nor patched, so there is no listing, and "
+        "The kernel belongs to a closed library from NVIDIA: its code is neither read nor patched, so there is no "
+        "listing, and "
         "figures and rules that need the code do not apply.");
   }
   for (auto& note : report.metrics->remarks(whole.catalog.quality_notes)) report.notes.push_back(std::move(note));
@@ -80,8 +83,9 @@ void add_notes(const Report& whole, LaunchReport& report) {
       impossible.push_back(concat(metric.name, " = ", report.metrics->text(id)));
   }
   if (!impossible.empty()) {
-    report.notes.push_back(concat("Impossible, and shown as measured: ", join(impossible, ", "),
-                                  ". Its counters come from different passes, which disagreed."));
+    report.notes.push_back(
+        concat("These values are impossible, but are shown as they were measured: ", join(impossible, ", "),
+               ". Its counters come from different passes, which disagreed."));
   }
   if (!report.source || report.source->code->functions.empty()) return;
   if (report.source->code->functions.front()->debug_build) {

@@ -26,7 +26,8 @@ std::string role_text(const Listing& code, std::size_t first_row, const WarpRole
 std::string serialisation_text(const Listing& code, const Listing::Analysed& function) {
   const auto call =
       std::find_if(function.code.begin(), function.code.end(), [](const Decoded& i) { return i.is("CALL"); });
-  std::string text = "Each wgmma is awaited before the next one starts, so the tensor cores pause between them.";
+  std::string text =
+      "The kernel waits for each wgmma before it starts the next, so the tensor cores pause between them.";
   if (call == function.code.end())
     return text + " If the source does not ask for that, ptxas gives its reason as C7510.";
   const std::size_t row = function.first_row + static_cast<std::size_t>(call - function.code.begin());

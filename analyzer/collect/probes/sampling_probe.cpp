@@ -23,7 +23,8 @@ class SamplingProbe final : public Probe {
     replayer_.for_each_live(Status::partial, "PC sampling failed", [this](std::size_t i) {
       if (replayer_.record(i).is_closed()) return;
       if (!sampler_.available()) {
-        throw Skip({ProblemCode::no_samples, "No PC samples: they take a new process, in which it could not be run.",
+        throw Skip({ProblemCode::no_samples,
+                    "No PC samples: sampling needs a new process, and the launch could not run there.",
                     "Select it alone, with the command's -s and -c 1."});
       }
       sample(i);

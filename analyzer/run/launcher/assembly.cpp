@@ -85,7 +85,7 @@ Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
     capture.problems.push_back(explain_no_match(run, profile.request.selection));
   if (const std::string others = launches_passed_over(run);
       !others.empty() && !capture.launches.empty() && profile.notes_passed_over)
-    capture.notes.push_back({NoteCode::passed_over, concat("Passed over: ", others, '.')});
+    capture.notes.push_back({NoteCode::passed_over, concat("Not selected: ", others, '.')});
   record_plan(capture, profile);
   code.add_to(capture, profile.add_lines);
   capture.sources = read_sources(capture.functions, profile.whole_sources);

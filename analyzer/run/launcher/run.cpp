@@ -162,7 +162,7 @@ RunResult run_program(const Strings& command, SpawnOptions options, const Path& 
         {ProblemCode::lost,
          concat("Process ", process.hello.process, " ended abruptly, and the trace lacks its last ", unsent,
                 unsent == 1 ? " launch or copy." : " launches and copies."),
-         "Let it exit in order, or idle for a moment before it ends."});
+         "Let the process exit normally, or idle for a moment before it ends."});
   }
   return result;
 }

@@ -11,7 +11,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* how_to_answer =
-    "Work out each number from the kernel and the facts above its question. Write it as 12, 3/8, 37.5%, 4x or 11.6 "
+    "Calculate each number from the kernel and the facts above its question. Write it as 12, 3/8, 37.5%, 4x or 11.6 "
     "TFLOP/s.";
 
 constexpr std::size_t explanation_width = 92;

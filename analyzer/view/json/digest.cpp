@@ -40,16 +40,22 @@ Json launch_digest(const Report& report, const LaunchReport& launch) {
     const Value& value = launch.metrics->value(id);
     json["metrics"][report.catalog.metrics[id].name] = value.present() ? rounded(value.number) : Json();
   }
-  for (const TimePart& part : launch.time_account)
-    add_place(json["time_account"].emplace_back(
-                  Json{{"cause", part.cause}, {"ns", rounded(part.ns)}, {"basis", basis_name(part.basis)}}),
-              part.location);
+  for (const TimePart& part : launch.time_account) {
+    Json brief{{"cause", part.cause}, {"ns", rounded(part.ns)}, {"basis", basis_name(part.basis)}};
+    if (part.is_upper_bound) brief["at_most"] = true;
+    add_place(brief, part.location);
+    json["time_account"].push_back(std::move(brief));
+  }
 
   // Every significant finding is listed. Then the most important get their message and advice, while there is room.
   for (const Finding& finding : launch.findings) {
     if (!is_significant(finding)) continue;
     Json brief{{"rule", finding.rule->id}, {"severity", severity_name(finding.severity)}};
-    if (finding.estimated_speedup) brief["estimated_speedup"] = rounded(*finding.estimated_speedup);
+    if (finding.estimated_speedup) {
+      brief["estimated_speedup"] = rounded(*finding.estimated_speedup);
+      brief["basis"] = basis_name(finding.basis);
+      if (finding.is_upper_bound()) brief["at_most"] = true;
+    }
     add_place(brief, finding.location);
     json["findings"].push_back(std::move(brief));
   }

@@ -13,7 +13,7 @@ std::string busy_and_idle_text(double busy, std::optional<double> idle) {
 
 std::string set_up_note(double set_up) {
   return concat(format_time(set_up),
-                " of gaps before kernels first ran are taken for set-up, and left out. To see only steady "
+                " of gaps before kernels first ran count as set-up, and are left out. To see only steady "
                 "work, mark it with an NVTX range and give --nvtx-include.");
 }
 

@@ -17,15 +17,15 @@ std::string floor_headline(const Ranking& ranking) {
   const bool any_floor =
       std::any_of(ranking.rows.begin(), ranking.rows.end(), [](const auto& row) { return row.headroom; });
   const std::string outside =
-      concat(format_time(ranking.to_win_outside), " can be won in gaps, copies and tiny launches");
+      concat(format_time(ranking.to_win_outside), " can be saved in gaps, copies and tiny launches");
   if (!any_floor)
     return concat("The kernels' floor is not known", ranking.to_win_outside > 0 ? "; " + outside : "", '.');
   const double elapsed = ranking.busy + ranking.idle.value_or(0);
   if (to_win == 0) return "The kernels that were measured are near their floor.";
   const std::string inside = format_time(ranking.to_win_in_kernels);
-  std::string gains = ranking.to_win_outside > 0 ? outside : inside + " can be won in kernels";
+  std::string gains = ranking.to_win_outside > 0 ? outside : inside + " can be saved in kernels";
   if (ranking.to_win_outside > 0 && ranking.to_win_in_kernels > 0) gains += concat(", and ", inside, " in kernels");
-  return concat("About ", format_time(elapsed - to_win), " would do for these ", format_time(elapsed), ": ", gains,
+  return concat("These ", format_time(elapsed), " could drop to about ", format_time(elapsed - to_win), ": ", gains,
                 '.');
 }
 

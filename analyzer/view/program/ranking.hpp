@@ -15,7 +15,7 @@ Strings notes_of(const Ranking& ranking);
 // One row that stands for those that a table has no room for.
 RankedRow sum_of_rows(std::span<const RankedRow> rows);
 
-// A row for people: the time to win, the total, its share, the calls and the headroom. "n/a" was not measured, and ""
+// A row for people: the time to save, the total, its share, the calls and the headroom. "n/a" was not measured, and ""
 // does not apply.
 Strings figures_of(const Ranking& ranking, const RankedRow& row);
 

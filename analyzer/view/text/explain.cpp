@@ -98,7 +98,7 @@ std::string render_explanations(const std::vector<Explanation>& explanations, co
 
 std::string render_reference(const Catalog& catalog) {
   std::string text =
-      "# Reference\n\nThe output of `warpgauge explain --all`. `warpgauge explain NAME CAPTURE` works one entry out "
+      "# Reference\n\nThe output of `warpgauge explain --all`. `warpgauge explain NAME CAPTURE` evaluates one entry "
       "with a kernel's numbers. A name in a formula that has no entry here is an [internal](formats.md) step of a "
       "model.\n\n[Rules](#rules), [experiments](#experiments), [sections](#sections), [metrics](#metrics), "
       "[nvprof names](#nvprof-names), [opcode families](#opcode-families), [terms](#terms)\n";

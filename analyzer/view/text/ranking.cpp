@@ -24,7 +24,7 @@ Terminal::Row ranking_row(const Ranking& ranking, const RankedRow& row) {
 void print_in_full(Terminal& terminal, const Ranking& ranking, const RankedRow& row, std::size_t most_findings) {
   terminal.line();
   terminal.paragraph(0,
-                     {concat(row.name, ": about ", format_time(row.recoverable.value_or(0)), " to win"), Tone::bold});
+                     {concat(row.name, ": about ", format_time(row.recoverable.value_or(0)), " to save"), Tone::bold});
   if (const std::string origin = origin_text(row); !origin.empty())
     terminal.paragraph(2, {"from " + origin, Tone::dim});
   if (row.finding != nullptr) print_program_finding(terminal, *row.finding);
@@ -50,8 +50,8 @@ void print_ranking(Terminal& terminal, const Ranking& ranking, std::size_t most_
   const Strings headlines = headlines_of(ranking);
   for (const auto& headline : headlines)
     terminal.paragraph(0, {headline, &headline == &headlines.back() ? Tone::bold : Tone::plain});
-  std::vector<Terminal::Row> rows{Terminal::header(
-      {"to win", "total", "share", "calls", "headroom", rank_by_names[static_cast<std::size_t>(ranking.by)], "cause"})};
+  std::vector<Terminal::Row> rows{Terminal::header({"to save", "total", "share", "calls", "headroom",
+                                                    rank_by_names[static_cast<std::size_t>(ranking.by)], "cause"})};
   Strings origins{""};
   const std::span all(ranking.rows);
   const std::size_t shown = all.size() <= most_rows + 1 ? all.size() : most_rows;

@@ -139,7 +139,7 @@ void Session::close_gate(Measurement& measurement) {
   log_failure([this] { resources_.prepare(current_device()); });
   for (const auto start = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     measurement.exclusive = gate_.close(timeout());
-    if (is_closed_) throw Skip({ProblemCode::lost, "Profiling had ended before its turn came.", ""});
+    if (is_closed_) throw Skip({ProblemCode::lost, "Profiling ended before the launch could be replayed.", ""});
     if (process_.has_green_context) {
       throw Skip({ProblemCode::green_context,
                   "The program has made a green context, and none of its launches can be measured after that.",

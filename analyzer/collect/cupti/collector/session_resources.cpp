@@ -30,8 +30,8 @@ void or_stop_the_program(Reporter& reporter, const std::function<void()>& replay
   } catch (const Unrecoverable& error) {
     unmute_kernel_output();
     std::fflush(stdout);
-    const std::string detail = concat(
-        "The program was stopped, because its memory could not be made right after a replay: ", error.what(), '.');
+    const std::string detail =
+        concat("The program was stopped, because its memory could not be restored after a replay: ", error.what(), '.');
     reporter.send(message::Trouble{{ProblemCode::program_stopped, detail, use_application_replay}, true});
     std::_Exit(3);
   }

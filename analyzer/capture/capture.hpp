@@ -167,6 +167,8 @@ struct Capture {
   // Traces are stored unfiltered. The names, devices and ranges that `traced` selects are applied when they are read.
   std::vector<Trace> traces;
   Selection traced;
+  // -s, -c or --last picked some of the saved launches, so the rest of the trace has lost its measurements. Not saved.
+  bool picked_by_position = false;
 
   void append(Capture other);
   // Records that this selection was also applied to the capture.

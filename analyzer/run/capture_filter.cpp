@@ -37,6 +37,7 @@ void keep_final_launches(Capture& capture) {
 
 void keep_selected(Capture& capture, const Selection& selection) {
   capture.note_filter(selection);
+  capture.picked_by_position = selection.skip > 0 || selection.count > 0 || selection.only_final;
   if (selection.uses_ranges()) check_ranges_are_known(capture, selection);
   if (!selection.from_start) cannot_tell(capture, "which launches were between cudaProfilerStart and cudaProfilerStop");
 

@@ -21,6 +21,42 @@ class Recorded(CliTest):
         self.assertEqual([row["cause"] for row in top], ["pageable memory", "uncoalesced accesses", "double precision"])
         self.assert_close(sum(row["recoverable_ns"] for row in top), measured_gain, 1 / 3)
 
+    def test_launches_picked_by_position_do_not_rank_the_whole_program(self):
+        self.assertIn("Fix first: masked_fill", self.output("report", TRAINING, "--page", "summary"))
+        for picking in (["-s", "29", "-c", "1"], ["-c", "2"], ["-s", "84"]):
+            text = self.output("report", TRAINING, *picking, "--page", "summary")
+            self.assertIn("against a floor of", text)
+            self.assertNotRegex(text, "Fix first|could drop")
+            self.assertNotIn("Fix first", self.output("report", TRAINING, *picking, "--format", "html"))
+
+    def test_under_a_name_filter_the_headlines_speak_of_the_selection(self):
+        text = " ".join(self.output("triage", PIPELINE, "-k", "brighten").split())
+        self.assertIn("2.16 ms in the selected kernels. Fix first among these rows: copy host to device", text)
+        rows = [
+            row for row in self.ranked(PIPELINE)["ranking"] if row["kind"] == "kernel" and row["name"] != "brighten"
+        ]
+        self.assertIn(f"leaves out {sum(row['total_ns'] for row in rows) / 1e6:.2f} ms of kernel time", text)
+        self.assertNotRegex(self.output("triage", PIPELINE), "selected|among these|leaves out")
+
+    def test_a_launch_says_when_its_time_in_the_program_is_far_from_its_replay(self):
+        notes = {
+            launch["id"]: note
+            for launch in json.loads(self.output("report", TRAINING, "--format", "json"))["launches"]
+            for note in launch["notes"]
+            if note.startswith("In the program")
+        }
+        self.assertEqual(list(notes), [32, 83, 93])
+        self.assertRegex(notes[32], "took 11.2 us, against 14.8 us replayed.* already be in L2")
+        self.assertRegex(notes[93], "took 35.3 us, against 27.5 us replayed.* share the GPU")
+
+    def test_a_kernel_that_was_measured_only_briefly_is_not_called_clear(self):
+        brief = [row for row in self.ranked(TRAINING)["ranking"] if row["cause"] == "measured only briefly"]
+        self.assertTrue(brief)
+        for row in brief:
+            text = self.output("report", TRAINING, "-s", str(row["launch"]), "-c", "1", "--page", "summary")
+            self.assertIn("not evaluated", text)
+            self.assertNotIn("No findings", text)
+
     def test_a_training_step_fits_one_screen(self):
         for columns in ("60", "100", "160"):
             text = self.output("triage", TRAINING, env={"COLUMNS": columns})

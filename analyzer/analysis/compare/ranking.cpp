@@ -209,6 +209,7 @@ class Ranker {
     for (const DeviceWork& device : program.devices) {
       for (const Work& work : device.work) {
         work_time += work.duration();
+        if (work.is_kernel() && !work.chosen) ranking_.filtered_out += work.duration();
         if (work.is_kernel()) continue;
         RankedRow& row = copies[copy_title(work)];
         row.timed_calls = ++row.calls;
@@ -297,7 +298,8 @@ std::map<std::string, std::string> kernel_names(const Report& report) {
 
 bool opens_on_ranking(const Report& report) {
   constexpr std::size_t a_few = 4;
-  return report.program || (report.contents.wants_verdict() && kernels_of(report).size() > a_few);
+  if (report.program) return !report.capture.picked_by_position;
+  return report.contents.wants_verdict() && kernels_of(report).size() > a_few;
 }
 
 }  // namespace warpgauge

@@ -49,6 +49,7 @@ struct Ranking {
   double whole = 0;                    // the denominator of `share`: all GPU work plus idle time
   double to_win_in_kernels = 0, to_win_outside = 0;
   double unmeasured = 0;
+  double filtered_out = 0;  // the time of the traced kernels that -k or --exclude left without a row
 };
 
 // The PyTorch operator, as in "aten::mm (AddmmBackward0)", or else the calling function. Returns "" if both are
@@ -58,7 +59,8 @@ std::string operation_of(const Origin& origin);
 // Maps the mangled name of each kernel in the report to a short name for display.
 std::map<std::string, std::string> kernel_names(const Report& report);
 
-// Whether the report should start with the ranking, because it has a trace or more than a few kernels.
+// Whether the report should start with the ranking, because it has a trace or more than a few kernels. A trace cannot
+// be ranked from only some of its measured launches.
 bool opens_on_ranking(const Report& report);
 
 }  // namespace warpgauge

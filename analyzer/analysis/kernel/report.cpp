@@ -1,10 +1,12 @@
 #include "analysis/kernel/report.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "analysis/kernel/findings.hpp"
 #include "analysis/kernel/identity.hpp"
 #include "analysis/metrics/outlook.hpp"
+#include "analysis/metrics/units.hpp"
 #include "base/parallel.hpp"
 
 namespace warpgauge {
@@ -65,15 +67,33 @@ void add_roofline(const Catalog& catalog, const Section::Group& group, LaunchRep
 
 const Strings tested_chips{"GH100"};
 
+// Says so if the launch took a clearly different time in the program's trace than in its replay.
+void note_traced_time(const Report& whole, LaunchReport& report) {
+  constexpr double least_share = 0.2;
+  constexpr double least_ns = 3500;  // starting on an idle GPU alone makes a replay about 2 us longer
+  const auto traced = report.launch->traced_ns;
+  const Value& replayed = report.metrics->value(whole.role("duration"));
+  if (!traced || !replayed.present()) return;
+  if (std::abs(*traced - replayed.number) < std::max(least_ns, least_share * std::max(*traced, replayed.number)))
+    return;
+  report.notes.push_back(
+      concat("In the program this launch took ", format_time(*traced), ", against ", format_time(replayed.number),
+             " replayed. ",
+             *traced < replayed.number
+                 ? "In the program its inputs may already be in L2, and its start overlaps the previous kernel."
+                 : "In the program it may share the GPU with other work, run at a lower clock, or wait while L2 writes "
+                   "back the previous kernel's results."));
+}
+
 void add_notes(const Report& whole, LaunchReport& report) {
   report.notes = texts_of(report.launch->notes);
   if (!report.source && report.launch->is_closed()) {
     report.notes.emplace_back(
         "The kernel belongs to a closed library from NVIDIA: its code is neither read nor patched, so there is no "
-        "listing, and "
-        "figures and rules that need the code do not apply.");
+        "listing, and figures and rules that need the code do not apply.");
   }
   for (auto& note : report.metrics->remarks(whole.catalog.quality_notes)) report.notes.push_back(std::move(note));
+  note_traced_time(whole, report);
   Strings impossible;
   for (const MetricId id : whole.listed) {
     const Metric& metric = whole.catalog.metrics[id];

@@ -21,22 +21,26 @@ std::string floor_headline(const Ranking& ranking) {
   if (!any_floor)
     return concat("The kernels' floor is not known", ranking.to_win_outside > 0 ? "; " + outside : "", '.');
   const double elapsed = ranking.busy + ranking.idle.value_or(0);
-  if (to_win == 0) return "The kernels that were measured are near their floor.";
+  const char* kernels = ranking.filtered_out > 0 ? "the selected kernels" : "kernels";
+  if (to_win == 0)
+    return concat("The ", ranking.filtered_out > 0 ? "selected " : "",
+                  "kernels that were measured are near their floor.");
   const std::string inside = format_time(ranking.to_win_in_kernels);
-  std::string gains = ranking.to_win_outside > 0 ? outside : inside + " can be saved in kernels";
-  if (ranking.to_win_outside > 0 && ranking.to_win_in_kernels > 0) gains += concat(", and ", inside, " in kernels");
+  std::string gains = ranking.to_win_outside > 0 ? outside : concat(inside, " can be saved in ", kernels);
+  if (ranking.to_win_outside > 0 && ranking.to_win_in_kernels > 0) gains += concat(", and ", inside, " in ", kernels);
   return concat("These ", format_time(elapsed), " could drop to about ", format_time(elapsed - to_win), ": ", gains,
                 '.');
 }
 
 std::string fix_first_headline(const Ranking& ranking) {
   const RankedRow& top = ranking.rows.front();
+  const char* scope = ranking.filtered_out > 0 ? " among these rows" : "";
   if (top.recoverable.value_or(0) <= 0) {
-    return concat(top.recoverable ? "Nothing was found to fix. " : "", "The most time, ", format_time(top.total),
-                  ", goes to ", top.name, '.');
+    return concat(top.recoverable ? concat("Nothing was found to fix", scope, ". ") : "", "The most time", scope, ", ",
+                  format_time(top.total), ", goes to ", top.name, '.');
   }
   const std::string line = top.origin != nullptr && top.finding == nullptr ? line_of(*top.origin) : "";
-  return concat("Fix first: ", top.name, line.empty() ? "" : concat(" (", line, ')'), ", for about ",
+  return concat("Fix first", scope, ": ", top.name, line.empty() ? "" : concat(" (", line, ')'), ", for about ",
                 format_time(top.recoverable.value_or(0)), top.cause.empty() ? "" : ": " + cause_text(top), '.');
 }
 
@@ -59,6 +63,9 @@ Strings notes_of(const Ranking& ranking) {
   Strings notes;
   const Report& report = ranking.report;
   if (ranking.set_up > least_share_noted * ranking.whole) notes.push_back(set_up_note(ranking.set_up.value_or(0)));
+  if (ranking.filtered_out > 0)
+    notes.push_back(concat("The filter leaves out ", format_time(ranking.filtered_out),
+                           " of kernel time, which is counted as needed."));
   if (ranking.untimed_launches > 0) {
     notes.push_back(concat("The totals lack ", counted(ranking.untimed_launches, "launch"),
                            " that this capture did not time. 'warpgauge triage -- PROGRAM' times all."));

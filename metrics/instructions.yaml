@@ -52,6 +52,7 @@ metrics:
   source__static_spill_load_bytes: {title: Spill loads, unit: byte, doc: 'The widths, summed over the listing, of local loads from a fixed place.'}
   source__executed_double_conversion: {title: Conversions to and from double, unit: inst, doc: Executed conversions with a 64-bit float on one side.}
   source__executed_unfused_multiply: {title: Unfused multiplications, unit: inst, doc: Executed multiplications whose result goes straight into one addition.}
+  source__executed_serialised_wgmma: {title: Serialised wgmma, unit: inst, doc: Executed warpgroup MMAs in a function that waits for each before it starts the next.}
   source__executed_$family:
     for_each: &families
       - {family: fp32, title: FP32}

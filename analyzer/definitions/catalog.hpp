@@ -103,7 +103,8 @@ struct Locator {
   Strings families;
   Strings opcodes;
   bool idle_lanes = false;
-  bool live_registers = false;  // also say where the most registers are live, and what they hold
+  bool serialising_call = false;  // comes before the others: the first call in a function whose wgmma is serialised
+  bool live_registers = false;    // also say where the most registers are live, and what they hold
 };
 
 // Who wrote a kernel, which decides what its user can change.

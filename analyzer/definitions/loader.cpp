@@ -115,7 +115,8 @@ class CatalogLoader {
   }
 
   Locator read_locator(const Yaml& node) {
-    node.allow_keys({"metric", "excess", "stalls", "families", "opcodes", "idle_lanes", "live_registers"});
+    node.allow_keys(
+        {"metric", "excess", "stalls", "families", "opcodes", "idle_lanes", "serialising_call", "live_registers"});
     Locator locator;
     for (const MetricId id : catalog_.metric_list(node["metric"])) {
       const Metric::Kind kind = catalog_.metrics[id].kind;
@@ -135,6 +136,7 @@ class CatalogLoader {
     for (const Yaml& family : node["families"].items()) locator.families.push_back(families[family.choice(families)]);
     locator.opcodes = node["opcodes"].texts();
     locator.idle_lanes = node.find("idle_lanes") != nullptr && node.at("idle_lanes").flag();
+    locator.serialising_call = node.find("serialising_call") != nullptr && node.at("serialising_call").flag();
     locator.live_registers = node.find("live_registers") != nullptr && node.at("live_registers").flag();
     return locator;
   }

@@ -26,6 +26,8 @@ class ControlFlow {
 
   explicit ControlFlow(const FunctionCode& function);
 
+  [[nodiscard]] const std::vector<std::size_t>& successors_of(std::size_t at) const { return successors_[at]; }
+  [[nodiscard]] const std::vector<std::size_t>& predecessors_of(std::size_t at) const { return predecessors_[at]; }
   [[nodiscard]] std::vector<Block> blocks() const;
   // The subroutines that follow the function's main code: compiler-generated ones, such as a division's slow path, and
   // device functions that were not inlined.

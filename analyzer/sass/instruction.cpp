@@ -1,6 +1,7 @@
 #include "sass/instruction.hpp"
 
 #include <array>
+#include <utility>
 
 namespace warpgauge {
 namespace {
@@ -88,6 +89,14 @@ std::optional<SourcePlace> user_place(const FunctionCode& function, const Instru
   if (instruction.places.empty()) return std::nullopt;
   return *std::find_if(instruction.places.begin(), instruction.places.end() - 1,
                        [&](const SourcePlace& place) { return !is_library_path(function.files[place.file]); });
+}
+
+std::optional<SourcePlace> calling_place(const FunctionCode& function, const Instruction& instruction) {
+  bool is_first = true;
+  for (const SourcePlace& place : instruction.places) {
+    if (!is_library_path(function.files[place.file]) && !std::exchange(is_first, false)) return place;
+  }
+  return std::nullopt;
 }
 
 bool is_tritons_own(std::string_view path) { return has_text(path, "/triton/language/"); }

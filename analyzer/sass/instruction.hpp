@@ -39,6 +39,8 @@ Strings register_kinds(std::string_view text);
 
 // The line in the user's own code: the innermost inlined call outside the toolkit's and the system's headers.
 std::optional<SourcePlace> user_place(const FunctionCode& function, const Instruction& instruction);
+// The user's line that calls the inlined function which holds that line, if there is one.
+std::optional<SourcePlace> calling_place(const FunctionCode& function, const Instruction& instruction);
 // Whether the path is a source file of Triton's own functions, such as tl.sum. Their line information does not say
 // where they were called.
 bool is_tritons_own(std::string_view path);

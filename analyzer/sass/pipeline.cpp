@@ -16,101 +16,151 @@ std::optional<unsigned> last_number_in(const Decoded& instruction) {
   return number;
 }
 
-class RoleFinder {
- public:
-  RoleFinder(const FunctionCode& function, std::span<const Decoded> code, std::span<const Purpose> purposes)
-      : code_(code), purposes_(purposes), blocks_(ControlFlow(function).blocks()) {
-    for (std::size_t i = 0; i < blocks_.size(); ++i) block_at_[blocks_[i].first] = static_cast<DataFlow::Node>(i);
-  }
+using Blocks = std::vector<bool>;  // a subset of a function's basic blocks
 
-  std::vector<WarpRole> find() {
-    // Each try walks the whole graph, so their number is bounded. Warps part early.
-    constexpr std::size_t most_tries = 200;
-    std::vector<Blocks> parts{Blocks(blocks_.size(), true)};
-    for (std::size_t at = 0, tries = 0; at < blocks_.size() && tries < most_tries; ++at) {
-      const ControlFlow::Block& block = blocks_[at];
-      const auto part = std::find_if(parts.begin(), parts.end(), [at](const Blocks& some) { return some[at]; });
-      if (part == parts.end() || block.successors.size() != 2 || !code_[block.last].is("BRA") ||
-          !purposes_[block.last].per_thread)
-        continue;
-      ++tries;
-      Blocks one = reached_from(block.successors[0]);
-      Blocks other = reached_from(block.successors[1]);
-      if (one[at] || other[at]) continue;
-      for (std::size_t i = 0; i < one.size(); ++i) {
-        if (one[i] && other[i]) one[i] = other[i] = false;
+struct BlockGraph {
+  using Nodes = std::vector<DataFlow::Node>;
+
+  BlockGraph(const ControlFlow& flow, std::span<const Decoded> instructions)
+      : code(instructions), blocks(flow.blocks()), after(blocks.size()), before(blocks.size()) {
+    std::map<std::size_t, DataFlow::Node> starting_at;
+    for (DataFlow::Node at = 0; at < blocks.size(); ++at) starting_at[blocks[at].first] = at;
+    for (DataFlow::Node at = 0; at < blocks.size(); ++at) {
+      // The flow lets a trap go on to the next instruction, which may be another role's.
+      if (code[blocks[at].last].is("BPT") && !code[blocks[at].last].guard) continue;
+      for (const std::size_t next : blocks[at].successors) {
+        after[at].push_back(starting_at.at(next));
+        before[starting_at.at(next)].push_back(at);
       }
-      if (!waits(one) || !waits(other)) continue;
-      *part = std::move(one);
-      parts.push_back(std::move(other));
     }
-    if (parts.size() == 1) return {};
-    std::vector<WarpRole> roles(parts.size());
-    std::transform(parts.begin(), parts.end(), roles.begin(), [this](const Blocks& part) { return role_of(part); });
-    return roles;
   }
 
- private:
-  using Blocks = std::vector<bool>;
-
-  [[nodiscard]] Blocks reached_from(std::size_t instruction) const {
-    return reachable_from({block_at_.at(instruction)}, blocks_.size(), [this](DataFlow::Node at, auto& open) {
-      // The graph lets a trap go on to the next instruction, which may be another role's.
-      if (ends_in_a_trap(blocks_[at])) return;
-      for (const std::size_t next : blocks_[at].successors) open.push_back(block_at_.at(next));
-    });
-  }
-
-  [[nodiscard]] bool ends_in_a_trap(const ControlFlow::Block& block) const {
-    return code_[block.last].is("BPT") && !code_[block.last].guard;
+  // Along `edges`, which is `after` or `before`, and only through blocks that are `allowed`.
+  [[nodiscard]] Blocks reached(const Nodes& from, const std::vector<Nodes>& edges, const Blocks& allowed) const {
+    const auto follow = [&allowed](const Nodes& next, Nodes& open) {
+      std::copy_if(next.begin(), next.end(), std::back_inserter(open), [&allowed](auto at) { return allowed[at]; });
+    };
+    Nodes start;
+    follow(from, start);
+    return reachable_from(start, blocks.size(), [&](DataFlow::Node at, Nodes& open) { follow(edges[at], open); });
   }
 
   [[nodiscard]] std::vector<std::size_t> instructions_of(const Blocks& part) const {
-    std::vector<std::size_t> all;
-    for (std::size_t i = 0; i < blocks_.size(); ++i) {
-      for (std::size_t at = blocks_[i].first; part[i] && at <= blocks_[i].last; ++at) all.push_back(at);
+    std::vector<std::size_t> found;
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      for (std::size_t at = blocks[i].first; part[i] && at <= blocks[i].last; ++at) found.push_back(at);
     }
-    return all;
+    return found;
   }
 
-  [[nodiscard]] bool waits(const Blocks& part) const {
-    const std::vector<std::size_t> all = instructions_of(part);
-    return std::any_of(all.begin(), all.end(), [this](std::size_t at) { return waits_on_mbarrier(code_[at]); });
+  template <class Test>
+  [[nodiscard]] bool has(const Blocks& part, Test test) const {
+    const std::vector<std::size_t> found = instructions_of(part);
+    return std::any_of(found.begin(), found.end(), [&](std::size_t at) { return test(code[at]); });
   }
 
-  [[nodiscard]] WarpRole role_of(const Blocks& part) const {
-    WarpRole role{instructions_of(part)};
-    for (const std::size_t at : role.instructions) {
-      const Decoded& instruction = code_[at];
-      role.loads = role.loads || instruction.is("UTMALDG LDGSTS") || instruction.mnemonic.starts_with("UBLKCP.S.G");
-      role.multiplies = role.multiplies || instruction.opcode.ends_with("MMA");
-      role.stores = role.stores || instruction.is("STG ST REDG UTMASTG UTMAREDG") ||
-                    instruction.mnemonic.starts_with("UBLKCP.G.S");
-      if (instruction.is("USETMAXREG")) role.registers = last_number_in(instruction);
-    }
-    return role;
-  }
-
-  std::span<const Decoded> code_;
-  std::span<const Purpose> purposes_;
-  std::vector<ControlFlow::Block> blocks_;
-  std::map<std::size_t, DataFlow::Node> block_at_;  // by its first instruction
+  std::span<const Decoded> code;
+  std::vector<ControlFlow::Block> blocks;
+  std::vector<Nodes> after, before;
+  Blocks all = Blocks(blocks.size(), true);
 };
 
-}  // namespace
+// Each try at a branch or a loop walks the whole graph, so their number is bounded.
+constexpr std::size_t most_tries = 200;
 
-bool waits_on_mbarrier(const Decoded& instruction) {
-  return instruction.is("SYNCS") && instruction.has_modifier("PHASECHK");
+bool is_mma(const Decoded& instruction) { return instruction.opcode.ends_with("MMA"); }
+
+WarpRole role_of(const BlockGraph& graph, const Blocks& part, DataFlow::Node entry) {
+  WarpRole role{graph.instructions_of(part)};
+  if (part[entry] && !graph.reached(graph.after[entry], graph.after, graph.all)[entry])
+    role.entry = graph.blocks[entry].first;
+  for (const std::size_t at : role.instructions) {
+    const Decoded& instruction = graph.code[at];
+    role.loads = role.loads || fills_a_stage(instruction);
+    role.multiplies = role.multiplies || is_mma(instruction);
+    role.stores =
+        role.stores || instruction.is("STG ST REDG UTMASTG UTMAREDG") || instruction.mnemonic.starts_with("UBLKCP.G.S");
+    if (instruction.is("USETMAXREG")) role.registers = last_number_in(instruction);
+  }
+  return role;
 }
 
-std::vector<WarpRole> warp_roles(const FunctionCode& function, std::span<const Decoded> code,
-                                 std::span<const Purpose> purposes) {
-  return RoleFinder(function, code, purposes).find();
+std::vector<WarpRole> roles_in(const BlockGraph& graph, std::span<const Purpose> purposes) {
+  struct Part {
+    Blocks blocks;
+    DataFlow::Node entry;
+  };
+  std::vector<Part> parts{{graph.all, 0}};
+  for (std::size_t at = 0, tries = 0; at < graph.blocks.size() && tries < most_tries; ++at) {
+    const std::size_t branch = graph.blocks[at].last;
+    const BlockGraph::Nodes& sides = graph.after[at];
+    const auto part = std::find_if(parts.begin(), parts.end(), [at](const Part& some) { return some.blocks[at]; });
+    if (part == parts.end() || sides.size() != 2 || !graph.code[branch].is("BRA") || !purposes[branch].per_thread)
+      continue;
+    ++tries;
+    Blocks one = graph.reached({sides[0]}, graph.after, graph.all);
+    Blocks other = graph.reached({sides[1]}, graph.after, graph.all);
+    if (one[at] || other[at]) continue;
+    for (std::size_t i = 0; i < one.size(); ++i) {
+      if (one[i] && other[i]) one[i] = other[i] = false;
+    }
+    if (!graph.has(one, waits_on_mbarrier) || !graph.has(other, waits_on_mbarrier)) continue;
+    *part = {std::move(one), sides[0]};
+    parts.push_back({std::move(other), sides[1]});
+  }
+  if (parts.size() == 1) return {};
+  std::vector<WarpRole> roles(parts.size());
+  std::transform(parts.begin(), parts.end(), roles.begin(),
+                 [&graph](const Part& part) { return role_of(graph, part.blocks, part.entry); });
+  return roles;
 }
 
-bool serialises_wgmma(const FunctionCode& function, std::span<const Decoded> code) {
+// The innermost loop that holds the block and a wait; empty if there is none. Taking a loop's entries out of it leaves
+// the loops inside it.
+Blocks main_loop_around(const BlockGraph& graph, DataFlow::Node block, std::size_t& tries) {
+  const auto waits = [](const Decoded& i) { return waits_on_mbarrier(i) || i.is("WARPGROUP BAR"); };
+  Blocks found;
+  for (Blocks allowed = graph.all; tries++ < most_tries;) {
+    const Blocks loop =
+        graph.reached(graph.before[block], graph.before, graph.reached(graph.after[block], graph.after, allowed));
+    if (!loop[block] || !graph.has(loop, waits)) break;
+    found = allowed = loop;
+    for (std::size_t at = 0; at < loop.size(); ++at) {
+      const BlockGraph::Nodes& from = graph.before[at];
+      if (at == 0 || std::any_of(from.begin(), from.end(), [&loop](auto other) { return !loop[other]; }))
+        allowed[at] = false;
+    }
+  }
+  return found;
+}
+
+std::vector<Phase> phases_in(const BlockGraph& graph) {
+  Blocks in_loop(graph.blocks.size());
+  BlockGraph::Nodes looping;
+  std::size_t tries = 0;
+  for (DataFlow::Node at = 0; at < graph.blocks.size() && tries < most_tries; ++at) {
+    const auto code = graph.code.subspan(graph.blocks[at].first, graph.blocks[at].last + 1 - graph.blocks[at].first);
+    if (in_loop[at] || std::none_of(code.begin(), code.end(), is_mma)) continue;
+    const Blocks loop = main_loop_around(graph, at, tries);
+    // A loop over tiles can hold an MMA besides the main loop inside it, such as a first iteration that was peeled off.
+    const bool is_main = !loop.empty() && !graph.has(loop, [](const Decoded& i) { return i.is("STG UTMASTG"); });
+    for (DataFlow::Node other = 0; is_main && other < loop.size(); ++other) {
+      if (!loop[other]) continue;
+      in_loop[other] = true;
+      looping.push_back(other);
+    }
+  }
+  if (looping.empty() || tries >= most_tries) return {};
+  std::vector<Phase> phases(graph.code.size(), Phase::prologue);
+  for (const std::size_t at : graph.instructions_of(graph.reached(looping, graph.after, graph.all)))
+    phases[at] = Phase::epilogue;
+  for (const std::size_t at : graph.instructions_of(in_loop)) phases[at] = Phase::main_loop;
+  return phases;
+}
+
+bool waits_for_each_wgmma(const BlockGraph& graph, std::span<const Decoded> code) {
   bool some_follow_directly = false;
-  for (const ControlFlow::Block& block : ControlFlow(function).blocks()) {
+  for (const ControlFlow::Block& block : graph.blocks) {
     bool is_after_mma = false;  // with no arithmetic on its results since
     bool is_under_way = false;
     for (const Decoded& instruction : code.subspan(block.first, block.last + 1 - block.first)) {
@@ -125,6 +175,38 @@ bool serialises_wgmma(const FunctionCode& function, std::span<const Decoded> cod
     if (is_under_way) return false;
   }
   return some_follow_directly;
+}
+
+}  // namespace
+
+std::string WarpRole::name() const {
+  Strings work;
+  if (loads) work.emplace_back("loads");
+  if (multiplies) work.emplace_back("MMA");
+  if (stores) work.emplace_back("epilogue");
+  return work.empty() ? "other work" : join(work, " and ");
+}
+
+bool Pipeline::is_in(std::span<const Decoded> code) {
+  return std::any_of(code.begin(), code.end(),
+                     [](const Decoded& i) { return waits_on_mbarrier(i) || i.opcode.ends_with("GMMA"); });
+}
+
+Pipeline::Pipeline(const FunctionCode& function, const ControlFlow& flow, std::span<const Decoded> code,
+                   std::span<const Purpose> purposes) {
+  const BlockGraph graph(flow, code);
+  roles = roles_in(graph, purposes);
+  phases = phases_in(graph);
+  const bool is_undivided = roles.empty() && graph.has(graph.all, fills_a_stage);
+  std::vector warps(code.size(), is_undivided ? Waits::Warps::undivided : Waits::Warps::other);
+  for (const WarpRole& role : roles) {
+    for (const std::size_t at : role.instructions)
+      warps[at] = role.loads && !role.multiplies ? Waits::Warps::loading : Waits::Warps::other;
+  }
+  waits = Waits(function, flow, code, warps);
+  serialises_wgmma = waits_for_each_wgmma(graph, code);
+  const auto call = std::find_if(code.begin(), code.end(), [](const Decoded& i) { return i.is("CALL"); });
+  if (call != code.end()) first_call = static_cast<std::size_t>(call - code.begin());
 }
 
 }  // namespace warpgauge

@@ -4,7 +4,38 @@
 
 namespace warpgauge {
 
-std::string stall_text(const Activity& activity) { return replace_all(activity.main_stall(), "_", " "); }
+std::string wait_text(Wait wait) {
+  switch (wait) {
+    case Wait::data: return "wait for data";
+    case Wait::free_stage: return "wait for a free stage";
+    case Wait::other_mbarrier: return "wait on another mbarrier";
+    case Wait::mma: return "wait for the MMA";
+    case Wait::block: return "wait for the block";
+    case Wait::loads: break;
+  }
+  return "wait for own loads";
+}
+
+std::string stall_text(const Activity& activity) {
+  const std::string stall = activity.main_stall();
+  double on_mbarriers = 0;
+  for (const auto& [wait, samples] : activity.waits) {
+    // For the block and for loads, the hardware's reason is the right name.
+    if (wait == Wait::block || wait == Wait::loads) continue;
+    if (samples >= activity.stalls.at(stall)) return wait_text(wait);
+    if (wait != Wait::mma) on_mbarriers += samples;
+  }
+  // The line of a helper function can hold the waits of several roles.
+  if (on_mbarriers > 0 && 2 * on_mbarriers >= activity.samples) return "wait on mbarriers";
+  return replace_all(stall, "_", " ");
+}
+
+std::string lineless_text(const SourceProfile& source) {
+  constexpr double least_share = 0.005;
+  if (source.code->lines.empty() || source.samples_without_line <= least_share * source.total.samples) return "";
+  return concat(format_quantity(source.samples_without_line / source.total.samples, "share"),
+                " of the samples are at instructions that have no source line.");
+}
 
 std::string excess_text(const Activity& activity) {
   Strings parts;

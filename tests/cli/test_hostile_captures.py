@@ -1,7 +1,6 @@
 """Crafted captures that name much from many places, and hold no measurement. Their cost must follow the job's size."""
 
 import csv
-import ctypes
 import io
 import json
 import re
@@ -9,25 +8,12 @@ import unittest
 from pathlib import Path
 
 import harness
-from cli_case import SANITIZED, ZOO, CliTest
+from cli_case import HEADER_SIZE, SANITIZED, ZOO, CliTest, compress
 
-HEADER = ZOO.read_bytes()[:20]
 SECTIONS = harness.ROOT / "sections"
 MOST_BYTES = 512 << 20
 WORK_SECONDS = 6  # for captures within the limits; it leaves room for a slow machine
 EXECUTED = "smsp__sass_inst_executed"
-
-
-def compress(data):
-    checksum_flag = 201
-    zstd = ctypes.CDLL("libzstd.so.1")
-    zstd.ZSTD_createCCtx.restype = ctypes.c_void_p
-    context = ctypes.c_void_p(zstd.ZSTD_createCCtx())
-    zstd.ZSTD_CCtx_setParameter(context, checksum_flag, 1)
-    frame = ctypes.create_string_buffer(len(data) + 1000)
-    size = zstd.ZSTD_compress2(context, frame, ctypes.c_size_t(len(frame)), data, ctypes.c_size_t(len(data)))
-    zstd.ZSTD_freeCCtx(context)
-    return frame.raw[:size]
 
 
 def function(name, instructions=1, text="NOP"):
@@ -46,11 +32,6 @@ def launch(**fields):
 
 @unittest.skipIf(SANITIZED, "sanitizers change time and memory")
 class HostileCaptures(CliTest):
-    def capture(self, records, sections=("SourceCounters",), **device):
-        start = [("run", {"sections": sections}), ("device", {"name": "GPU", **device}), ("names", [])]
-        text = "".join(f"{kind} {json.dumps(body)}\n" for kind, body in [*start, *records])
-        return self.write("crafted.wgcap", HEADER + compress(text.encode()))
-
     def bounded(self, *arguments):
         """Returns the report. Time is the processor's, so that other work on the machine does not count."""
         ran = harness.run("prlimit", f"--data={MOST_BYTES}", f"--cpu={WORK_SECONDS}", harness.WARPGAUGE, *arguments)
@@ -107,5 +88,5 @@ class HostileCaptures(CliTest):
         self.assertIn("[5999] k", self.output("report", capture, "--page", "summary"))
 
     def test_a_record_over_the_limit_is_refused_at_once(self):
-        capture = self.write("large.wgcap", HEADER + compress(b" " * (257 << 20)))
+        capture = self.write("large.wgcap", ZOO.read_bytes()[:HEADER_SIZE] + compress(b" " * (257 << 20)))
         self.assertLess(self.assert_refused(["report", capture], "larger than 256 MiB").seconds, WORK_SECONDS)

@@ -347,7 +347,7 @@ class CheckAndDiffTest(LaunchesPage):
         self.open("diff", ZOO, ZOO, "--pair", "transpose<1>=transpose<0>", width=360)
         self.assertNotIn("largest change", self.page.on(".diff", "textContent"))
         self.assertRegex(self.page.on(".introduced", "textContent"), r"workloads.cu:\d+ .*Try: ")
-        self.assertEqual(self.page.texts(".lines td:first-child"), ["workloads.cu:36", "workloads.cu:34"])
+        self.assertEqual(self.page.texts(".lines td:first-child"), [f"workloads.cu:{line}" for line in (36, 34, 37)])
         self.assertEqual(self.page.evaluate(CUT_OFF), [])
 
     def test_a_check_that_passes(self):

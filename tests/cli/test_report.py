@@ -65,7 +65,7 @@ class Presentation(CliTest):
 
     def test_diff_names_the_lines_that_changed(self):
         (change,) = harness.warpgauge_json("diff", ZOO, ZOO, "--pair", "transpose<0>=transpose<1>").report["kernels"]
-        self.assertEqual([line["line"] for line in change["lines"]], [36, 34])
+        self.assertEqual([line["line"] for line in change["lines"]], [36, 34, 37])
         saved = sum(line["before_ns"] - line["after_ns"] for line in change["lines"])
         self.assert_close(saved, change["before"]["duration_ns"] - change["after"]["duration_ns"], 0.25)
 

@@ -77,6 +77,7 @@ class WhatTheCodeShows(CliTest):
         self.assertIn("Its warps have 2 roles", notes)
         self.assertRegex(notes, r"[:;] loads \([^)]* of 24 asked for\)")
         self.assertRegex(notes, r"[:;] MMA and epilogue \([^)]* of 232 asked for\)")
+        self.assertEqual(len(set(re.findall(r"first wait at specialised.cu:\d+ from line (\d+)", notes))), 2)
         self.assertNotIn("roles", self.notes(cubin, "undivided"))
         self.assertNotIn("roles", self.notes(RECORDINGS / "causes-python.wgcap", "attention"))
 
@@ -85,6 +86,6 @@ class WhatTheCodeShows(CliTest):
         lines = (KERNELS / "specialised.cu").read_text().splitlines()
         (line,) = (number for number, text in enumerate(lines, 1) if "assert(" in text)
         self.assertRegex(self.notes(cubin, "asserting"), rf"waits for each wgmma .* at specialised.cu:{line}\.")
-        self.assertNotIn("awaited", self.notes(cubin, "pipelined"))
+        self.assertNotIn("each wgmma", self.notes(cubin, "pipelined"))
         # Attention waits for each of its two GEMMs, but not for each wgmma of one.
-        self.assertNotIn("awaited", self.notes(RECORDINGS / "causes-python.wgcap", "attention"))
+        self.assertNotIn("each wgmma", self.notes(RECORDINGS / "causes-python.wgcap", "attention"))

@@ -10,10 +10,10 @@ function styleOf({ kind }) {
 }
 
 /**
- * A launch's duration as one stacked bar, with its parts named below.
- * @param {Launch} launch @param {Account} account @param {(place: AccountPlace) => void} goTo
+ * One stacked bar, with its parts named below.
+ * @param {AccountPart[]} parts @param {(place: AccountPlace) => void} goTo
  */
-export function accountView(launch, { opening, parts }, goTo) {
+export function stackView(parts, goTo) {
   const segments = parts.map((part) => {
     const segment = el("span", { class: styleOf(part), title: part.text });
     segment.style.flexGrow = String(part.share);
@@ -29,11 +29,18 @@ export function accountView(launch, { opening, parts }, goTo) {
       place && button("link", () => goTo(place), place.lines),
     );
   });
+  return [
+    el("div", { class: "stack", role: "img", "aria-label": parts.map(({ text }) => text).join(", ") }, segments),
+    el("ul", {}, legend),
+  ];
+}
+
+/** A launch's duration. @param {Launch} launch @param {Account} account @param {(place: AccountPlace) => void} goTo */
+export function accountView(launch, { opening, parts }, goTo) {
   return el(
     "div",
     { class: "account" },
     el("p", {}, withMetric(el("strong", {}, `${opening}.`), launch, report.roles.floor)),
-    el("div", { class: "stack", role: "img", "aria-label": parts.map(({ text }) => text).join(", ") }, segments),
-    el("ul", {}, legend),
+    stackView(parts, goTo),
   );
 }

@@ -5,6 +5,7 @@ import { accountView } from "./account.js";
 import { gateItemView } from "./check.js";
 import { fileName, isSkipped, read, report } from "./data.js";
 import { experimentsCard } from "./experiments.js";
+import { rolesCard } from "./roles.js";
 import { card, readingList, sectionCards } from "./sections.js";
 import { offsetText, SourceView } from "./source.js";
 import { hideTooltip, inputValues, meaning, withMetric, withTooltip } from "./tooltip.js";
@@ -95,6 +96,7 @@ export function showLaunch(holder, launch) {
   const details = () => [
     asked.length > 0 && card("asked", "Metrics", "", [readingList(launch, asked, false)]),
     launch.experiments.length > 0 && experimentsCard(launch),
+    launch.warp_roles && rolesCard(launch.warp_roles, (place) => code?.goToOffset(place.function, place.offset)),
     ...sectionCards(launch, code?.node),
   ];
   hideTooltip();

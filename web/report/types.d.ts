@@ -207,6 +207,11 @@ interface Account {
   parts: AccountPart[];
 }
 
+interface WarpRoles {
+  roles: { title: string; parts: AccountPart[]; phases: string }[];
+  remark: string;
+}
+
 interface Finding extends AnyFinding {
   evidence: Record<string, number | null>;
   estimated_speedup?: number;
@@ -251,6 +256,7 @@ interface Launch {
   findings: Finding[];
   undecided: string;
   account: Account | null;
+  warp_roles: WarpRoles | null;
   floor_notes: string[];
   /** For each group of each section, an index into `metric_lists`. */
   shown: number[][];

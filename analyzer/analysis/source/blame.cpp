@@ -129,8 +129,14 @@ std::optional<Location> SourceProfile::locate(const Locator& locator) const {
   std::optional<Location>& place = entry->second;
   if (!fresh) return place;
 
+  if (locator.serialising_call) {
+    for (const auto& [first_row, pipeline] : code->pipelines()) {
+      if (!place && pipeline.serialises_wgmma && pipeline.first_call)
+        place = code->location_of(first_row + *pipeline.first_call);
+    }
+  }
   const Metric* metric = locator.metric ? &catalog_->metrics[*locator.metric] : nullptr;
-  if (metric != nullptr && metric->kind == Metric::Kind::over_instructions && has_counts && code->has_text)
+  if (!place && metric != nullptr && metric->kind == Metric::Kind::over_instructions && has_counts && code->has_text)
     place = best_location(sum_of(*metric).by_row);
   if (!place && !locator.excess.empty()) {
     place = best_location(scores_of([&](const Listing::Row& /*row*/, const Activity& activity) {

@@ -165,11 +165,38 @@ const RegisterPressure* Listing::register_pressure() const {
   return register_pressure_.get();
 }
 
+const std::map<std::size_t, Pipeline>& Listing::pipelines() const {
+  if (pipelines_) return *pipelines_;
+  pipelines_.emplace();
+  for (const FunctionCode* function : functions) {
+    if (!Pipeline::is_in(decoded(*function))) continue;
+    const auto [first_row, code, purposes] = analysed(*function);
+    pipelines_->try_emplace(first_row, *function, ControlFlow(*function), code, purposes);
+  }
+  return *pipelines_;
+}
+
+std::optional<Waits::Found> Listing::wait_behind(std::size_t row, std::string_view stall) const {
+  const auto pipeline = pipelines().find(first_row_.at(rows[row].function));
+  if (pipeline == pipelines().end()) return std::nullopt;
+  auto wait = pipeline->second.waits.behind(row - pipeline->first, stall);
+  if (wait) wait->instruction += pipeline->first;
+  return wait;
+}
+
 std::string Listing::place_text(std::size_t row, std::optional<std::size_t> beside) const {
   if (!rows[row].place) return fmt::format("offset 0x{:04x}", rows[row].instruction->offset);
   const Line& here = lines[rows[row].line];
   const bool same_file = beside && rows[*beside].place && lines[rows[*beside].line].file == here.file;
   return same_file ? concat("line ", here.line) : concat(Path(here.file).filename().string(), ':', here.line);
+}
+
+std::string Listing::call_text(std::size_t row) const {
+  const Row& here = rows[row];
+  const auto caller = calling_place(*here.function, *here.instruction);
+  if (!caller || !here.place) return place_text(row);
+  const std::string file = Path(here.function->files[caller->file]).filename().string();
+  return concat(place_text(row), " from ", caller->file == here.place->file ? "line " : file + ':', caller->line);
 }
 
 std::vector<std::size_t> Listing::callers_of(std::size_t row) const {

@@ -9,7 +9,7 @@
 #include "analysis/metrics/launch_facts.hpp"
 #include "definitions/catalog.hpp"
 #include "sass/control_flow.hpp"
-#include "sass/purpose.hpp"
+#include "sass/pipeline.hpp"
 
 namespace warpgauge {
 
@@ -67,8 +67,14 @@ class Listing {
   [[nodiscard]] Location location_of(std::size_t row) const;
   // "gemm.cu:12", or "line 12" if the row `beside` is in the same file, or "offset 0x0120" without -lineinfo.
   [[nodiscard]] std::string place_text(std::size_t row, std::optional<std::size_t> beside = {}) const;
+  // The same, with the caller of an inlined function: "gemm.cu:12 from line 80". Waits tend to share one helper.
+  [[nodiscard]] std::string call_text(std::size_t row) const;
   // Null without a disassembly.
   [[nodiscard]] const RegisterPressure* register_pressure() const;
+  // By their first rows, the functions that have mbarrier waits or warpgroup MMA.
+  [[nodiscard]] const std::map<std::size_t, Pipeline>& pipelines() const;
+  // For a PC sample in one of those functions. In the result, `instruction` is an index into `rows`.
+  [[nodiscard]] std::optional<Waits::Found> wait_behind(std::size_t row, std::string_view stall) const;
 
   std::vector<const FunctionCode*> functions;
   std::vector<Row> rows;    // every instruction, in order
@@ -89,6 +95,7 @@ class Listing {
   mutable std::map<const FunctionCode*, std::vector<ControlFlow::Subroutine>> subroutines_;
   mutable std::vector<Purpose> purposes_;
   mutable std::shared_ptr<const RegisterPressure> register_pressure_;
+  mutable std::optional<std::map<std::size_t, Pipeline>> pipelines_;
 };
 
 // Looks up the functions that an InstructionTable names. The capture must outlive this object.

@@ -26,6 +26,7 @@ void Activity::add(const Activity& other) {
   shared_wavefronts += other.shared_wavefronts;
   excess_wavefronts += other.excess_wavefronts;
   for (const auto& [reason, count] : other.stalls) stalls[reason] += count;
+  for (const auto& [wait, count] : other.waits) waits[wait] += count;
 }
 
 std::string Activity::main_stall() const {
@@ -60,12 +61,14 @@ const Activity& SourceProfile::at_row(std::size_t row) const { return activity_i
 
 const Activity& SourceProfile::at_line(std::size_t line) const { return activity_in(active_lines, line); }
 
-void SourceProfile::add(const Functions& functions, const InstructionTable::Row& row, const Activity& activity) {
+void SourceProfile::add(std::optional<std::size_t> row, const Activity& activity) {
   total.add(activity);
-  const auto index = code->row_at(functions[row.function], row.offset);
-  if (!index) return;
-  active_rows[*index].add(activity);
-  if (code->rows[*index].place) active_lines[code->rows[*index].line].add(activity);
+  if (row) active_rows[*row].add(activity);
+  if (row && code->rows[*row].place) {
+    active_lines[code->rows[*row].line].add(activity);
+  } else {
+    samples_without_line += activity.samples;
+  }
 }
 
 void SourceProfile::add_counts(const Catalog& catalog, const InstructionTable& table, const Functions& functions) {
@@ -96,7 +99,7 @@ void SourceProfile::add_counts(const Catalog& catalog, const InstructionTable& t
                             get(wavefronts),
                             std::max(0.0, get(wavefronts) - get(ideal_wavefronts)),
                             {}};
-    add(functions, row, activity);
+    add(code->row_at(functions[row.function], row.offset), activity);
     for (std::size_t column = 0; column < sums.size(); ++column) sums[column] += get(column);
   }
   for (std::size_t column = 0; column < sums.size(); ++column) facts[table.columns[column]] = sums[column];
@@ -107,15 +110,23 @@ void SourceProfile::add_counts(const Catalog& catalog, const InstructionTable& t
 
 void SourceProfile::add_samples(const InstructionTable& table, const Functions& functions) {
   for (const auto& row : table.rows) {
-    Activity activity;
+    const auto here = code->row_at(functions[row.function], row.offset);
+    const auto before =
+        row.offset > 0 ? code->row_at(functions[row.function], row.offset - instruction_bytes) : std::nullopt;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
       if (row.values[column] == 0) continue;
       // PC sampling spells one reason differently from the counters.
-      const std::string& reason = table.columns[column];
-      activity.samples += activity.stalls[reason == "no_instructions" ? "no_instruction" : reason] =
-          static_cast<double>(row.values[column]);
+      const std::string reason = table.columns[column] == "no_instructions" ? "no_instruction" : table.columns[column];
+      // A warp that has exited and waits for its stores is sampled behind its EXIT: beyond the function's end, or at
+      // code that the warp never ran.
+      const bool has_exited = before && (!here || (reason == "drain" && code->rows[*before].decoded.is("EXIT")));
+      const auto at = has_exited ? before : here;
+      Activity activity;
+      activity.samples = activity.stalls[reason] = static_cast<double>(row.values[column]);
+      if (const auto wait = at ? code->wait_behind(*at, reason) : std::nullopt)
+        activity.waits[wait->kind] = activity.samples;
+      add(at, activity);
     }
-    add(functions, row, activity);
   }
   has_samples = total.samples > 0;
   facts["source__samples"] = total.samples;
@@ -153,6 +164,15 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
     }
   }
   for (const Family& family : catalog.families) facts["source__executed_" + family.name] = executed[&family];
+  double& serialised = facts["source__executed_serialised_wgmma"];
+  for (const auto& [first_row, pipeline] : code->pipelines()) {
+    for (const auto& [index, activity] : active_rows) {
+      const Listing::Row& row = code->rows[index];
+      if (pipeline.serialises_wgmma && row.function == code->rows[first_row].function &&
+          row.decoded.opcode.ends_with("GMMA"))
+        serialised += activity.executed;
+    }
+  }
   facts["source__accumulator_registers"] = static_cast<double>(accumulators.size());
   facts["source__global_access_width"] = accesses > 0 ? access_bytes / accesses : 0;
   add_accesses();

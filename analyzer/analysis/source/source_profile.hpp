@@ -15,6 +15,7 @@ struct Activity {
   double executed = 0, threads = 0, samples = 0;
   double global_sectors = 0, excess_sectors = 0, shared_wavefronts = 0, excess_wavefronts = 0;
   std::map<std::string, double> stalls;  // samples by reason
+  std::map<Wait, double> waits{};        // the same by what they wait for, in a kernel with mbarriers or warpgroup MMA
 
   void add(const Activity& other);
   [[nodiscard]] std::string main_stall() const;
@@ -58,6 +59,7 @@ class SourceProfile {
   std::shared_ptr<const Listing> code;
   Activities active_rows, active_lines;  // only the rows and lines that have counts or samples
   Activity total;
+  double samples_without_line = 0;
   Facts facts;  // the SASS metrics' sums, and source__*
   // The distinct sets of kernel arguments from which the executed global loads and stores compute their addresses. An
   // empty set means that the address could be anywhere.
@@ -67,7 +69,7 @@ class SourceProfile {
  private:
   using Functions = std::vector<const FunctionCode*>;
 
-  void add(const Functions& functions, const InstructionTable::Row& row, const Activity& activity);
+  void add(std::optional<std::size_t> row, const Activity& activity);
   void add_counts(const Catalog& catalog, const InstructionTable& table, const Functions& functions);
   void add_samples(const InstructionTable& table, const Functions& functions);
   void add_executed_facts(const Catalog& catalog);

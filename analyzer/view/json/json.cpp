@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/kernel/identity.hpp"
+#include "analysis/source/role_profile.hpp"
 #include "capture/json_fields.hpp"
 #include "view/json/parts.hpp"
 #include "view/launch.hpp"
@@ -75,7 +76,36 @@ Json activity_json(const SourceProfile& source, const Activity& activity) {
           {"excess_wavefronts", source.has_counts ? number_json(activity.excess_wavefronts) : Json()}};
 }
 
-void add_source(Json& json, const SourceProfile* source) {
+Json role_json(const SourceProfile& source, const RoleProfile& role) {
+  const Strings waits{"data", "free_stage", "other_mbarrier", "mma", "block", "loads"};
+  Json json{{"name", role.name},
+            {"warps", optional_json(role.warps)},
+            {"registers", optional_json(role.registers)},
+            {"lines", Json::array()},
+            {"samples", source.has_samples ? number_json(role.samples) : Json()},
+            {"waits", Json::array()},
+            {"phases", nullptr}};
+  for (const std::size_t line : role.lines)
+    json["lines"].push_back({{"file", source.code->lines[line].file}, {"line", source.code->lines[line].line}});
+  for (const RoleProfile::Waiting& wait : role.waits) {
+    json["waits"].push_back({{"for", waits[static_cast<std::size_t>(wait.kind)]},
+                             {"share", wait.share},
+                             {"location", location_json(source.code->location_of(wait.row))}});
+  }
+  if (role.phases) {
+    const auto [prologue, main_loop, epilogue] = *role.phases;
+    json["phases"] = {{"prologue", prologue}, {"main_loop", main_loop}, {"epilogue", epilogue}};
+  }
+  return json;
+}
+
+void add_source(Json& json, const SourceProfile* source, const Launch& launch) {
+  json["roles"] = Json::array();
+  if (source != nullptr) {
+    for (const RoleProfile& role : role_profiles(*source, launch)) json["roles"].push_back(role_json(*source, role));
+  }
+  json["samples_without_line"] =
+      source != nullptr && source->has_samples ? number_json(source->samples_without_line) : Json();
   json["samples"] = source != nullptr && source->has_samples ? number_json(source->total.samples) : Json();
   Json& lines = json["hot_lines"] = Json::array();
   Json& instructions = json["hot_instructions"] = Json::array();
@@ -220,7 +250,7 @@ Json launch_json(const Report& report, const LaunchReport& launch) {
     json["lacks"][rule->id] = lacks;
   }
   add_metrics(json, report, launch);
-  add_source(json, launch.source.get());
+  add_source(json, launch.source.get(), raw);
   add_experiments(json, launch);
   return json;
 }

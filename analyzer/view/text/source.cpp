@@ -136,6 +136,7 @@ void print_hot_spots(Terminal& terminal, const SourceProfile& source, const Laun
   }
   terminal.paragraph(4, {source.code->lines.empty() ? how_to_get_lines : "Hottest lines", Tone::dim});
   if (!source.code->lines.empty()) terminal.table(6, concat(Columns::layout, "LL"), rows);
+  if (const std::string lineless = lineless_text(source); !lineless.empty()) terminal.paragraph(6, lineless);
 
   rows = {without_executions(columns.header({"offset", "instruction"}), source.has_samples)};
   Strings causes;
@@ -159,6 +160,7 @@ void print_listing(Terminal& terminal, const SourceProfile& source, const String
   const bool cuda = contains(views, "cuda") && !source.code->lines.empty();
   const bool ptx = contains(views, "ptx") && has_ptx;
   for (const std::string& note : code_notes(*source.code)) terminal.paragraph(2, note);
+  if (const std::string lineless = lineless_text(source); !lineless.empty()) terminal.paragraph(2, lineless);
   terminal.line();
   if (contains(views, "cuda") && !cuda) terminal.paragraph(2, how_to_get_lines);
   if (contains(views, "ptx") && !ptx)

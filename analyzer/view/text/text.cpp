@@ -10,6 +10,7 @@
 #include "view/experiments.hpp"
 #include "view/launch.hpp"
 #include "view/overview.hpp"
+#include "view/roles.hpp"
 #include "view/text/parts.hpp"
 #include "view/wording.hpp"
 
@@ -120,6 +121,22 @@ void print_experiments(Terminal& terminal, const Report& report, const LaunchRep
   if (const std::string overlap = overlap_text(report, launch); !overlap.empty()) terminal.paragraph(4, overlap);
 }
 
+void print_roles(Terminal& terminal, const LaunchReport& launch) {
+  const RolesView view(launch);
+  if (view.roles.empty()) return;
+  terminal.line();
+  terminal.paragraph(2, {"Warp roles", Tone::bold});
+  for (const RolesView::Role& role : view.roles) {
+    terminal.paragraph(4, role.title);
+    std::vector<Terminal::Row> rows;
+    rows.reserve(role.parts.size());
+    for (const RolesView::Part& part : role.parts) rows.push_back({part.amount, part.name, {part.place, Tone::accent}});
+    terminal.table(6, "rlL", rows);
+    if (!role.phases.empty()) terminal.paragraph(6, role.phases);
+  }
+  terminal.paragraph(4, {view.remark, Tone::dim});
+}
+
 void print_details(Terminal& terminal, const Report& report, const LaunchReport& launch, const TextOptions& options) {
   const bool listing = options.page == Page::source || !options.source_views.empty();
   if (launch.launch->status == Status::skipped ||
@@ -129,6 +146,7 @@ void print_details(Terminal& terminal, const Report& report, const LaunchReport&
   if (options.page == Page::raw) print_raw(terminal, report, launch);
   if (options.page == Page::details) {
     print_experiments(terminal, report, launch);
+    print_roles(terminal, launch);
     print_sections(terminal, report, launch, options.base_units);
   }
   if (listing && launch.source)

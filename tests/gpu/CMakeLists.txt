@@ -15,7 +15,7 @@ nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/w
            FLAGS -lineinfo -arch=sm_90)
 foreach(name advice constant_table gemv harmless_flaws serial_wgmma)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/${name}.cu"
-             FLAGS -lineinfo -arch=sm_90a)
+             DEPENDS "${PROJECT_SOURCE_DIR}/tests/reference/twins.cuh" FLAGS -lineinfo -arch=sm_90a)
   list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
 

@@ -63,8 +63,8 @@ void ExperimentLoader::define(ExperimentDefinition& experiment, const Yaml& file
     file.at("when").fail("'when' must be a condition, such as 'x > 0.5'");
   experiment.registers = formula("registers");
   experiment.carveout = formula("carveout");
-  experiment.by_line = has("by_line") && file.at("by_line").flag();
-  experiment.only_for_rules = has("only_for_rules") && file.at("only_for_rules").flag();
+  experiment.by_line = file.is_set("by_line");
+  experiment.only_for_rules = file.is_set("only_for_rules");
   if (experiment.change == Change::remove) experiment.fix = ExperimentDefinition::Fix::gains_less;
   if (has("fix"))
     experiment.fix = static_cast<ExperimentDefinition::Fix>(

@@ -102,11 +102,11 @@ class CatalogLoader {
       section.groups.push_back({"", Section::Show::table, catalog_.metric_list(*metrics)});
     for (const Yaml& group : file["groups"].items()) {
       group.allow_keys({"title", "show", "metrics", "sorted", "hide_zero"});
-      const auto flag = [&group](const char* key) { return group.find(key) != nullptr && group.at(key).flag(); };
       const std::size_t show =
           group.find("show") != nullptr ? group.at("show").choice({"table", "bars", "roofline", "hot_lines"}) : 0;
       section.groups.push_back({group.text_or("title"), static_cast<Section::Show>(show),
-                                catalog_.metric_list(group.at("metrics")), flag("sorted"), flag("hide_zero")});
+                                catalog_.metric_list(group.at("metrics")), group.is_set("sorted"),
+                                group.is_set("hide_zero")});
     }
     if (section.groups.empty()) file.fail("a section needs 'metrics' or 'groups'");
     section.also_collect = catalog_.metric_list(file["also_collect"]);
@@ -135,9 +135,9 @@ class CatalogLoader {
     for (const Family& family : catalog_.families) families.push_back(family.name);
     for (const Yaml& family : node["families"].items()) locator.families.push_back(families[family.choice(families)]);
     locator.opcodes = node["opcodes"].texts();
-    locator.idle_lanes = node.find("idle_lanes") != nullptr && node.at("idle_lanes").flag();
-    locator.serialising_call = node.find("serialising_call") != nullptr && node.at("serialising_call").flag();
-    locator.live_registers = node.find("live_registers") != nullptr && node.at("live_registers").flag();
+    locator.idle_lanes = node.is_set("idle_lanes");
+    locator.serialising_call = node.is_set("serialising_call");
+    locator.live_registers = node.is_set("live_registers");
     return locator;
   }
 
@@ -169,14 +169,14 @@ class CatalogLoader {
               file.text_or("caveat"), file.text_or("model")};
     rule.cause = file.text_or("cause", rule.title);
     if (const Yaml* least = file.find("least_speedup")) rule.least_speedup = least->number();
-    rule.last_resort = file.find("last_resort") != nullptr && file.at("last_resort").flag();
+    rule.last_resort = file.is_set("last_resort");
     if (const Yaml* severity = file.find("severity"))
       rule.severity = static_cast<Severity>(severity->choice(severity_names));
     rule.sections = references(file["sections"], sections_, "section");
     rule.symptom_of = references(file["symptom_of"], rules_, "rule");
     for (const auto& id : references(file["experiment"], experiments_, "experiment"))
       rule.experiments.push_back(lower(id));
-    rule.reports_experiments = file.find("reports_experiments") != nullptr && file.at("reports_experiments").flag();
+    rule.reports_experiments = file.is_set("reports_experiments");
     if (const Yaml* basis = file.find("basis"))
       rule.basis = basis->choice({"counted", "estimated"}) == 0 ? Basis::counted : Basis::estimated;
     rule.thresholds = read_thresholds(file["thresholds"]);

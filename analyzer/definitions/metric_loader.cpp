@@ -111,7 +111,7 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   if (body.find("smallest") != nullptr) metric.kind = Metric::Kind::smallest;
   if (body.find("sum_over_instructions") != nullptr) metric.kind = Metric::Kind::over_instructions;
   if (body.find("largest_over_lines") != nullptr) metric.kind = Metric::Kind::over_lines;
-  metric.may_exceed_one = body.find("may_exceed_one") != nullptr && body.at("may_exceed_one").flag();
+  metric.may_exceed_one = body.is_set("may_exceed_one");
   metric.where = key.where();
   bodies_[id] = body;
 }

@@ -38,6 +38,8 @@ class Yaml {
   // The number, with a percentage converted to `scale`: 60% is 0.6 as a share, and 60 as a percentage.
   [[nodiscard]] double number_in(Scale scale) const;
   [[nodiscard]] bool flag() const;
+  // The flag under a key that may be left out, and is then false.
+  [[nodiscard]] bool is_set(const char* key) const { return find(key) != nullptr && at(key).flag(); }
   [[nodiscard]] std::size_t choice(const Strings& choices) const;
   // A single value counts as a list of one item, and a null node as an empty list or map.
   [[nodiscard]] std::vector<Yaml> items() const;

@@ -152,7 +152,7 @@ unsigned texel_registers(const std::vector<std::string_view>& operands, std::siz
 }
 
 unsigned result_registers(const Decoded& instruction) {
-  if (instruction.opcode.ends_with("MMA")) return accumulator_registers(instruction);
+  if (instruction.is_mma()) return accumulator_registers(instruction);
   if (instruction.is("I2F F2I F2F FRND")) return wide_sides_of_conversion(instruction).first ? 2 : 1;
   if (works_on_pairs(instruction) || instruction.is("FADD2 FMUL2 FFMA2 LEPC") || instruction.has_modifier("WIDE"))
     return 2;
@@ -162,10 +162,10 @@ unsigned result_registers(const Decoded& instruction) {
 }
 
 unsigned source_registers(const Decoded& instruction, std::size_t operand) {
-  if (instruction.opcode.ends_with("GMMA")) return operand > 0 ? accumulator_registers(instruction) : 4;
+  if (instruction.is_warpgroup_mma()) return operand > 0 ? accumulator_registers(instruction) : 4;
   if (instruction.opcode.starts_with("UTC")) return 1;
-  if (instruction.opcode.ends_with("MMA") && operand < 2) return factor_registers(instruction, operand == 0);
-  if (instruction.opcode.ends_with("MMA")) return operand == 2 ? accumulator_registers(instruction) : 1;
+  if (instruction.is_mma() && operand < 2) return factor_registers(instruction, operand == 0);
+  if (instruction.is_mma()) return operand == 2 ? accumulator_registers(instruction) : 1;
   if (instruction.is("I2F F2I F2F FRND")) return wide_sides_of_conversion(instruction).second ? 2 : 1;
   const bool adds_a_pair =
       instruction.has_modifier("WIDE") || (instruction.is("IMAD UIMAD") && instruction.has_modifier("HI"));
@@ -176,7 +176,7 @@ unsigned source_registers(const Decoded& instruction, std::size_t operand) {
 
 // How many registers start at one that stands in brackets.
 unsigned address_registers(const Decoded& instruction, std::string_view operand, std::size_t position) {
-  if (operand.starts_with("gdesc[")) return instruction.opcode.ends_with("GMMA") ? 4 : 2;
+  if (operand.starts_with("gdesc[")) return instruction.is_warpgroup_mma() ? 4 : 2;
   if (instruction.is("SULD SUST SUATOM SURED")) return dimensions_in(instruction.mnemonic);
   // A shared address, for a load also that of its mbarrier, and the coordinates; then the address of the descriptor.
   if (instruction.is("UTMALDG UTMASTG UTMAREDG") && position == 0)

@@ -35,6 +35,8 @@ struct Decoded {
   // "HFMA2.MMA R3, -RZ, RZ, 0, 2.38e-07" is one of the compiler's ways to load a constant.
   [[nodiscard]] bool moves_constant_as_half() const;
   [[nodiscard]] bool is_move() const;
+  [[nodiscard]] bool is_mma() const { return opcode.ends_with("MMA"); }
+  [[nodiscard]] bool is_warpgroup_mma() const { return opcode.ends_with("GMMA"); }
 
   std::string_view mnemonic, opcode;
   unsigned width = 0;  // the bytes that each thread of a load or store moves

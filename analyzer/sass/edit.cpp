@@ -80,7 +80,7 @@ class Editor {
       : function_(function), code_(code), capability_(capability_of(function.arch)), is_removed_(code.size()) {
     for (std::size_t i = 0; i < code.size(); ++i) {
       words.emplace_back(bytes, i);
-      if (code[i].is(long_arithmetic) || code[i].opcode.ends_with("MMA")) longest_latency_ = 40;
+      if (code[i].is(long_arithmetic) || code[i].is_mma()) longest_latency_ = 40;
       if (code[i].is("DEPBAR") && code[i].sources.size() > 1 && code[i].sources[1] != "0x0")
         counted_scoreboards_ += text(i);
     }

@@ -10,7 +10,7 @@ namespace {
 using Node = DataFlow::Node;
 
 bool reads_memory(const Decoded& i) {
-  return i.is("LDG LD LDGSTS LDS LDSM LDL ATOM ATOMG ATOMS") || i.opcode.ends_with("GMMA");
+  return i.is("LDG LD LDGSTS LDS LDSM LDL ATOM ATOMG ATOMS") || i.is_warpgroup_mma();
 }
 bool writes_memory(const Decoded& i) { return i.is("STG ST LDGSTS STS STSM STAS STL ATOM ATOMG ATOMS RED REDG REDAS"); }
 bool orders_memory(const Decoded& i) { return i.is("BAR MEMBAR CCTL"); }

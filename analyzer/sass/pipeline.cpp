@@ -1,6 +1,7 @@
 #include "sass/pipeline.hpp"
 
 #include <charconv>
+#include <functional>
 #include <map>
 
 #include "sass/data_flow.hpp"
@@ -45,6 +46,10 @@ struct BlockGraph {
     return reachable_from(start, blocks.size(), [&](DataFlow::Node at, Nodes& open) { follow(edges[at], open); });
   }
 
+  [[nodiscard]] std::span<const Decoded> code_of(const ControlFlow::Block& block) const {
+    return code.subspan(block.first, block.last + 1 - block.first);
+  }
+
   [[nodiscard]] std::vector<std::size_t> instructions_of(const Blocks& part) const {
     std::vector<std::size_t> found;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
@@ -68,8 +73,6 @@ struct BlockGraph {
 // Each try at a branch or a loop walks the whole graph, so their number is bounded.
 constexpr std::size_t most_tries = 200;
 
-bool is_mma(const Decoded& instruction) { return instruction.opcode.ends_with("MMA"); }
-
 WarpRole role_of(const BlockGraph& graph, const Blocks& part, DataFlow::Node entry) {
   WarpRole role{graph.instructions_of(part)};
   if (part[entry] && !graph.reached(graph.after[entry], graph.after, graph.all)[entry])
@@ -77,7 +80,7 @@ WarpRole role_of(const BlockGraph& graph, const Blocks& part, DataFlow::Node ent
   for (const std::size_t at : role.instructions) {
     const Decoded& instruction = graph.code[at];
     role.loads = role.loads || fills_a_stage(instruction);
-    role.multiplies = role.multiplies || is_mma(instruction);
+    role.multiplies = role.multiplies || instruction.is_mma();
     role.stores =
         role.stores || instruction.is("STG ST REDG UTMASTG UTMAREDG") || instruction.mnemonic.starts_with("UBLKCP.G.S");
     if (instruction.is("USETMAXREG")) role.registers = last_number_in(instruction);
@@ -139,8 +142,8 @@ std::vector<Phase> phases_in(const BlockGraph& graph) {
   BlockGraph::Nodes looping;
   std::size_t tries = 0;
   for (DataFlow::Node at = 0; at < graph.blocks.size() && tries < most_tries; ++at) {
-    const auto code = graph.code.subspan(graph.blocks[at].first, graph.blocks[at].last + 1 - graph.blocks[at].first);
-    if (in_loop[at] || std::none_of(code.begin(), code.end(), is_mma)) continue;
+    const auto code = graph.code_of(graph.blocks[at]);
+    if (in_loop[at] || std::none_of(code.begin(), code.end(), std::mem_fn(&Decoded::is_mma))) continue;
     const Blocks loop = main_loop_around(graph, at, tries);
     // A loop over tiles can hold an MMA besides the main loop inside it, such as a first iteration that was peeled off.
     const bool is_main = !loop.empty() && !graph.has(loop, [](const Decoded& i) { return i.is("STG UTMASTG"); });
@@ -158,16 +161,16 @@ std::vector<Phase> phases_in(const BlockGraph& graph) {
   return phases;
 }
 
-bool waits_for_each_wgmma(const BlockGraph& graph, std::span<const Decoded> code) {
+bool waits_for_each_wgmma(const BlockGraph& graph) {
   bool some_follow_directly = false;
   for (const ControlFlow::Block& block : graph.blocks) {
     bool is_after_mma = false;  // with no arithmetic on its results since
     bool is_under_way = false;
-    for (const Decoded& instruction : code.subspan(block.first, block.last + 1 - block.first)) {
+    for (const Decoded& instruction : graph.code_of(block)) {
       if (instruction.mnemonic.starts_with("WARPGROUP.DEPBAR") && last_number_in(instruction) == 0U)
         is_under_way = false;
       if (instruction.is("MUFU FADD FMUL FFMA F2FP")) is_after_mma = false;
-      if (!instruction.opcode.ends_with("GMMA")) continue;
+      if (!instruction.is_warpgroup_mma()) continue;
       if (is_under_way) return false;
       some_follow_directly = some_follow_directly || is_after_mma;
       is_after_mma = is_under_way = true;
@@ -189,7 +192,7 @@ std::string WarpRole::name() const {
 
 bool Pipeline::is_in(std::span<const Decoded> code) {
   return std::any_of(code.begin(), code.end(),
-                     [](const Decoded& i) { return waits_on_mbarrier(i) || i.opcode.ends_with("GMMA"); });
+                     [](const Decoded& i) { return waits_on_mbarrier(i) || i.is_warpgroup_mma(); });
 }
 
 Pipeline::Pipeline(const FunctionCode& function, const ControlFlow& flow, std::span<const Decoded> code,
@@ -204,7 +207,7 @@ Pipeline::Pipeline(const FunctionCode& function, const ControlFlow& flow, std::s
       warps[at] = role.loads && !role.multiplies ? Waits::Warps::loading : Waits::Warps::other;
   }
   waits = Waits(function, flow, code, warps);
-  serialises_wgmma = waits_for_each_wgmma(graph, code);
+  serialises_wgmma = waits_for_each_wgmma(graph);
   const auto call = std::find_if(code.begin(), code.end(), [](const Decoded& i) { return i.is("CALL"); });
   if (call != code.end()) first_call = static_cast<std::size_t>(call - code.begin());
 }

@@ -13,7 +13,7 @@ using Links = std::vector<std::vector<DataFlow::Edge>>;
 
 bool loads(const Decoded& instruction) {
   return instruction.is("LDG LD LDS LDSM LDL ATOM ATOMG ATOMS TEX TLD TLD4 TXD SULD SUATOM LDTM") ||
-         instruction.opcode.ends_with("GMMA");
+         instruction.is_warpgroup_mma();
 }
 
 bool stores(const Decoded& instruction) {
@@ -24,7 +24,7 @@ bool differs_by_thread(const Decoded& instruction) {
   const auto names_thread = [](std::string_view source) {
     return source.starts_with("SR_TID") || source.starts_with("SR_LANEID") || source.ends_with("MASK");
   };
-  return instruction.is("LDL LDSM ATOM ATOMG ATOMS LDTM") || instruction.opcode.ends_with("MMA") ||
+  return instruction.is("LDL LDSM ATOM ATOMG ATOMS LDTM") || instruction.is_mma() ||
          std::any_of(instruction.sources.begin(), instruction.sources.end(), names_thread);
 }
 

@@ -24,8 +24,7 @@ std::set<std::size_t> neighbourhood(const ControlFlow& flow, std::size_t start, 
 }
 
 bool consumes_a_stage(const Decoded& instruction) {
-  return instruction.opcode.ends_with("MMA") || instruction.is("LDS LDSM UTMASTG") ||
-         instruction.mnemonic.starts_with("UBLKCP.G.S");
+  return instruction.is_mma() || instruction.is("LDS LDSM UTMASTG") || instruction.mnemonic.starts_with("UBLKCP.G.S");
 }
 
 Wait kind_of_mbarrier(const ControlFlow& flow, std::span<const Decoded> code, std::size_t poll, Waits::Warps warps) {
@@ -46,9 +45,7 @@ Wait kind_of_mbarrier(const ControlFlow& flow, std::span<const Decoded> code, st
   return warps == Waits::Warps::undivided ? Wait::data : Wait::other_mbarrier;
 }
 
-bool is_warpgroups(const Decoded& instruction) {
-  return instruction.opcode.ends_with("GMMA") || instruction.is("WARPGROUP");
-}
+bool is_warpgroups(const Decoded& instruction) { return instruction.is_warpgroup_mma() || instruction.is("WARPGROUP"); }
 
 }  // namespace
 
@@ -98,7 +95,7 @@ Waits::Found Waits::behind_barrier(std::size_t instruction) const {
 
 std::optional<Waits::Found> Waits::behind(std::size_t instruction, std::string_view stall) const {
   if (stall == "barrier") return behind_barrier(instruction);
-  if (stall == "warpgroup_arrive" || (stall == "math_pipe_throttle" && code_[instruction].opcode.ends_with("MMA")))
+  if (stall == "warpgroup_arrive" || (stall == "math_pipe_throttle" && code_[instruction].is_mma()))
     return Found{Wait::mma, instruction};
   if (const auto poll = polling_.find(instruction); poll != polling_.end()) return poll->second;
   if (const auto poll = awaiting_.find(instruction); poll != awaiting_.end() && stall.ends_with("_scoreboard"))

@@ -1,8 +1,14 @@
 #include "view/activity.hpp"
 
 #include "analysis/metrics/units.hpp"
+#include "analysis/source/code_notes.hpp"
 
 namespace warpgauge {
+
+const std::string& wait_id(Wait wait) {
+  static const Strings ids{"data", "free_stage", "other_mbarrier", "mma", "block", "loads"};
+  return ids[static_cast<std::size_t>(wait)];
+}
 
 std::string wait_text(Wait wait) {
   switch (wait) {
@@ -35,6 +41,12 @@ std::string lineless_text(const SourceProfile& source) {
   if (source.code->lines.empty() || source.samples_without_line <= least_share * source.total.samples) return "";
   return concat(format_quantity(source.samples_without_line / source.total.samples, "share"),
                 " of the samples are at instructions that have no source line.");
+}
+
+Strings listing_notes(const SourceProfile& source) {
+  Strings notes = code_notes(*source.code);
+  if (std::string lineless = lineless_text(source); !lineless.empty()) notes.push_back(std::move(lineless));
+  return notes;
 }
 
 std::string excess_text(const Activity& activity) {

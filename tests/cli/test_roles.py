@@ -54,6 +54,7 @@ step:    1     LDGDEPBAR                           | 40
          6     @P2 BRA `(step)                     | 40
          7     EXIT                                | 4
 """
+SERIALISED = UNDIVIDED.replace("@P2 BRA `(step)", MMA).replace("EXIT", "WARPGROUP.DEPBAR.LE gsb0, 0x0")
 
 
 def records(listing, sampled=True):
@@ -174,15 +175,13 @@ empty:      8 {POLL}                      | 4
         self.assertEqual(names("zoo.wgcap", "tensor_fp16"), [])
 
     def test_serialised_wgmma_is_counted(self):
-        serialised = UNDIVIDED.replace("@P2 BRA `(step)", MMA).replace("EXIT", "WARPGROUP.DEPBAR.LE gsb0, 0x0")
         metric = "source__executed_serialised_wgmma"
-        counts = [self.launch(code, "--metrics", metric)["metrics"][metric] for code in (serialised, SPECIALISED)]
+        counts = [self.launch(code, "--metrics", metric)["metrics"][metric] for code in (SERIALISED, SPECIALISED)]
         self.assertEqual(counts, [80 * BLOCKS, 0])
 
     def test_serialised_wgmma_is_blamed_on_a_call_that_never_ran(self):
-        serialised = UNDIVIDED.replace("@P2 BRA `(step)", MMA).replace("EXIT", "WARPGROUP.DEPBAR.LE gsb0, 0x0")
         for more, line in (("", 4), (" 9 CALL.ABS.NOINC R2 | 0", 9)):
-            (finding,) = (f for f in self.launch(serialised + more)["findings"] if f["rule"] == "serialised-wgmma")
+            (finding,) = (f for f in self.launch(SERIALISED + more)["findings"] if f["rule"] == "serialised-wgmma")
             self.assertEqual(finding["location"]["line"], line)
 
 

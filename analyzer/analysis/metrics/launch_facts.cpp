@@ -13,7 +13,6 @@ constexpr int most_registers = 255;
 constexpr int fewest_registers = 16;
 
 double round_up(double value, double step) { return std::ceil(value / step) * step; }
-double volume(const Dim3& size) { return static_cast<double>(size[0]) * size[1] * size[2]; }
 
 void add_next_steps(Facts& facts, const OccupancyModel& sm, const BlockNeeds& needs, double blocks) {
   for (int registers = std::min(most_registers, static_cast<int>(needs.registers_per_thread));
@@ -37,6 +36,8 @@ void add_next_steps(Facts& facts, const OccupancyModel& sm, const BlockNeeds& ne
 }
 
 }  // namespace
+
+double volume(const Dim3& size) { return static_cast<double>(size[0]) * size[1] * size[2]; }
 
 std::optional<OccupancyModel> OccupancyModel::of(const DeviceInfo& device) {
   bool complete = true;

@@ -41,4 +41,7 @@ Facts launch_facts(const Launch& launch, const DeviceInfo& device);
 
 double median(std::vector<double> values);
 
+// The blocks of a grid, or the threads of a block.
+double volume(const Dim3& size);
+
 }  // namespace warpgauge

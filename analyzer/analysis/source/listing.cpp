@@ -171,14 +171,20 @@ const std::map<std::size_t, Pipeline>& Listing::pipelines() const {
   for (const FunctionCode* function : functions) {
     if (!Pipeline::is_in(decoded(*function))) continue;
     const auto [first_row, code, purposes] = analysed(*function);
-    pipelines_->try_emplace(first_row, *function, ControlFlow(*function), code, purposes);
+    pipelines_->try_emplace(first_row, *function, flows_.try_emplace(function, *function).first->second, code,
+                            purposes);
   }
   return *pipelines_;
 }
 
+const std::pair<const std::size_t, Pipeline>* Listing::pipeline_at(std::size_t row) const {
+  const auto found = pipelines().find(first_row_.at(rows[row].function));
+  return found != pipelines().end() ? &*found : nullptr;
+}
+
 std::optional<Waits::Found> Listing::wait_behind(std::size_t row, std::string_view stall) const {
-  const auto pipeline = pipelines().find(first_row_.at(rows[row].function));
-  if (pipeline == pipelines().end()) return std::nullopt;
+  const auto* pipeline = pipeline_at(row);
+  if (pipeline == nullptr) return std::nullopt;
   auto wait = pipeline->second.waits.behind(row - pipeline->first, stall);
   if (wait) wait->instruction += pipeline->first;
   return wait;

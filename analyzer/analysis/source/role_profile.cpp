@@ -1,6 +1,5 @@
 #include "analysis/source/role_profile.hpp"
 
-#include <functional>
 #include <numeric>
 #include <set>
 
@@ -59,7 +58,7 @@ std::vector<RoleProfile> role_profiles(const SourceProfile& source, const Launch
   if (source.code->pipelines().empty()) return {};
   RowSet rest;
   for (std::size_t row = 0; row < source.code->rows.size(); ++row) rest.insert(rest.end(), row);
-  const double blocks = std::accumulate(launch.grid.begin(), launch.grid.end(), 1.0, std::multiplies());
+  const double blocks = volume(launch.grid);
   std::vector<RoleProfile> profiles;
   for (const auto& [first_row, pipeline] : source.code->pipelines()) {
     for (const WarpRole& role : pipeline.roles) {

@@ -145,6 +145,7 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
   double& indexed = facts["source__executed_local_indexed"];
   double& doubles = facts["source__executed_double_conversion"];
   double& unfused = facts["source__executed_unfused_multiply"];
+  double& serialised = facts["source__executed_serialised_wgmma"];
   double& store_excess = facts["source__excess_global_store_sectors"];
   for (const auto& [index, activity] : active_rows) {
     const Listing::Row& row = code->rows[index];
@@ -154,8 +155,9 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
     executed[row.family] += count;
     if ((opcode == "LDL" || opcode == "STL") && stack_slot(row.instruction->text).empty()) indexed += count;
     if (opcode == "F2F" && row.decoded.has_modifier("F64")) doubles += count;
+    if (row.decoded.is_warpgroup_mma() && code->pipeline_at(index)->second.serialises_wgmma) serialised += count;
     if (code->purpose_of(index).fusable) unfused += count;
-    if (opcode.ends_with("MMA") || code->purpose_of(index).loaded_factors == 2)
+    if (row.decoded.is_mma() || code->purpose_of(index).loaded_factors == 2)
       accumulators.insert(row.decoded.writes.begin(), row.decoded.writes.end());
     if (!opcode.starts_with("LD")) store_excess += activity.excess_sectors;
     if (opcode == "LDG" || opcode == "STG" || opcode == "LDGSTS" || opcode == "LD" || opcode == "ST") {
@@ -164,15 +166,6 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
     }
   }
   for (const Family& family : catalog.families) facts["source__executed_" + family.name] = executed[&family];
-  double& serialised = facts["source__executed_serialised_wgmma"];
-  for (const auto& [first_row, pipeline] : code->pipelines()) {
-    for (const auto& [index, activity] : active_rows) {
-      const Listing::Row& row = code->rows[index];
-      if (pipeline.serialises_wgmma && row.function == code->rows[first_row].function &&
-          row.decoded.opcode.ends_with("GMMA"))
-        serialised += activity.executed;
-    }
-  }
   facts["source__accumulator_registers"] = static_cast<double>(accumulators.size());
   facts["source__global_access_width"] = accesses > 0 ? access_bytes / accesses : 0;
   add_accesses();

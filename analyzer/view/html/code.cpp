@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "analysis/source/code_notes.hpp"
 #include "analysis/source/register_pressure.hpp"
 #include "sass/instruction.hpp"
 #include "view/activity.hpp"
@@ -53,10 +52,8 @@ std::size_t CodeData::profile(const SourceProfile& source) {
     const Listing::Line& line = source.code->lines[index];
     lines.push_back({{"place", {files_.add(line.file), line.line}}, {"activity", packed(source, activity)}});
   }
-  Strings notes = code_notes(*source.code);
-  if (std::string lineless = lineless_text(source); !lineless.empty()) notes.push_back(std::move(lineless));
   return entry->second = profiles_.add({{"listing", listing(*source.code)},
-                                        {"notes", notes},
+                                        {"notes", listing_notes(source)},
                                         {"sampled", source.has_samples},
                                         {"counted", source.has_counts},
                                         {"hottest", source.hot_rows(1)},

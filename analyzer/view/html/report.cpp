@@ -4,6 +4,7 @@
 #include "analysis/kernel/explain.hpp"
 #include "analysis/metrics/units.hpp"
 #include "view/account.hpp"
+#include "view/activity.hpp"
 #include "view/experiments.hpp"
 #include "view/html/code.hpp"
 #include "view/html/html.hpp"
@@ -82,7 +83,7 @@ Json roles_data(const LaunchReport& launch) {
           {"text", concat(part.amount, ' ', part.name)}, {"share", short_number(part.share)}, {"kind", "at-work"}});
       if (!part.wait) continue;
       const Location place = launch.source->code->location_of(part.wait->row);
-      entry["kind"] = concat("wait-", static_cast<int>(part.wait->kind));
+      entry["kind"] = "wait-" + wait_id(part.wait->kind);
       entry["place"] = {{"lines", part.place}, {"function", place.function}, {"offset", place.offset}};
     }
     json["roles"].push_back({{"title", role.title}, {"parts", std::move(parts)}, {"phases", role.phases}});

@@ -5,6 +5,7 @@
 #include "analysis/kernel/identity.hpp"
 #include "analysis/source/role_profile.hpp"
 #include "capture/json_fields.hpp"
+#include "view/activity.hpp"
 #include "view/json/parts.hpp"
 #include "view/launch.hpp"
 #include "view/wording.hpp"
@@ -77,7 +78,6 @@ Json activity_json(const SourceProfile& source, const Activity& activity) {
 }
 
 Json role_json(const SourceProfile& source, const RoleProfile& role) {
-  const Strings waits{"data", "free_stage", "other_mbarrier", "mma", "block", "loads"};
   Json json{{"name", role.name},
             {"warps", optional_json(role.warps)},
             {"registers", optional_json(role.registers)},
@@ -88,7 +88,7 @@ Json role_json(const SourceProfile& source, const RoleProfile& role) {
   for (const std::size_t line : role.lines)
     json["lines"].push_back({{"file", source.code->lines[line].file}, {"line", source.code->lines[line].line}});
   for (const RoleProfile::Waiting& wait : role.waits) {
-    json["waits"].push_back({{"for", waits[static_cast<std::size_t>(wait.kind)]},
+    json["waits"].push_back({{"for", wait_id(wait.kind)},
                              {"share", wait.share},
                              {"location", location_json(source.code->location_of(wait.row))}});
   }

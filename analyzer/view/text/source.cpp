@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "analysis/metrics/units.hpp"
-#include "analysis/source/code_notes.hpp"
 #include "analysis/source/register_pressure.hpp"
 #include "sass/instruction.hpp"
 #include "view/activity.hpp"
@@ -159,8 +158,7 @@ void print_listing(Terminal& terminal, const SourceProfile& source, const String
                                    [](const auto* f) { return !f->ptx.empty(); });
   const bool cuda = contains(views, "cuda") && !source.code->lines.empty();
   const bool ptx = contains(views, "ptx") && has_ptx;
-  for (const std::string& note : code_notes(*source.code)) terminal.paragraph(2, note);
-  if (const std::string lineless = lineless_text(source); !lineless.empty()) terminal.paragraph(2, lineless);
+  for (const std::string& note : listing_notes(source)) terminal.paragraph(2, note);
   terminal.line();
   if (contains(views, "cuda") && !cuda) terminal.paragraph(2, how_to_get_lines);
   if (contains(views, "ptx") && !ptx)

@@ -97,6 +97,10 @@ std::string simplified(std::string_view arguments, int max_depth) {
 // The function's own name, and its template arguments.
 std::pair<std::string_view, std::string_view> split_signature(std::string_view name) {
   std::string_view arguments;
+  // Host functions have qualifiers or "[clone .isra.0]" after their parameters.
+  if (const std::size_t end = name.rfind(')'); end != none && name.substr(end).starts_with(") ") &&
+                                               !has_text(name.substr(end), "::") && !has_text(name.substr(end), ">"))
+    name = name.substr(0, end + 1);
   if (name.ends_with(')')) name = name.substr(0, group_start(name));
   if (name.ends_with('>')) {
     arguments = name.substr(group_start(name));
@@ -107,6 +111,20 @@ std::pair<std::string_view, std::string_view> split_signature(std::string_view n
 }
 
 }  // namespace
+
+std::string outermost_scope_in(std::string_view demangled) {
+  const std::string_view function = split_signature(demangled).first;
+  const std::string_view before = demangled.substr(0, static_cast<std::size_t>(function.data() - demangled.data()));
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    depth += static_cast<int>(opens(before[at])) - static_cast<int>(closes(before[at]));
+    // A space ends the return type, unless it starts the qualifier of a function that encloses a lambda.
+    if (depth == 0 && before[at] == ' ' && !before.substr(at).starts_with(" const::")) start = at + 1;
+  }
+  const std::string_view scopes = before.substr(start);
+  return std::string(scopes.substr(0, scopes.find("::")));
+}
 
 std::string function_in(std::string_view demangled) { return std::string(split_signature(demangled).first); }
 

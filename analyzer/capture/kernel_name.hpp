@@ -21,5 +21,7 @@ struct KernelName {
 
 // Extracts the bare function name, such as "transpose", from a KernelName's `demangled` or `identity`.
 std::string function_in(std::string_view demangled);
+// "thrust" for `int thrust::detail::count<app::Less>(int*)`, and "" for a function in the global namespace.
+std::string outermost_scope_in(std::string_view demangled);
 
 }  // namespace warpgauge

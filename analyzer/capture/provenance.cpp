@@ -5,6 +5,9 @@
 namespace warpgauge {
 namespace {
 
+// A wheel that bundles a library adds a hash to its name.
+constexpr const char* library_suffix = R"((?:-[0-9a-f]+)?\.so(?:\.[\w.]+)?)";
+
 // Never destroyed, since kernels are launched until the process ends.
 const Pattern& whole(const std::string& prefix, const Strings& choices, const std::string& suffix = "") {
   return *new Pattern(concat("\\A", prefix, "(?:", join(choices, "|"), ')', suffix, "\\z"));
@@ -34,15 +37,23 @@ bool has_closed_name(const KernelName& name) {
 }  // namespace
 
 bool is_closed_library(const std::string& file_name) {
-  // A wheel that bundles a library adds a hash to its name.
   static const Pattern& files =
       whole("lib",
             {"cublas(?:Lt|Mp)?", R"(cudnn(?:_(?:ops|cnn|adv)(?:_infer|_train)?|_graph|_heuristic|_ext|_engines_\w+)?)",
              "cufft(?:w|Mp)?", "cusparse(?:Lt)?", "cusolver(?:Mg|Mp)?", "curand", "cutensor(?:Mg|Mp|net)?", "cudss",
              "custatevec", "cudensitymat", R"(nvinfer(?:_lean|_dispatch|_plugin|_vc_plugin|_builder_resource\w*)?)",
              "tensorrt_rtx", "npp[cs]", "nppi[a-z]{0,3}", "nvjpeg(?:2k)?", "nvtiff", "nvcomp"},
-            R"((?:-[0-9a-f]+)?\.so(?:\.[\w.]+)?)");
+            library_suffix);
   return files.found_in(file_name);
+}
+
+bool is_nvidia_library(const std::string& file_name) {
+  static const Pattern& files =
+      whole("lib",
+            {"cuda", "cudart", "cupti", "cufile", "nccl", R"(nvshmem\w*)", R"(nvidia-[\w-]+)", R"(nvperf_\w+)",
+             "nvToolsExt", "nvtx3interop", "nvblas", "cudf", R"(cuml\+*)", "cugraph", "cuvs"},
+            library_suffix);
+  return files.found_in(file_name) || is_closed_library(file_name);
 }
 
 bool is_closed_kernel(const Library& library, const std::string& mangled) {

@@ -33,6 +33,9 @@ struct Origin {
   std::string backward;                 // the autograd node; `file` and `line` then refer to its forward operation
   std::string function, file;
   std::uint32_t line = 0;
+  // The class of the outermost nn.Module, and the innermost one's path in it, as named_modules() gives it. A module
+  // that has no name is its class in parentheses.
+  std::string model, module;
   std::vector<Frame> frames;  // return addresses, innermost first; the launcher resolves them into the fields above
   auto operator<=>(const Origin&) const = default;
 };

@@ -109,7 +109,8 @@ void OutputOptions::add_pages(OptionParser& parser) {
 }
 
 void OutputOptions::add_ranking(OptionParser& parser) {
-  parser.choice("--by", rank_by_names, rank_by_names, rank_by, "What a row is (default: kernel); ranges are NVTX's");
+  parser.choice("--by", rank_by_names, rank_by_names, rank_by,
+                "What a row is (default: kernel); ranges are NVTX's, and modules PyTorch's");
   parser.count("--top", ranked_rows, 1,
                concat("Rows of the text, before the rest is summed (default: ", ranked_rows, ')'));
 }

@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import os
+import sys
 import unittest
 import uuid
 from pathlib import Path
@@ -28,6 +29,26 @@ INJECTED = {"CUDA_INJECTION64_PATH": COLLECTOR, "NVTX_INJECTION64_PATH": COLLECT
 COUNTERS = ["stand_in__a.sum", "stand_in__b.sum"]
 INSTRUCTIONS = "smsp__sass_inst_executed"
 EVERY_LAUNCH = ("--all-launches", "--metrics", ",".join([*COUNTERS, INSTRUCTIONS]))
+PYTHON_PRELUDE = """
+import ctypes, sys, threading, time
+from ctypes import byref, c_size_t, c_uint64, c_void_p
+driver = ctypes.CDLL("libcuda.so.1")
+cubin = open(sys.argv[1] + "/kernels.cubin", "rb").read()
+context, cell = c_void_p(), c_uint64()
+driver.cuInit(0)
+driver.cuDevicePrimaryCtxRetain(byref(context), 0)
+driver.cuCtxPushCurrent_v2(context)
+driver.cuMemAlloc_v2(byref(cell), c_size_t(8))
+driver.cuMemcpyHtoD_v2(cell, byref(c_uint64(10)), c_size_t(8))
+def load():
+    module, kernel = c_void_p(), c_void_p()
+    driver.cuModuleLoadData(byref(module), cubin)
+    driver.cuModuleGetFunction(byref(kernel), module, b"increment")
+    return kernel
+rest = (1, 1, 1, 2, 1, 1, 0, None, (c_void_p * 1)(ctypes.addressof(cell)), None)
+def launch(kernel):
+    driver.cuLaunchKernel(kernel, *rest)
+"""
 
 
 def loaded(launch):
@@ -107,3 +128,14 @@ class StandInTest(CliTest):
 
     def seen(self, scenario, *arguments, **options):
         return [loaded(launch) for launch in self.profile(scenario, *EVERY_LAUNCH, *arguments, **options).launches]
+
+
+@unittest.skipUnless(PROGRAMS.is_relative_to(harness.BUILD), "Python has no sanitizer")
+class PythonTest(StandInTest):
+    def python(self, source, *options):
+        variables = INSIDE | {"STAND_IN_DEVICE": self.device}
+        command = ["env", *(f"{key}={value}" for key, value in variables.items()), sys.executable]
+        (self.folder / "main.py").write_text(PYTHON_PRELUDE + source)
+        return harness.warpgauge_json(
+            *options, "--", *command, self.folder / "main.py", PROGRAMS, env=OUTSIDE, timeout=20
+        )

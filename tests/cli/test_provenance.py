@@ -2,36 +2,14 @@
 
 import itertools
 import shutil
-import sys
-import unittest
 
 import harness
 from cli_case import RECORDINGS, ZOO, CliTest, edited_copy
 from harness import DONE, VIOLATION
-from stand_in_case import COUNTERS, INSIDE, INSTRUCTIONS, OUTSIDE, PROGRAMS, StandInTest, loaded
+from stand_in_case import COUNTERS, INSIDE, INSTRUCTIONS, OUTSIDE, PROGRAMS, PythonTest, StandInTest, loaded
 
 PATCHED = "stand_in__sass_patched.sum"
 METRICS = ("--metrics", ",".join([*COUNTERS, INSTRUCTIONS]))
-GPU = """
-import ctypes, sys, threading, time
-from ctypes import byref, c_size_t, c_uint64, c_void_p
-driver = ctypes.CDLL("libcuda.so.1")
-cubin = open(sys.argv[1] + "/kernels.cubin", "rb").read()
-context, cell = c_void_p(), c_uint64()
-driver.cuInit(0)
-driver.cuDevicePrimaryCtxRetain(byref(context), 0)
-driver.cuCtxPushCurrent_v2(context)
-driver.cuMemAlloc_v2(byref(cell), c_size_t(8))
-driver.cuMemcpyHtoD_v2(cell, byref(c_uint64(10)), c_size_t(8))
-def load():
-    module, kernel = c_void_p(), c_void_p()
-    driver.cuModuleLoadData(byref(module), cubin)
-    driver.cuModuleGetFunction(byref(kernel), module, b"increment")
-    return kernel
-rest = (1, 1, 1, 2, 1, 1, 0, None, (c_void_p * 1)(ctypes.addressof(cell)), None)
-def launch(kernel):
-    driver.cuLaunchKernel(kernel, *rest)
-"""
 # The thread that holds the GIL waits for a lock under which another thread launches. Then both launch at once from
 # Python. The collector's helper thread shares their one CPU and inherits SCHED_BATCH, so it has not run by then.
 LOCKS = """
@@ -255,16 +233,7 @@ class Arguments(StandInTest):
         self.assertEqual(self.judged("500,20"), [(False, False), (True, False)])
 
 
-@unittest.skipUnless(PROGRAMS.is_relative_to(harness.BUILD), "Python has no sanitizer")
-class Python(StandInTest):
-    def python(self, source, *options):
-        variables = INSIDE | {"STAND_IN_DEVICE": self.device}
-        command = ["env", *(f"{key}={value}" for key, value in variables.items()), sys.executable]
-        (self.folder / "main.py").write_text(GPU + source)
-        return harness.warpgauge_json(
-            *options, "--", *command, self.folder / "main.py", PROGRAMS, env=OUTSIDE, timeout=20
-        )
-
+class Python(PythonTest):
     def test_a_launch_does_not_wait_for_the_gil_for_good(self):
         ran = self.python(LOCKS, "triage", "--no-rerun")
         self.assertEqual(ran.stdout, "ended\n")

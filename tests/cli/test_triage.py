@@ -107,7 +107,7 @@ class Recorded(CliTest):
 
     def test_each_grouping_has_the_same_total(self):
         totals = {}
-        for by in ("kernel", "operator", "range"):
+        for by in ("kernel", "operator", "module", "range"):
             rows = [row for row in self.ranked(TRAINING, "--by", by)["ranking"] if row["kind"] == by]
             totals[by] = sum(row["calls"] for row in rows), round(sum(row["total_ns"] for row in rows), -4)
         self.assertEqual(len(set(totals.values())), 1, totals)

@@ -74,6 +74,10 @@ class Models(GpuTest):
         report = self.triage("training", "--no-rerun", compare=True)
         self.assert_origins_known(report, "operator", "file")
         self.assertTrue(any(row["origin"]["backward"] for row in kernel_rows(report)))
+        origins = [job["origin"] for row in kernel_rows(report) for job in row["jobs"]]
+        in_blocks = [origin for origin in origins if (origin["module"] or "").startswith("blocks.")]
+        self.assertEqual({origin["model"] for origin in in_blocks}, {"Transformer"})
+        self.assertEqual({bool(origin["backward"]) for origin in in_blocks}, {False, True})
 
     def test_a_compiled_network(self):
         report = self.triage("compiled")

@@ -15,3 +15,20 @@ TEST_CASE("A pop of PyTorch's observer that had no push ends no range of the pro
   CHECK_FALSE(ranges.leave(observer));
   CHECK(ranges.leave(!observer));
 }
+
+TEST_CASE("A backward operator has the line and the module of its forward operator") {
+  const Origin forward{.function = "forward", .file = "net.py", .line = 7, .model = "Net", .module = "layers.3.up"};
+  const TorchRanges::FindCaller in_model = [&forward] { return std::optional(forward); };
+  const TorchRanges::FindCaller nobody = [] { return std::optional<Origin>(); };
+  TorchRanges ranges;
+  ranges.enter("aten::mm, seq = 41, op_id = 1, sizes = [[2, 2], [2, 2]]", true, in_model);
+  CHECK(ranges.origin(nobody).value_or(Origin()).module == forward.module);
+  ranges.leave(true);
+  ranges.enter("MmBackward0, seq = 41, op_id = 2, sizes = [[2, 2]]", true, nobody);
+  ranges.enter("aten::mm, op_id = 3, sizes = [[2, 2], [2, 2]]", true, nobody);
+  Origin expected = forward;
+  expected.operation = "aten::mm";
+  expected.input_shapes = "2x2, 2x2";
+  expected.backward = "MmBackward0";
+  CHECK(ranges.origin(nobody) == expected);
+}

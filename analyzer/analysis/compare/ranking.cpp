@@ -26,6 +26,52 @@ Strings ranges_of(const Work& work) {
   return names;
 }
 
+// The launches of one launch group that have one origin.
+struct LaunchSource {
+  const Work* first;
+  std::uint64_t calls = 0;
+  double total = 0;
+  std::size_t other_modules = 0;
+};
+using LaunchSources = std::map<std::pair<std::uint32_t, std::uint32_t>, LaunchSource>;  // by origin and scope
+
+// Makes one source of a line that runs in many layers, so that a row shows the line that takes the most time.
+void merge_modules(LaunchSources& sources) {
+  std::map<std::pair<Origin, std::uint32_t>, LaunchSource*> lines;
+  for (auto entry = sources.begin(); entry != sources.end();) {
+    LaunchSource& source = entry->second;
+    Origin line = source.first->origin() != nullptr ? *source.first->origin() : Origin();
+    LaunchSource* same = &source;
+    if (!std::exchange(line.module, "").empty())
+      same = lines.try_emplace({std::move(line), entry->first.second}, &source).first->second;
+    if (same == &source) {
+      ++entry;
+      continue;
+    }
+    same->calls += source.calls;
+    same->total += source.total;
+    ++same->other_modules;
+    entry = sources.erase(entry);
+  }
+}
+
+bool is_in_submodule(const Origin& origin) {
+  return !origin.module.empty() && origin.module != concat('(', origin.model, ')');
+}
+
+// Whether one path could mean modules of different models, such as a generator's and a discriminator's.
+bool has_several_models(const ProgramReport& program) {
+  std::set<const Trace*> traces;
+  for (const Job& job : program.jobs) traces.insert(job.first().trace);
+  std::set<std::string> models;
+  for (const Trace* trace : traces) {
+    for (const Origin& origin : trace->origins) {
+      if (is_in_submodule(origin)) models.insert(origin.model);
+    }
+  }
+  return models.size() > 1;
+}
+
 class Ranker {
  public:
   explicit Ranker(Ranking& ranking)
@@ -33,7 +79,8 @@ class Ranker {
         report_(ranking.report),
         names_(kernel_names(report_)),
         likeness_(report_.catalog),
-        near_floor_(constant(report_.catalog, "near_floor")) {
+        near_floor_(constant(report_.catalog, "near_floor")),
+        names_models_(ranking.by == RankBy::module && report_.program && has_several_models(*report_.program)) {
     for (const LaunchReport& launch : report_.launches) by_shape_.emplace(launch.launch->shape(), &launch);
   }
 
@@ -127,6 +174,10 @@ class Ranker {
 
   [[nodiscard]] std::string group_of(const std::string& mangled, const Origin* origin, const Strings& ranges) const {
     if (ranking_.by == RankBy::kernel) return names_.at(mangled);
+    if (ranking_.by == RankBy::module) {
+      if (origin == nullptr || origin->module.empty()) return "(no module)";
+      return names_models_ && is_in_submodule(*origin) ? concat(origin->model, '.', origin->module) : origin->module;
+    }
     const std::string operation = origin != nullptr ? operation_of(*origin) : "";
     if (ranking_.by == RankBy::operation) return operation.empty() ? "(unknown)" : operation;
     return ranges.empty() ? "(no range)" : join(ranges, "/");
@@ -146,18 +197,14 @@ class Ranker {
   }
 
   void add_job(const Job& job) {
-    struct Source {
-      const Work* first;
-      std::uint64_t calls = 0;
-      double total = 0;
-    };
-    std::map<std::pair<std::uint32_t, std::uint32_t>, Source> sources;  // by origin and scope
+    LaunchSources sources;
     for (const Work* work : job.launches) {
       const std::uint32_t scope = work->call != nullptr && ranking_.by == RankBy::range ? work->call->scope : 0;
-      Source& source = sources.try_emplace({work->event->origin, scope}, Source{work}).first->second;
+      LaunchSource& source = sources.try_emplace({work->event->origin, scope}, LaunchSource{work}).first->second;
       ++source.calls;
       source.total += work->duration();
     }
+    if (ranking_.by != RankBy::module) merge_modules(sources);
     RankedRow whole{RankedRow::Kind::kernels, names_.at(job.first().name()), job.launches.size(), job.launches.size(),
                     job.total};
     whole.shape = job.first().shape();
@@ -175,6 +222,7 @@ class Ranker {
       part.origin = source.first->origin();
       part.ranges = ranges_of(*source.first);
       part.first_launch = source.first;
+      part.other_origins = source.other_modules;
       groups[group_of(job.first().name(), part.origin, part.ranges)].push_back(std::move(part));
     }
     for (auto& [group, parts] : groups) {
@@ -278,6 +326,7 @@ class Ranker {
   std::map<std::string, std::string> names_;
   Likeness likeness_;
   double near_floor_;
+  bool names_models_;
   std::multimap<KernelShape, const LaunchReport*> by_shape_;
   std::map<std::string, std::vector<RankedRow>> parts_;  // keyed by the name of the row that they merge into
 };

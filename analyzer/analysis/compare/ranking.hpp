@@ -4,8 +4,8 @@
 
 namespace warpgauge {
 
-enum class RankBy { kernel, operation, range };
-inline const Strings rank_by_names{"kernel", "operator", "range"};
+enum class RankBy { kernel, operation, range, module };
+inline const Strings rank_by_names{"kernel", "operator", "range", "module"};
 
 // One row of the ranking: where time is spent, and how much of it optimisation could recover. Times are in nanoseconds.
 // A kernel's "floor" is the time that a well-written kernel would need for the same work, and its "headroom" is its

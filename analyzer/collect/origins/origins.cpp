@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/files.hpp"
+#include "capture/provenance.hpp"
 #include "collect/origins/python.hpp"
 #include "collect/origins/torch_ranges.hpp"
 
@@ -66,9 +67,8 @@ bool has_torch() {
 }
 
 bool is_ours_or_nvidias(std::string_view module) {
-  const std::string_view name = module.substr(module.rfind('/') + 1);
-  return has_text(name, "warpgauge") || name.starts_with("libcu") || name.starts_with("libnv") ||
-         name.starts_with("libnccl");
+  const std::string name(module.substr(module.rfind('/') + 1));
+  return name.starts_with("libwarpgauge") || is_nvidia_library(name);
 }
 
 std::vector<Origin::Frame> native_frames() {

@@ -2,26 +2,17 @@
 
 #include "base/debug_log.hpp"
 #include "collect/origins/python_api.hpp"
+#include "collect/origins/torch_modules.hpp"
 
 namespace warpgauge {
 namespace {
 
+using python::attribute;
 using python::call;
 using python::Object;
 using python::Owned;
 
-// Null if anything on the way is missing.
-Owned attribute(Object object, const char* name) {
-  Owned value(object != nullptr ? call<Object>("PyObject_GetAttrString", object, name) : nullptr);
-  call<void>("PyErr_Clear");
-  return value;
-}
-
-std::string text_of(const Owned& value) {
-  const auto* text = value ? call<const char*>("PyUnicode_AsUTF8AndSize", value.get(), nullptr) : nullptr;
-  call<void>("PyErr_Clear");
-  return text != nullptr ? text : "";
-}
+std::string text_of(const Owned& value) { return python::text_of(value.get()); }
 
 std::string printed(Object value) { return text_of(Owned(call<Object>("PyObject_Str", value))); }
 
@@ -34,6 +25,20 @@ void go_outwards(Owned& frame) { frame.reset(call<Object>("PyFrame_GetBack", fra
 bool is_installed_or_generated(const std::string& file) {
   return file.starts_with('<') || has_text(file, "-packages/") || has_text(file, "/lib/python3") ||
          has_text(file, "/torchinductor_");
+}
+
+bool is_framework_or_generated(const std::string& file) {
+  return file.starts_with('<') || has_text(file, "-packages/torch/") || has_text(file, "-packages/triton/") ||
+         has_text(file, "/torchinductor_");
+}
+
+// Before Python 3.13 this makes the frame keep a copy of its variables, and so their tensors. Never use it on the
+// program's own frames.
+Owned local_variable(const Owned& frame, const char* name) {
+  const Owned locals = attribute(frame.get(), "f_locals");
+  Owned value(locals ? call<Object>("PyMapping_GetItemString", locals.get(), name) : nullptr);
+  call<void>("PyErr_Clear");
+  return value;
 }
 
 int run_script(void* script) {
@@ -51,16 +56,29 @@ int run_script(void* script) {
 
 std::optional<Origin> caller_from(Owned frame) {
   std::optional<Origin> found;
+  std::optional<Origin> in_forward;  // the outermost, since a decorator or helper inside it may have the same name
+  std::optional<Origin> in_package;  // a program that is itself installed has only such lines
+  std::vector<Owned> modules;
   for (; frame; go_outwards(frame)) {
+    std::string function = text_of_code(frame, "co_name");
+    if (found && function != "_call_impl") continue;
     std::string file = text_of_code(frame, "co_filename");
-    const bool own = !is_installed_or_generated(file);
-    // A program that is itself installed has only such lines.
-    if (!own && (found || has_text(file, "/torch") || has_text(file, "/triton/") || file.starts_with('<'))) continue;
-    found = Origin{.function = text_of_code(frame, "co_name"),
-                   .file = std::move(file),
-                   .line = static_cast<std::uint32_t>(call<int>("PyFrame_GetLineNumber", frame.get()))};
-    if (own) break;
+    if (file.ends_with("/torch/nn/modules/module.py")) {
+      if (function != "_call_impl") continue;
+      if (Owned module = local_variable(frame, "self")) modules.push_back(std::move(module));
+      if (!found) found = in_forward;
+    } else if (!found && !is_framework_or_generated(file)) {
+      const bool own = !is_installed_or_generated(file);
+      const Origin place{.function = std::move(function),
+                         .file = std::move(file),
+                         .line = static_cast<std::uint32_t>(call<int>("PyFrame_GetLineNumber", frame.get()))};
+      if (own) found = place;
+      if (place.function == "forward") in_forward = place;
+      if (!in_package) in_package = place;
+    }
   }
+  if (!found) found = std::move(in_package);
+  if (found) name_module(*found, std::move(modules));
   return found;
 }
 
@@ -92,10 +110,8 @@ std::string settings_of(Object kernel) {
 // JITFunction.run has the CompiledKernel as `kernel`, and the CompiledKernel's own launcher as `self`.
 std::string settings_from(Owned frame) {
   for (; frame && has_text(text_of_code(frame, "co_filename"), "/triton/"); go_outwards(frame)) {
-    const Owned locals = attribute(frame.get(), "f_locals");
     for (const char* name : {"kernel", "self"}) {
-      const Owned kernel(locals ? call<Object>("PyMapping_GetItemString", locals.get(), name) : nullptr);
-      call<void>("PyErr_Clear");
+      const Owned kernel = local_variable(frame, name);
       if (attribute(kernel.get(), "packed_metadata")) return settings_of(kernel.get());
     }
   }

@@ -11,7 +11,8 @@ namespace warpgauge {
 // The main thread runs it before its next statement. The text must last. An exception is dropped.
 void run_in_python_soon(const char* script);
 
-// The innermost line of this thread that belongs to no installed package. Nothing if the thread runs no Python.
+// This thread's innermost nn.Module, and its innermost line that is the program's own or lies in the `forward` of a
+// module that is not PyTorch's. Nothing if the thread runs no Python.
 std::optional<Origin> python_caller();
 
 // "BLOCK=128, num_warps=4, num_stages=3", if Triton is launching a kernel on this thread.

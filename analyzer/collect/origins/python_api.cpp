@@ -161,6 +161,18 @@ void* find_function(const char* name) {
   return known.load()->at(name);
 }
 
+Owned attribute(Object object, const char* name) {
+  Owned value(object != nullptr ? call<Object>("PyObject_GetAttrString", object, name) : nullptr);
+  if (!value) call<void>("PyErr_Clear");
+  return value;
+}
+
+std::string text_of(Object value) {
+  const auto* text = value != nullptr ? call<const char*>("PyUnicode_AsUTF8AndSize", value, nullptr) : nullptr;
+  if (text == nullptr) call<void>("PyErr_Clear");
+  return text != nullptr ? text : "";
+}
+
 void read_own_frames(std::chrono::milliseconds timeout, const std::function<void(Owned frame)>& read) {
   FrameRequest request{is_running() ? call<void*>("PyGILState_GetThisThreadState") : nullptr, read};
   if (request.thread == nullptr) return;

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <string>
 
 namespace warpgauge::python {
 
@@ -24,6 +25,11 @@ struct Release {
   void operator()(Object object) const { call<void>("Py_DecRef", object); }
 };
 using Owned = std::unique_ptr<void, Release>;
+
+// Null if `object` is null or has no such attribute.
+Owned attribute(Object object, const char* name);
+// Empty unless `value` is a string.
+std::string text_of(Object value);
 
 // False again once Python has begun to shut down, when a thread that asks for the GIL would be ended.
 inline bool is_running() { return call<int>("Py_IsInitialized") != 0; }

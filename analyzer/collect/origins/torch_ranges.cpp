@@ -7,12 +7,20 @@
 namespace warpgauge {
 namespace {
 
+void take_place(Origin& origin, const Origin& from) {
+  origin.function = from.function;
+  origin.file = from.file;
+  origin.line = from.line;
+  origin.model = from.model;
+  origin.module = from.module;
+}
+
 // A node of the backward pass has the sequence number of the operator that made it, on another thread.
 class ForwardLines {
  public:
   void note(std::uint64_t sequence, const Origin& origin) {
     const std::lock_guard lock(mutex_);
-    lines_[sequence % most_remembered] = {.function = origin.function, .file = origin.file, .line = origin.line};
+    take_place(lines_[sequence % most_remembered], origin);
   }
   Origin find(std::uint64_t sequence) {
     const std::lock_guard lock(mutex_);
@@ -53,12 +61,6 @@ std::string compact(const std::string& sizes) {
   return join(tensors, ", ");
 }
 
-void take_line(Origin& origin, const Origin& from) {
-  origin.function = from.function;
-  origin.file = from.file;
-  origin.line = from.line;
-}
-
 }  // namespace
 
 bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCaller& find_caller) {
@@ -80,7 +82,7 @@ bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCa
     } else if (origin.operation.empty() && (named || name.starts_with("triton_"))) {
       origin.operation = named ? name : "torch.compile";
       origin.input_shapes = compact(field(range, ", sizes = "));
-      if (!std::exchange(level.has_caller, true)) take_line(origin, find_caller().value_or(Origin()));
+      if (!std::exchange(level.has_caller, true)) take_place(origin, find_caller().value_or(Origin()));
     }
     if (sequence && origin.backward.empty() && !of_autograd) {
       const Origin line = level.has_caller ? origin : find_caller().value_or(Origin());

@@ -13,11 +13,11 @@ namespace {
 // Whether the function only forwards a launch: it belongs to the CUDA runtime or to a library compiled into the
 // program, or is a kernel's host stub.
 bool only_forwards_launch(const KernelName& function, const std::set<std::string>& kernels) {
+  static const Strings libraries{"std", "thrust", "cub", "cutlass", "cuda", "cudart"};
   const std::string& name = function.function;
-  const std::string qualified = function.demangled.substr(0, function.demangled.find(name));
-  return name.empty() || name.starts_with("cuda") || name.starts_with("libcudart") || name.starts_with("__") ||
-         kernels.contains(name) || has_text(qualified, "thrust::") || has_text(qualified, "cub::") ||
-         has_text(qualified, "std::") || has_text(qualified, "cutlass::");
+  return name.empty() || name.starts_with("cudaLaunch") || name.starts_with("cudaGraphLaunch") ||
+         name.starts_with("libcudart") || name.starts_with("__") || kernels.contains(name) ||
+         contains(libraries, outermost_scope_in(function.demangled));
 }
 
 }  // namespace

@@ -18,6 +18,8 @@ Json origin_json(const RankedRow& row, const RankedRecord& record) {
           {"function", text_or_null(origin.function)},
           {"file", text_or_null(origin.file)},
           {"line", origin.line > 0 ? Json(origin.line) : Json()},
+          {"model", text_or_null(origin.model)},
+          {"module", text_or_null(origin.module)},
           {"ranges", row.ranges}};
 }
 

@@ -26,6 +26,8 @@ std::string origin_text(const RankedRow& row) {
   if (const Origin* origin = row.origin) {
     parts = {line_of(*origin), operation_of(*origin), origin->input_shapes};
     std::erase_if(parts, [&row](const std::string& part) { return part.empty() || part == row.name; });
+    if (!origin->module.empty() && row.name != origin->module && row.name != concat(origin->model, '.', origin->module))
+      parts.push_back("in module " + origin->module);
   }
   if (!row.ranges.empty() && (row.origin == nullptr || row.origin->operation.empty()))
     parts.push_back((parts.empty() ? "the range " : "in ") + join(row.ranges, "/"));

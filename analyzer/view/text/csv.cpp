@@ -107,14 +107,14 @@ std::string render_launches_csv(const TimelineSummary& timeline) {
 std::string render_ranking_csv(const Ranking& ranking) {
   const auto digits = [](const nlohmann::json& number) { return number.is_null() ? "" : number.dump(); };
   std::vector<Strings> rows{{"Kind", "Name", "Calls", "Total (ns)", "Share", "Headroom", "Recoverable (ns)", "Cause",
-                             "Operator", "Function", "File", "Line", "Launch"}};
+                             "Operator", "Function", "File", "Line", "Launch", "Module"}};
   for (const RankedRow& row : ranking.rows) {
     const RankedRecord record(ranking, row);
     rows.push_back({record.kind, row.name, concat(row.calls), digits(optional_json(record.total)),
                     record.share ? digits(*record.share) : "", digits(optional_json(row.headroom)),
                     digits(optional_json(record.recoverable)), row.cause, record.operation, record.origin.function,
                     record.origin.file, record.origin.line > 0 ? concat(record.origin.line) : "",
-                    row.launch != nullptr ? concat(row.launch->id) : ""});
+                    row.launch != nullptr ? concat(row.launch->id) : "", record.origin.module});
   }
   return render_rows_csv(rows);
 }

@@ -1,0 +1,67 @@
+#include "collect/origins/torch_modules.hpp"
+
+#include <optional>
+#include <span>
+#include <unordered_set>
+
+namespace warpgauge {
+namespace {
+
+std::string class_of(python::Object object) {
+  return python::text_of(python::attribute(python::attribute(object, "__class__").get(), "__name__").get());
+}
+
+std::string child_path(const std::string& parent, const std::string& name) {
+  return parent.empty() ? name : concat(parent, '.', name);
+}
+
+// The path of `wanted`, if it is registered in or below the last of `callers`. The search is breadth first, because a
+// module is nearly always a child of its caller, or an item of a list that is.
+std::optional<std::string> search_below(std::span<const python::Owned> callers, const std::string& caller_path,
+                                        python::Object wanted) {
+  struct Node {
+    python::Object module, name;
+    std::size_t parent;
+  };
+  std::vector<Node> nodes{{callers.back().get(), nullptr, 0}};
+  std::unordered_set<python::Object> seen;
+  for (const python::Owned& caller : callers) seen.insert(caller.get());  // a module may refer back to its owner
+  for (std::size_t next = 0; next < nodes.size() && nodes.back().module != wanted; ++next) {
+    const python::Owned children = python::attribute(nodes[next].module, "_modules");
+    Node child{nullptr, nullptr, next};
+    for (std::ptrdiff_t at = 0;
+         children && child.module != wanted &&
+         python::call<int>("PyDict_Next", children.get(), &at, &child.name, &child.module) != 0;) {
+      if (seen.insert(child.module).second) nodes.push_back(child);
+    }
+  }
+  if (nodes.back().module != wanted) return std::nullopt;
+  Strings names;
+  for (std::size_t at = nodes.size() - 1; at != 0; at = nodes[at].parent)
+    names.push_back(python::text_of(nodes[at].name));
+  std::string path = caller_path;
+  for (; !names.empty(); names.pop_back()) path = child_path(path, names.back());
+  return path;
+}
+
+}  // namespace
+
+void name_module(Origin& origin, std::vector<python::Owned> called) {
+  // torch.compile wraps the model in this class.
+  if (called.size() > 1 && class_of(called.back().get()) == "OptimizedModule") called.pop_back();
+  if (called.empty()) return;
+  std::reverse(called.begin(), called.end());
+  Strings paths{""};  // of each called module
+  while (paths.size() < called.size()) {
+    const python::Object module = called[paths.size()].get();
+    std::optional<std::string> path;
+    // A module that was passed as an argument belongs to a caller further out.
+    for (std::size_t caller = paths.size(); !path && caller-- > 0;)
+      path = search_below(std::span(called).first(caller + 1), paths[caller], module);
+    paths.push_back(path ? *path : child_path(paths.back(), concat('(', class_of(module), ')')));
+  }
+  origin.model = class_of(called.front().get());
+  origin.module = paths.back().empty() ? concat('(', origin.model, ')') : paths.back();
+}
+
+}  // namespace warpgauge

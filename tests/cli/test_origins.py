@@ -1,0 +1,109 @@
+"""The line and the nn.Module that a launch came from. On the stand-in."""
+
+import csv
+import shutil
+
+import harness
+from stand_in_case import PROGRAMS, PythonTest, StandInTest
+
+# PyTorch's modules, as far as the collector reads them, and a package of models.
+PACKAGES = '''
+def install(path, source):
+    exec(compile(source.lstrip(), "/site-packages/" + path, "exec"), globals())
+kernel = load()
+install("torch/nn/modules/module.py", """
+class Module:
+    def __init__(self, **children): self._modules = children
+    def __call__(self, *arguments): return self._call_impl(*arguments)
+    def _call_impl(self, *arguments): return self.forward(*arguments)
+class Linear(Module):
+    def forward(self): driver.cuLaunchKernel(kernel, *rest)
+class OptimizedModule(Module):
+    def forward(self): self._modules["_orig_mod"]()
+""")
+install("torchmodels/net.py", """
+def helper(): driver.cuLaunchKernel(kernel, *rest)
+class Layer(Module):
+    def forward(self, shared):
+        self._modules["up"]()
+        helper()
+        shared()
+class Net(Module):
+    def forward(self):
+        for layer in self._modules["layers"]._modules.values(): layer(self._modules["rotary"])
+        helper()
+        Linear()()
+""")
+layers = Module(**{str(index): Layer(bias=None, up=Linear()) for index in range(2)})
+net = Net(layers=layers, rotary=Linear())
+layers._modules["0"]._modules["owner"] = net
+'''
+PLACES = {
+    "layers.0.up": (1, 4),
+    "layers.1.up": (1, 4),
+    "layers.0": (1, 5),
+    "layers.1": (1, 5),
+    "rotary": (2, 6),
+    "(Net)": (1, 10),
+    "(Linear)": (1, 11),
+}
+CRITIC = """
+class Critic(Module):
+    def forward(self): self._modules["rotary"]()
+Critic(rotary=Linear())()
+"""
+
+
+class Modules(PythonTest):
+    def rows(self, calls, *options):
+        report = self.python(PACKAGES + calls, "triage", "--by", "module", *options).report
+        return {row["name"]: row for row in report["ranking"] if row["kind"] == "module"}
+
+    def test_an_installed_model_has_its_paths_and_its_own_lines(self):
+        for calls in ("net()", "OptimizedModule(_orig_mod=net)()"):
+            rows = self.rows(calls)
+            self.assertEqual({name: (row["calls"], row["origin"]["line"]) for name, row in rows.items()}, PLACES)
+            self.assertEqual(
+                {tuple(row["origin"][key] for key in ("model", "file", "function")) for row in rows.values()},
+                {("Net", "/site-packages/torchmodels/net.py", "forward")},
+            )
+
+    def test_two_models_stay_apart_and_a_launch_outside_them_has_no_module(self):
+        rows = self.rows(CRITIC + "net(); launch(kernel)", "--no-rerun")
+        calls = {name: rows[name]["calls"] for name in ("Net.rotary", "Critic.rotary", "(Net)", "(no module)")}
+        self.assertEqual(calls, {"Net.rotary": 2, "Critic.rotary": 1, "(Net)": 1, "(no module)": 1})
+        self.assertEqual(rows["Critic.rotary"]["origin"]["file"], str(self.folder / "main.py"))
+        self.assertIsNone(rows["(no module)"]["origin"]["module"])
+
+    def test_a_saved_capture_shows_the_line_that_takes_most_time_in_all_its_layers(self):
+        capture = self.folder / "run.wgcap"
+        calls = """
+class Stack(Module):
+    def forward(self):
+        for _ in range(2): driver.cuLaunchKernel(kernel, *rest)
+        for layer in self._modules.values(): layer()  # three launches
+Stack(a=Linear(), b=Linear(), c=Linear())()
+"""
+        self.rows(calls, "-o", capture)
+        (row,) = (row for row in harness.warpgauge_json("triage", capture).report["ranking"] if row["kind"] == "kernel")
+        source = (self.folder / "main.py").read_text().splitlines()
+        self.assertIn("three launches", source[row["origin"]["line"] - 1])
+        self.assertEqual(row["calls"], 5)
+        self.assertIn("forward in module a and elsewhere", self.output("triage", capture))
+        self.assertNotIn("in module", self.output("triage", capture, "--by", "module"))
+        table = csv.DictReader(self.output("triage", capture, "--csv").splitlines())
+        self.assertEqual([line["Module"] for line in table if line["Kind"] == "kernel"], ["a"])
+
+
+class NativeCallers(StandInTest):
+    def test_only_nvidias_libraries_are_passed_over(self):
+        def caller(name):
+            library = shutil.copy(PROGRAMS / "liblibrary.so", self.folder / name)
+            ranking = self.profile(f"calls-library {library}", "triage", "--no-rerun", "-k", "increment").report["ranking"]
+            (row,) = (row for row in ranking if row["name"] == "increment")
+            return row["origin"]["function"]
+
+        for name in ("libcuda_helpers.so", "libcurves.so.2", "libnvme_reader.so", "libmy_warpgauge_demo.so"):
+            self.assertIn(caller(name), ("launch", "launch_from_library"), name)
+        for name in ("libcublas.so.13", "libnccl-0a1b2c3d.so.2"):
+            self.assertIn(caller(name), ("calls_library", "main"), name)  # it may be inlined

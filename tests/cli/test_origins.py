@@ -99,7 +99,9 @@ class NativeCallers(StandInTest):
     def test_only_nvidias_libraries_are_passed_over(self):
         def caller(name):
             library = shutil.copy(PROGRAMS / "liblibrary.so", self.folder / name)
-            ranking = self.profile(f"calls-library {library}", "triage", "--no-rerun", "-k", "increment").report["ranking"]
+            ranking = self.profile(f"calls-library {library}", "triage", "--no-rerun", "-k", "increment").report[
+                "ranking"
+            ]
             (row,) = (row for row in ranking if row["name"] == "increment")
             return row["origin"]["function"]
 

@@ -6,7 +6,7 @@ import shutil
 import harness
 from cli_case import RECORDINGS, ZOO, CliTest, edited_copy
 from harness import DONE, VIOLATION
-from stand_in_case import COUNTERS, INSIDE, INSTRUCTIONS, OUTSIDE, PROGRAMS, PythonTest, StandInTest, loaded
+from stand_in_case import COUNTERS, INSTRUCTIONS, OUTSIDE, PROGRAMS, PythonTest, StandInTest, loaded
 
 PATCHED = "stand_in__sass_patched.sum"
 METRICS = ("--metrics", ",".join([*COUNTERS, INSTRUCTIONS]))

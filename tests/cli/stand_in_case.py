@@ -133,9 +133,7 @@ class StandInTest(CliTest):
 @unittest.skipUnless(PROGRAMS.is_relative_to(harness.BUILD), "Python has no sanitizer")
 class PythonTest(StandInTest):
     def python(self, source, *options):
-        variables = INSIDE | {"STAND_IN_DEVICE": self.device}
-        command = ["env", *(f"{key}={value}" for key, value in variables.items()), sys.executable]
-        (self.folder / "main.py").write_text(PYTHON_PRELUDE + source)
-        return harness.warpgauge_json(
-            *options, "--", *command, self.folder / "main.py", PROGRAMS, env=OUTSIDE, timeout=20
-        )
+        program = self.folder / "main.py"
+        program.write_text(PYTHON_PRELUDE + source)
+        command = self.command(sys.executable, program, PROGRAMS, injected=False)
+        return harness.warpgauge_json(*options, "--", *command, env=OUTSIDE, timeout=20)

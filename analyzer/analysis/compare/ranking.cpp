@@ -38,21 +38,19 @@ using LaunchSources = std::map<std::pair<std::uint32_t, std::uint32_t>, LaunchSo
 // Makes one source of a line that runs in many layers, so that a row shows the line that takes the most time.
 void merge_modules(LaunchSources& sources) {
   std::map<std::pair<Origin, std::uint32_t>, LaunchSource*> lines;
-  for (auto entry = sources.begin(); entry != sources.end();) {
-    LaunchSource& source = entry->second;
-    Origin line = source.first->origin() != nullptr ? *source.first->origin() : Origin();
-    LaunchSource* same = &source;
-    if (!std::exchange(line.module, "").empty())
-      same = lines.try_emplace({std::move(line), entry->first.second}, &source).first->second;
-    if (same == &source) {
-      ++entry;
-      continue;
-    }
-    same->calls += source.calls;
-    same->total += source.total;
-    ++same->other_modules;
-    entry = sources.erase(entry);
+  for (auto& [key, source] : sources) {
+    const Origin* origin = source.first->origin();
+    if (origin == nullptr || origin->module.empty()) continue;
+    Origin line = *origin;
+    line.module.clear();
+    const auto [entry, fresh] = lines.try_emplace({std::move(line), key.second}, &source);
+    if (fresh) continue;
+    LaunchSource& kept = *entry->second;
+    kept.calls += std::exchange(source.calls, 0);
+    kept.total += source.total;
+    ++kept.other_modules;
   }
+  std::erase_if(sources, [](const auto& entry) { return entry.second.calls == 0; });
 }
 
 bool is_in_submodule(const Origin& origin) {

@@ -34,8 +34,9 @@ bool is_framework_or_generated(const std::string& file) {
 
 // Before Python 3.13 this makes the frame keep a copy of its variables, and so their tensors. Never use it on the
 // program's own frames.
-Owned local_variable(const Owned& frame, const char* name) {
-  const Owned locals = attribute(frame.get(), "f_locals");
+Owned locals_of(const Owned& frame) { return attribute(frame.get(), "f_locals"); }
+
+Owned local_variable(const Owned& locals, const char* name) {
   Owned value(locals ? call<Object>("PyMapping_GetItemString", locals.get(), name) : nullptr);
   call<void>("PyErr_Clear");
   return value;
@@ -65,7 +66,7 @@ std::optional<Origin> caller_from(Owned frame) {
     std::string file = text_of_code(frame, "co_filename");
     if (file.ends_with("/torch/nn/modules/module.py")) {
       if (function != "_call_impl") continue;
-      if (Owned module = local_variable(frame, "self")) modules.push_back(std::move(module));
+      if (Owned module = local_variable(locals_of(frame), "self")) modules.push_back(std::move(module));
       if (!found) found = in_forward;
     } else if (!found && !is_framework_or_generated(file)) {
       const bool own = !is_installed_or_generated(file);
@@ -110,8 +111,9 @@ std::string settings_of(Object kernel) {
 // JITFunction.run has the CompiledKernel as `kernel`, and the CompiledKernel's own launcher as `self`.
 std::string settings_from(Owned frame) {
   for (; frame && has_text(text_of_code(frame, "co_filename"), "/triton/"); go_outwards(frame)) {
+    const Owned locals = locals_of(frame);
     for (const char* name : {"kernel", "self"}) {
-      const Owned kernel = local_variable(frame, name);
+      const Owned kernel = local_variable(locals, name);
       if (attribute(kernel.get(), "packed_metadata")) return settings_of(kernel.get());
     }
   }

@@ -65,7 +65,7 @@ void Session::set_profiling(bool on) {
 }
 
 std::optional<Origin> Session::find_origin() {
-  constexpr std::uint64_t most_origins = 500000;  // one takes up to 100 us
+  constexpr std::uint64_t most_origins = 500000;  // one takes about 100 us inside a model
   if (!request.find_origins || origins_found_++ >= most_origins) return std::nullopt;
   watch_operators();
   return current_origin();

@@ -108,15 +108,23 @@ metrics:
     unit: share
     value: max(pipe.fma, pipe.alu, pipe.xu, pipe.fp64) * min(sm.active, 1)
 
-  needed.$way_bound:
-    for_each:
+  needed.$way_bound_of_threads:
+    for_each: &ways
       - {way: read, verb: loads, asked: loaded, reach: readable, unknown: loads}
       - {way: write, verb: stores, asked: stored, reach: writable, unknown: stores}
+    title: Most distinct bytes in its threads' $verb
+    doc: No more than the threads ask for, and than the allocations hold that the $verb point into.
+    unit: byte
+    value: min(work.$asked_bytes, or_else(launch__$reach_bytes, work.$asked_bytes))
+  needed.$way_bound:
+    for_each: *ways
     title: Most distinct bytes that it $verb
-    doc: No more than its threads ask for, and than the allocations hold that its $verb point into. Where neither is known, L2's traffic.
+    doc: Those of its threads, and the tensors of its TMA descriptors. Where they are not known, L2's traffic.
     unit: byte
     first_supported:
-      - if(work.$unknown_by_descriptor > 0, l2.bytes, min(work.$asked_bytes, or_else(launch__$reach_bytes, work.$asked_bytes)))
+      - >-
+        if(work.$unknown_by_descriptor > 0,
+           min(l2.bytes, needed.$way_bound_of_threads + or_else(launch__tma_$reach_bytes, l2.bytes)), needed.$way_bound_of_threads)
       - if(pipe.tensor > 0.1 or pipe.tex > 0, l2.bytes, 32 * smsp__sass_sectors_mem_global_ideal)
       - l2.bytes
   needed.dram_bytes:
@@ -140,6 +148,11 @@ metrics:
     value: max(l2.bytes, 1) / max(1.5 * needed.distinct_bytes, 1)
   launch__readable_bytes: {title: Bytes within reach of its loads, unit: byte, doc: From each argument that a load's address comes from to the end of its allocation.}
   launch__writable_bytes: {title: Bytes within reach of its stores, unit: byte, doc: From each argument that a store's address comes from to the end of its allocation.}
+  launch__tma_$reach_bytes:
+    for_each: *ways
+    title: Bytes within reach of its TMA $verb
+    doc: The tensors of their descriptors, and the allocations that bulk copies point into.
+    unit: byte
   launch__l2_evicted: {title: L2 evicted, doc: 1 if L2 was emptied before each pass.}
 
 floor_notes:

@@ -38,7 +38,7 @@ metrics:
       - {name: fences, title: Fences, doc: Memory fences., sum: executed * opcode.MEMBAR}
       - {name: retries, title: Retries, doc: Threads that go back to a compare-and-swap., sum: threads * retries}
       - {name: swaps, title: Compare-and-swaps, doc: Threads that try one., sum: threads * (modifier.CAS or modifier.CAST)}
-      - {name: warpgroup_mma, title: Warpgroup MMA, doc: Hopper's asynchronous tensor instructions., sum: executed * (opcode.HGMMA or opcode.IGMMA or opcode.QGMMA)}
+      - {name: warpgroup_mma, title: Warpgroup MMA, doc: Hopper's asynchronous tensor instructions., sum: executed * warpgroup_mma}
       - {name: alone, title: Work of single threads, doc: Those that one thread of a warp executes., sum: executed * alone}
       - {name: barriers, title: Barriers, doc: Arrivals of warps at barriers., sum: executed * opcode.BAR}
       - {name: tree_steps, title: Steps of trees, doc: Shared stores of the sum or the greater of shared values., sum: executed * combines_shared}
@@ -181,4 +181,5 @@ metrics:
   occupancy.cap_fits:
     title: A register cap could fit
     doc: 1 if the registers that allow one more block are at least twice a GEMM's accumulator registers, plus a few.
-    first_supported: [launch__occupancy_next_registers > 2 * source__accumulator_registers + 8, pipe.tensor < 0.01]
+    caveat: Warps with roles divide the registers among themselves, so no cap is advised for them.
+    first_supported: [launch__occupancy_next_registers > 2 * source__accumulator_registers + 8 and source__warp_roles == 0, pipe.tensor < 0.01]

@@ -7,7 +7,8 @@ doc: Warps spend much of their time at barriers, while no unit is near its peak.
 caveat: The barrier is where warps wait; the cause is the uneven work before it.
 sections: [WarpStateStats]
 symptom_of: [shared-bank-conflicts, uncoalesced-global-access, small-grid, atomic-contention, serial-section,
-             shared-tree-reduction]
+             shared-tree-reduction,
+             serialised-wgmma, lone-warpgroup]
 thresholds:
   min_share: {value: 0.4, why: Well-tuned tiled kernels spend up to a third of their time there.}
   bound: {value: 0.6, why: 'With a unit near its peak, waiting costs nothing.'}

@@ -9,7 +9,8 @@ sections: [WarpStateStats, SourceCounters]
 symptom_of: [long-scoreboard-dominated, uncoalesced-global-access, narrow-accesses, little-work-per-thread, low-occupancy,
              register-limited-occupancy, small-grid, partial-warps, tail-effect, sm-imbalance, local-memory-traffic,
              register-spills, refetched-from-l2, refetched-from-dram, serial-section, shared-tree-reduction,
-             costly-fences, retry-loops]
+             costly-fences, retry-loops,
+             serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 least_speedup: 1.3
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}

@@ -9,7 +9,8 @@ sections: [WarpStateStats]
 symptom_of: [uncoalesced-global-access, local-memory-traffic, register-spills, narrow-accesses, low-occupancy,
              register-limited-occupancy, small-grid, partial-warps, atomic-contention, tail-effect, sm-imbalance,
              little-work-per-thread, integer-division, refetched-from-l2, refetched-from-dram, serial-section,
-             costly-fences, retry-loops]
+             costly-fences, retry-loops,
+             serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 thresholds:
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
   bound: {value: 0.6, why: 'A kernel that saturates a unit always waits for it, and hiding latency gains nothing.'}

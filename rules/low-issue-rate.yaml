@@ -8,7 +8,8 @@ doc: >-
   arithmetic; any other cause has a rule of its own.
 caveat: A kernel at the DRAM or tensor roof issues rarely and is still as fast as it can be, so the rule does not fire.
 sections: [SchedulerStats]
-symptom_of: [small-grid, low-occupancy, register-limited-occupancy, partial-warps, warp-divergence, tail-effect, sm-imbalance]
+symptom_of: [small-grid, low-occupancy, register-limited-occupancy, partial-warps, warp-divergence, tail-effect, sm-imbalance,
+             serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 thresholds:
   min_issued: {value: 0.5, why: 'Above this, a perfect schedule would not even double the speed.'}
   min_eligible: {value: 1, why: 'With a warp to spare on average, the limit is a pipe and not a lack of warps.'}

@@ -6,7 +6,8 @@ severity: warning
 doc: The launch can fill only a small share of the warp slots, the schedulers often have nothing to issue, and no unit is busy.
 caveat: GEMM kernels trade occupancy for registers and shared memory on purpose; the rule does not fire while their tensor pipe is busy.
 sections: [Occupancy]
-symptom_of: [small-grid, register-limited-occupancy, partial-warps, refetched-from-l2, costly-fences]
+symptom_of: [small-grid, register-limited-occupancy, partial-warps, refetched-from-l2, costly-fences,
+             serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 thresholds:
   max_occupancy: {value: 0.5, why: 'Above half, more warps rarely help.'}
   bound: {value: 0.6, why: A unit this busy is the limit whatever the occupancy.}

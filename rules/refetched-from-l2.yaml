@@ -6,7 +6,8 @@ severity: warning
 doc: Each block fetches what its neighbours fetch too, because its tile is small, and that traffic sets the time.
 caveat: Every tiled GEMM fetches its operands many times. The rule does not fire while the tensor pipe is busy.
 sections: [MemoryWorkloadAnalysis, SourceCounters]
-symptom_of: [narrow-accesses, local-memory-traffic, register-spills, atomic-contention, small-grid, costly-fences, retry-loops]
+symptom_of: [narrow-accesses, local-memory-traffic, register-spills, atomic-contention, small-grid, costly-fences, retry-loops,
+             serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 least_speedup: 1.3
 thresholds:
   min_fetches: {value: 2, why: Halos and small tables cost less than this.}

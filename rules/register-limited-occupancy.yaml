@@ -6,7 +6,8 @@ severity: warning
 doc: Each thread takes so many registers that few warps fit on an SM, and no unit is busy.
 caveat: A cap that makes the hot path spill is slower still. GEMM kernels spend registers on purpose, so the rule does not fire on them.
 sections: [Occupancy]
-symptom_of: [small-grid, narrow-accesses, refetched-from-l2]
+symptom_of: [small-grid, narrow-accesses, refetched-from-l2,
+             serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 thresholds:
   max_occupancy: {value: 0.5, why: 'Above half, more warps rarely help.'}
   bound: {value: 0.6, why: A unit this busy is the limit whatever the occupancy.}

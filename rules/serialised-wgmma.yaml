@@ -1,14 +1,15 @@
 schema: 1
 rule: serialised-wgmma
 title: The kernel waits for each wgmma before it starts the next
-severity: info
+cause: serialised wgmma
+severity: warning
 doc: >-
   The compiler adds a wait after every wgmma if it cannot keep the accumulators in place, as across a function call. The
   tensor cores then pause between one wgmma and the next.
-caveat: Another warpgroup's wgmma can fill the pauses, and no experiment can remove the waits safely. So no gain is given.
+caveat: Another warpgroup's wgmma can fill the pauses. The gain is measured only where the call is an assert.
 sections: [ComputeWorkloadAnalysis, SourceCounters]
 thresholds:
-  min_share: {value: 0.2, why: 'With the tensor cores idle for longer, something else sets the time.'}
+  min_share: {value: 0.1, why: 'With the tensor cores idle for longer, something else sets the time.'}
 when: pipe.tensor > min_share and source__executed_serialised_wgmma > 0
 message: The machine code waits after each wgmma, and the tensor cores are {pipe.tensor} busy.
 advice: >-
@@ -16,8 +17,11 @@ advice: >-
   Wait once after a group of wgmma. If the compiler added the waits, ptxas gives its reason as C7510.
 advice_for:
   triton: Remove tl.device_assert and tl.device_print, and do not set TRITON_DEBUG.
+experiment: no-asserts
+estimate: 1 / remaining.with_busy_tensor_cores
+model: The tensor cores stay busy. The memory traffic bounds the gain.
 location: {serialising_call: true, opcodes: [HGMMA, IGMMA, QGMMA, BGMMA]}
 examples:
-  - {given: {source__executed_serialised_wgmma: 1e6, pipe.tensor: 0.5}, expect: fires, severity: info}
+  - {given: {source__executed_serialised_wgmma: 1e6, pipe.tensor: 0.5}, expect: fires, severity: warning}
   - {given: {source__executed_serialised_wgmma: 0, pipe.tensor: 0.5}, expect: clear}
   - {given: {pipe.tensor: 0}, expect: clear}

@@ -6,6 +6,7 @@ severity: warning
 doc: Compares the wavefronts that each shared access needed with those that it would need without conflicts.
 caveat: The hardware's conflict counter is not used, because it is not zero for a padded or swizzled tile.
 sections: [MemoryWorkloadAnalysis, SourceCounters]
+symptom_of: [staged-operands]
 thresholds:
   min_ratio: {value: 1.3, why: Less is a few conflicts at the edges.}
   min_time: {value: 0.15, why: Conflicts that take less of the SM's time hide behind other work.}

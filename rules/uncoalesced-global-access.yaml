@@ -6,6 +6,7 @@ severity: warning
 doc: Compares the sectors that each global access touched with the fewest that could hold the same bytes.
 caveat: A gather through an index may have no better order. Excess sectors that hit in a cache cost far less than those that do not.
 sections: [MemoryWorkloadAnalysis, SourceCounters]
+symptom_of: [staged-operands]
 thresholds:
   min_ratio: {value: 1.5, why: 'A misaligned but contiguous access costs 1.25 times the ideal, and its neighbour uses the rest.'}
 applies: smsp__sass_sectors_mem_global > 0

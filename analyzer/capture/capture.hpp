@@ -56,11 +56,19 @@ struct InstructionTable {
   bool operator==(const InstructionTable&) const = default;
 };
 
+// The tensor that a TMA descriptor describes.
+struct TensorExtent {
+  std::uint64_t bytes = 0;
+  std::uint64_t tiled_bytes = 0;  // with each dimension rounded up to whole tiles
+  bool operator==(const TensorExtent&) const = default;
+};
+
 // A pointer-sized word of a launch's arguments that points into an allocation.
 struct ArgumentPointer {
   std::uint32_t offset = 0;      // byte offset within the arguments
   std::uint32_t allocation = 0;  // equal for pointers into the same allocation
   std::uint64_t bytes = 0;       // from the pointer to the end of the allocation
+  std::optional<TensorExtent> tensor{};  // if a TMA descriptor starts with this word, or is all that it points to
   bool operator==(const ArgumentPointer&) const = default;
 };
 

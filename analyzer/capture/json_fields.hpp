@@ -101,7 +101,8 @@ WARPGAUGE_JSON_FIELDS(DeviceInfo, ordinal, name, chip, uuid, compute_capability,
 WARPGAUGE_JSON_FIELDS(InstructionTable, module, functions, columns, rows, runs, dropped)
 WARPGAUGE_JSON_FIELDS(Problem, code, detail, remedy)
 WARPGAUGE_JSON_FIELDS(Note, code, sentence)
-WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes)
+WARPGAUGE_JSON_FIELDS(TensorExtent, bytes, tiled_bytes)
+WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes, tensor)
 WARPGAUGE_JSON_FIELDS(Experiment, change, offsets, is_one_line, timings, unchanged, problem, has_faulted)
 // The caller serialises the values and tables: the capture file shares them among launches, while the collector's
 // messages do not.

@@ -37,7 +37,9 @@ std::size_t InstructionTerms::slot_of(const std::string& name, const std::vector
                                                 {"argument", Kind::argument},
                                                 {"unpacks", Kind::unpacks},
                                                 {"retries", Kind::retries},
-                                                {"varying_address", Kind::varying_address}};
+                                                {"varying_address", Kind::varying_address},
+ {"in_main_loop", Kind::in_main_loop},
+ {"in_epilogue", Kind::in_epilogue}};
   if (rarely_used.contains(key)) return add({name, "", rarely_used.at(key)});
   const std::string word = key.substr(key.find('.') + 1);
   if (key.starts_with("modifier.") && !word.empty()) return add({name, "", Kind::modifier, {upper(word)}});

@@ -265,4 +265,11 @@ bool Decoded::is_move() const {
   return is("MOV UMOV") || (is("IMAD") && has_modifier("MOV")) || moves_constant_as_half();
 }
 
+std::optional<unsigned> immediate_in(std::string_view operand) {
+  if (!operand.starts_with("0x")) return std::nullopt;
+  unsigned number = 0;
+  std::from_chars(operand.data() + 2, operand.data() + operand.size(), number, 16);
+  return number;
+}
+
 }  // namespace warpgauge

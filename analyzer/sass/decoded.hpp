@@ -49,4 +49,7 @@ struct Decoded {
   std::uint32_t constants_begin = 0, constants_end = 0;
 };
 
+// The value of an operand such as "0x70".
+std::optional<unsigned> immediate_in(std::string_view operand);
+
 }  // namespace warpgauge

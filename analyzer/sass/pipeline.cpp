@@ -1,6 +1,5 @@
 #include "sass/pipeline.hpp"
 
-#include <charconv>
 #include <functional>
 #include <map>
 
@@ -10,11 +9,7 @@ namespace warpgauge {
 namespace {
 
 std::optional<unsigned> last_number_in(const Decoded& instruction) {
-  if (instruction.sources.empty() || !instruction.sources.back().starts_with("0x")) return std::nullopt;
-  const std::string_view digits = instruction.sources.back().substr(2);
-  unsigned number = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), number, 16);
-  return number;
+  return instruction.sources.empty() ? std::nullopt : immediate_in(instruction.sources.back());
 }
 
 using Blocks = std::vector<bool>;  // a subset of a function's basic blocks
@@ -75,6 +70,9 @@ constexpr std::size_t most_tries = 200;
 
 WarpRole role_of(const BlockGraph& graph, const Blocks& part, DataFlow::Node entry) {
   WarpRole role{graph.instructions_of(part)};
+  // A role may start with a loop that waits for its registers.
+  if (const BlockGraph::Nodes& next = graph.after[entry]; next.size() == 2 && contains(next, entry))
+    entry = next[0] == entry ? next[1] : next[0];
   if (part[entry] && !graph.reached(graph.after[entry], graph.after, graph.all)[entry])
     role.entry = graph.blocks[entry].first;
   for (const std::size_t at : role.instructions) {

@@ -38,7 +38,7 @@ std::uint32_t first_argument(const FunctionCode& function) {
 class Finder {
  public:
   Finder(const FunctionCode& function, std::span<const Decoded> code)
-      : purposes(code.size()), code_(code), flow_(function, code) {
+      : purposes(code.size()), code_(code), flow_(function, code), first_argument_(first_argument(function)) {
     // In a device function, treat the arguments as loaded per-thread data, and the return value as a result.
     const bool is_kernel = std::any_of(code.begin(), code.end(), [](const Decoded& i) { return i.is("EXIT"); });
     const std::vector<bool> loaded = mark_dependents(&Purpose::from_memory, loads, !is_kernel);
@@ -46,7 +46,7 @@ class Finder {
     mark_inputs(&Purpose::reaches_result,
                 [&](const Decoded& reader, Use use) { return use == Use::value && (stores(reader) || !is_kernel); });
     mark_inputs(&Purpose::reaches_address, [](const Decoded&, Use use) { return use == Use::address; });
-    trace_arguments(first_argument(function));
+    trace_arguments(first_argument_);
     for (const Node node : integer_divisions(function, code, flow_)) purposes[node].divides = true;
     for (Node node = 0; node < code.size(); ++node) {
       for (const auto& edge : flow_.sources[node]) {
@@ -59,6 +59,7 @@ class Finder {
       if (code[node].is("STS")) purposes[node].combines_shared = combines_shared(node);
       if (combines(code[node])) purposes[node].combines_lanes = combines_lanes(node);
       if (code[node].is("I2F I2FP")) mark_unpacking(node);
+      if (code[node].is("UTMALDG UTMASTG UTMAREDG")) trace_descriptor(node);
       if (code[node].is("BRA")) purposes[node].retries = retries(function, node);
     }
     for (const auto& subroutine : flow_.subroutines) {
@@ -122,6 +123,22 @@ class Finder {
     }
   }
 
+  // A descriptor that is itself an argument is not loaded. Its address is that of all arguments, plus its offset.
+  void trace_descriptor(Node copy) {
+    const auto passes = [](const Decoded& i) { return i.is_move() || i.is("R2UR"); };
+    const auto is_arguments_address = [this](Node node) {
+      return code_[node].is("LDC ULDC LDCU") && code_[node].constants_end <= first_argument_;
+    };
+    for (const Node sum : producers(copy, 1, passes, Use::address)) {
+      const std::vector<Node> terms = producers(sum, std::nullopt, passes);
+      if (!code_[sum].is("IADD IADD3 UIADD3") || terms.empty() || !std::all_of(terms.begin(), terms.end(), is_arguments_address))
+        continue;
+      for (const std::string_view source : code_[sum].sources) {
+        if (const auto offset = immediate_in(source)) purposes[copy].address_from.set(argument_bit(*offset));
+      }
+    }
+  }
+
   // Marks a multiplication that could be fused with this addition. An FMA holds one product, so at most one is marked.
   void mark_fusable(Node sum) {
     const Decoded& addition = code_[sum];
@@ -149,13 +166,13 @@ class Finder {
   // The instructions that produce an operand's value, looking through merge nodes and through the instructions that
   // `is_transparent` accepts.
   template <class Transparent>
-  std::vector<Node> producers(Node reader, std::optional<unsigned> operand, Transparent is_transparent) const {
+  std::vector<Node> producers(Node reader, std::optional<unsigned> operand, Transparent is_transparent, Use use = Use::value) const {
     constexpr std::size_t most_visited = 48;
     std::vector<Node> found;
     std::vector<Node> visited{reader};
     for (std::size_t next = 0; next < std::min(visited.size(), most_visited); ++next) {
       for (const auto& edge : flow_.sources[visited[next]]) {
-        if (edge.use != Use::value || (next == 0 && operand && edge.operand != *operand)) continue;
+        if (edge.use != (next == 0 ? use : Use::value) || (next == 0 && operand && edge.operand != *operand)) continue;
         const bool passes = !flow_.is_instruction(edge.node) || is_transparent(code_[edge.node]);
         std::vector<Node>& list = passes ? visited : found;
         if (list.size() < most_visited && !contains(list, edge.node)) list.push_back(edge.node);
@@ -243,6 +260,7 @@ class Finder {
 
   std::span<const Decoded> code_;
   DataFlow flow_;
+  std::uint32_t first_argument_;
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ std::vector<RolesView::Part> role_parts(const Listing& code, const RoleProfile& 
   for (const RoleProfile::Waiting& wait : role.waits) {
     if (wait.share < least_share_shown) continue;
     parts.push_back(
-        {wait.share, format_quantity(wait.share, "share"), wait_text(wait.kind), code.call_text(wait.row), wait});
+        {wait.share, format_quantity(wait.share, "share"), wait_text(wait.kind), code.call_text(wait.row), wait, "wait-" + wait_id(wait.kind)});
     rest -= wait.share;
   }
   if (role.samples > 0 && rest >= least_share_shown)
@@ -39,9 +39,21 @@ std::string phases_text(const RoleProfile& role) {
                 format_quantity(inside, "share"), " in it, and ", format_quantity(after, "share"), " after it.");
 }
 
+RolesView::Role tensor_cores_view(double busy, const std::array<double, 3>& idle) {
+  RolesView::Role view{"tensor cores"};
+  const auto add = [&view](double share, const char* name, const char* kind) {
+    view.parts.push_back({share, format_quantity(share, "share"), name, "", std::nullopt, kind});
+  };
+  add(busy, "busy", "at-work");
+  add(idle[0], "idle in the prologue, at most", "idle-prologue");
+  add(idle[1], "idle in the main loop, at least", "idle-main-loop");
+  add(idle[2], "idle in the epilogue, at most", "idle-epilogue");
+  return view;
+}
+
 }  // namespace
 
-RolesView::RolesView(const LaunchReport& launch) {
+RolesView::RolesView(const Report& report, const LaunchReport& launch) {
   if (!launch.source) return;
   const SourceProfile& source = *launch.source;
   std::vector<RoleProfile> profiles = role_profiles(source, *launch.launch);
@@ -55,6 +67,9 @@ RolesView::RolesView(const LaunchReport& launch) {
             "for a free stage waits for the role that multiplies."
           : "--set full adds what each role waits for.";
   if (source.has_samples && roles.size() == 1) remark = "Each share is of the kernel's PC samples.";
+  if (roles.size() > 1) remark += " Such a kernel hides latency with its stages, so a low occupancy is no flaw.";
+  const Value& busy = launch.metrics->value(report.role("tensor_busy"));
+  if (const auto idle = tensor_idle_by_phase(profiles, busy)) roles.push_back(tensor_cores_view(busy.number, *idle));
 }
 
 }  // namespace warpgauge

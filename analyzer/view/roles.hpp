@@ -11,6 +11,7 @@ struct RolesView {
     double share;                              // of the role's samples
     std::string amount, name, place;           // "31.0%", "wait for data", "gemm.cu:12 from line 80"
     std::optional<RoleProfile::Waiting> wait;  // nullopt for the rest of the time
+    std::string kind = "at-work";  // chooses its colour
   };
   struct Role {
     std::string title;        // "loads: 4 warps of each block, 24 registers"
@@ -18,9 +19,10 @@ struct RolesView {
     std::string phases;       // a sentence, or ""
   };
 
-  explicit RolesView(const LaunchReport& launch);
+  RolesView(const Report& report, const LaunchReport& launch);
 
-  std::vector<Role> roles;  // empty if there is nothing to say
+  // Empty if there is nothing to say. With samples, the last is the tensor cores: busy, or idle in each phase.
+  std::vector<Role> roles;
   std::string remark;
 };
 

@@ -80,6 +80,13 @@ def warnings_of(launch):
     return [finding["rule"] for finding in launch["findings"] if finding["severity"] != "info"]
 
 
+def launches_on_gh100(*arguments):
+    profiled = harness.warpgauge_json(*arguments, timeout=PYTHON_TIMEOUT)
+    if profiled.report["device"]["chip"] != "GH100":
+        raise unittest.SkipTest("the kernels are sized for GH100")
+    return profiled.launches
+
+
 def installed_wheel():
     """The environment in which Python finds the wheel of dist/."""
     return once("wheel", our_wheel.install)

@@ -1,18 +1,9 @@
 """The answers on kernels that keep a unit busy with needless work."""
 
-import unittest
-
 import harness
 from advice_checks import CudaAdviceChecks, PythonAdviceChecks
 from cause_checks import CudaCauseChecks, TritonCauseChecks
-from gpu_case import PYTHON_TIMEOUT, GpuTest, alone, needs, program, script
-
-
-def launches_on_gh100(*arguments):
-    profiled = harness.warpgauge_json(*arguments, timeout=PYTHON_TIMEOUT)
-    if profiled.report["device"]["chip"] != "GH100":
-        raise unittest.SkipTest("the kernels are sized for GH100")
-    return profiled.launches
+from gpu_case import GpuTest, alone, launches_on_gh100, needs, program, script
 
 
 @alone

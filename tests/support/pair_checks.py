@@ -4,10 +4,22 @@ import re
 
 import harness
 
+# Their kernels need Hopper's own instructions, and pipeline_checks.py tries them.
+PIPELINE_RULES = {
+    "exposed-epilogue",
+    "loads-and-mma-take-turns",
+    "lone-warpgroup",
+    "serialised-wgmma",
+    "staged-operands",
+    "too-few-stages",
+    "wave-quantisation",
+}
+
 
 def rules_that_can_warn():
     texts = {path.stem: path.read_text() for path in (harness.ROOT / "rules").glob("*.yaml")}
-    return sorted(rule for rule, text in texts.items() if re.search("^severity: (warning|error)", text, re.MULTILINE))
+    warning = {rule for rule, text in texts.items() if re.search("^severity: (warning|error)", text, re.MULTILINE)}
+    return sorted(warning - PIPELINE_RULES)
 
 
 def warnings_of(launch):

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/kernel/reach_facts.hpp"
 #include "analysis/metrics/library_kernels.hpp"
 
 namespace warpgauge {
@@ -37,24 +38,6 @@ Author author_of(const Catalog& catalog, const Launch& launch, const KernelName&
   return triton ? Author::triton : Author::cuda;
 }
 
-// An upper bound on the bytes that the accesses can reach, assuming that each stays inside the allocation of the
-// pointer argument from which its address was computed. Returns nullopt if an address cannot be traced to a pointer.
-std::optional<double> reachable_bytes(const std::vector<ArgumentMask>& accesses, const Launch& launch) {
-  std::map<std::uint32_t, std::uint64_t> by_allocation;
-  for (const ArgumentMask& arguments : accesses) {
-    bool traced = false;
-    for (const ArgumentPointer& pointer : launch.pointers) {
-      if (!arguments.test(argument_bit(pointer.offset))) continue;
-      traced = true;
-      by_allocation[pointer.allocation] = std::max(by_allocation[pointer.allocation], pointer.bytes);
-    }
-    if (!traced) return std::nullopt;
-  }
-  double bytes = 0;
-  for (const auto& entry : by_allocation) bytes += static_cast<double>(entry.second);
-  return bytes;
-}
-
 }  // namespace
 
 LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const DeviceInfo& device,
@@ -72,11 +55,9 @@ LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const D
   facts_["device__has_tensor_cores"] = static_cast<double>(device.chip != "TU116" && device.chip != "TU117");
   facts_["launch__from_triton"] = static_cast<double>(author == Author::triton);
   facts_["launch__from_library"] = static_cast<double>(author == Author::library);
-  const bool has_accesses = source != nullptr && source->has_counts && source->code->has_text;
-  for (const auto& [fact, accesses] : {std::pair{"launch__readable_bytes", &SourceProfile::loads_from},
-                                       std::pair{"launch__writable_bytes", &SourceProfile::stores_to}}) {
-    if (const auto bytes = has_accesses ? reachable_bytes(source->*accesses, launch) : std::nullopt) {
-      facts_[fact] = *bytes;
+  for (const auto& [fact, value] : reach_facts(launch, source)) {
+    if (value) {
+      facts_[fact] = *value;
     } else {
       absent_facts_[fact] = "its addresses could not be traced to recorded arguments";
     }

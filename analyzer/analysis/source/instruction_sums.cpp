@@ -17,7 +17,7 @@ bool matches(const InstructionTerm& term, const Listing::Row& row) {
 }
 
 double number_of(const InstructionTerm& term, const Listing::Row& row, const Purpose& purpose, const Activity& activity,
-                 const SourceProfile& source) {
+                 const SourceProfile& source, std::optional<Phase> phase) {
   switch (term.kind) {
     case Kind::executed: return activity.executed;
     case Kind::threads: return activity.threads;
@@ -43,6 +43,8 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
     case Kind::unpacks: return static_cast<double>(purpose.unpacks);
     case Kind::varying_address: return static_cast<double>(purpose.varying_address);
     case Kind::retries: return static_cast<double>(purpose.retries);
+    case Kind::in_main_loop: return static_cast<double>(phase == Phase::main_loop);
+    case Kind::in_epilogue: return static_cast<double>(phase == Phase::epilogue);
     default: return static_cast<double>(matches(term, row));
   }
 }
@@ -86,8 +88,9 @@ std::map<std::string, InstructionSum> instruction_sums(const Catalog& catalog, c
     if (activity.executed == 0) continue;
     const Listing::Row& row = source.code->rows[index];
     const Purpose& purpose = source.code->purpose_of(index);
+    const std::optional<Phase> phase = source.code->phase_of(index);
     for (std::size_t slot = 0; slot < terms.size(); ++slot)
-      numbers[slot] = number_of(terms[slot], row, purpose, activity, source);
+      numbers[slot] = number_of(terms[slot], row, purpose, activity, source, phase);
     if (remembered.size() == most_remembered) remembered.clear();
     const auto [entry, fresh] = remembered.try_emplace(numbers);
     if (fresh) entry->second = parts_of(summands, terms, numbers, source.has_samples);

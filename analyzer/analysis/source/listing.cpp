@@ -182,6 +182,12 @@ const std::pair<const std::size_t, Pipeline>* Listing::pipeline_at(std::size_t r
   return found != pipelines().end() ? &*found : nullptr;
 }
 
+std::optional<Phase> Listing::phase_of(std::size_t row) const {
+  const auto* found = pipeline_at(row);
+  if (found == nullptr || found->second.phases.empty()) return std::nullopt;
+  return found->second.phases[row - found->first];
+}
+
 std::optional<Waits::Found> Listing::wait_behind(std::size_t row, std::string_view stall) const {
   const auto* pipeline = pipeline_at(row);
   if (pipeline == nullptr) return std::nullopt;

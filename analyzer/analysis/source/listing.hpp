@@ -75,6 +75,8 @@ class Listing {
   [[nodiscard]] const std::map<std::size_t, Pipeline>& pipelines() const;
   // The entry of the row's function among those, or null.
   [[nodiscard]] const std::pair<const std::size_t, Pipeline>* pipeline_at(std::size_t row) const;
+  // Nullopt outside those functions, and in one that has no main loop.
+  [[nodiscard]] std::optional<Phase> phase_of(std::size_t row) const;
   // For a PC sample in one of those functions. In the result, `instruction` is an index into `rows`.
   [[nodiscard]] std::optional<Waits::Found> wait_behind(std::size_t row, std::string_view stall) const;
 

@@ -74,4 +74,20 @@ std::vector<RoleProfile> role_profiles(const SourceProfile& source, const Launch
   return profiles;
 }
 
+std::optional<std::array<double, 3>> tensor_idle_by_phase(const std::vector<RoleProfile>& roles, const Value& busy) {
+  double samples = 0;
+  double before = 0;
+  double after = 0;
+  for (const RoleProfile& role : roles) {
+    if (!role.phases) continue;
+    samples += role.samples;
+    before += role.samples * role.phases->front();
+    after += role.samples * role.phases->back();
+  }
+  if (samples == 0 || !busy.present()) return std::nullopt;
+  const double idle = std::max(0.0, 1 - busy.number);
+  const double scale = std::min(1 / samples, idle / std::max(before + after, 1.0));
+  return std::array{scale * before, std::max(0.0, idle - scale * (before + after)), scale * after};
+}
+
 }  // namespace warpgauge

@@ -27,4 +27,10 @@ struct RoleProfile {
 // "all warps" if the warps do not part. Empty for any other kernel.
 std::vector<RoleProfile> role_profiles(const SourceProfile& source, const Launch& launch);
 
+// The shares of an SM's active time in which its tensor cores are idle, indexed by Phase. `busy` is the share in which
+// they are not. They are taken to be idle whenever a multiplying warp is outside the main loop, as far as there is idle
+// time; if other warps multiply meanwhile, the prologue's and the epilogue's shares are upper bounds. Nullopt without
+// samples in a main loop.
+std::optional<std::array<double, 3>> tensor_idle_by_phase(const std::vector<RoleProfile>& roles, const Value& busy);
+
 }  // namespace warpgauge

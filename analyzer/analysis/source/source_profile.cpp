@@ -1,7 +1,7 @@
 #include "analysis/source/source_profile.hpp"
 
+#include <cmath>
 #include <set>
-#include <unordered_set>
 
 #include "sass/cubin.hpp"
 #include "sass/instruction.hpp"
@@ -47,6 +47,7 @@ SourceProfile::SourceProfile(const Catalog& catalog, const CodeIndex& index, std
   if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
   if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
+  if (has_counts && code->has_text) add_mma_warps(launch);
 }
 
 int SourceProfile::argument_of(const Purpose& access) const {
@@ -172,20 +173,33 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
 }
 
 void SourceProfile::add_accesses() {
-  std::unordered_set<ArgumentMask> loads;
-  std::unordered_set<ArgumentMask> stores;
   for (const auto& [index, activity] : active_rows) {
     if (activity.threads == 0) continue;
     const Decoded& access = code->rows[index].decoded;
     const ArgumentMask& arguments = code->purpose_of(index).address_from;
-    if (access.is("LDG LD LDGSTS ATOM ATOMG RED REDG")) loads.insert(arguments);
-    if (access.is("STG ST ATOM ATOMG RED REDG")) stores.insert(arguments);
-    // Texture, surface and TMA instructions address memory through a descriptor, so their target is unknown.
-    if (access.is("TEX TLD TLD4 TXD SULD SUATOM SURED UTMALDG UTMAREDG UBLKCP UBLKRED")) loads.emplace();
-    if (access.is("SUST SUATOM SURED UTMASTG UTMAREDG UBLKCP UBLKRED")) stores.emplace();
+    if (access.is("LDG LD LDGSTS ATOM ATOMG RED REDG")) loads_from.by_threads.insert(arguments);
+    if (access.is("STG ST ATOM ATOMG RED REDG")) stores_to.by_threads.insert(arguments);
+    if (access.is("UTMALDG UTMAREDG")) loads_from.by_descriptor.insert(arguments);
+    if (access.is("UTMASTG UTMAREDG")) stores_to.by_descriptor.insert(arguments);
+    if (access.mnemonic.starts_with("UBLKCP.S.G") || access.is("UBLKRED")) loads_from.in_bulk.insert(arguments);
+    if (access.mnemonic.starts_with("UBLKCP.G.S") || access.is("UBLKRED")) stores_to.in_bulk.insert(arguments);
+    // The target of a texture or a surface is not known.
+    if (access.is("TEX TLD TLD4 TXD SULD SUATOM SURED")) loads_from.by_descriptor.emplace();
+    if (access.is("SUST SUATOM SURED")) stores_to.by_descriptor.emplace();
   }
-  loads_from.assign(loads.begin(), loads.end());
-  stores_to.assign(stores.begin(), stores.end());
+}
+
+// Without roles, or where a role's warps cannot be counted, all warps are taken to multiply.
+void SourceProfile::add_mma_warps(const Launch& launch) {
+  double warps = 0;
+  double& roles = facts["source__warp_roles"];
+  for (const auto& [first_row, pipeline] : code->pipelines()) {
+    roles += static_cast<double>(pipeline.roles.size());
+    for (const WarpRole& role : pipeline.roles) {
+      if (role.multiplies && role.entry) warps += at_row(first_row + *role.entry).executed;
+    }
+  }
+  facts["source__mma_warps"] = warps > 0 ? warps / volume(launch.grid) : std::ceil(volume(launch.block) / 32);
 }
 
 const InstructionSum& SourceProfile::sum_of(const Metric& metric) const {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "analysis/source/instruction_sums.hpp"
@@ -61,9 +62,12 @@ class SourceProfile {
   Activity total;
   double samples_without_line = 0;
   Facts facts;  // the SASS metrics' sums, and source__*
-  // The distinct sets of kernel arguments from which the executed global loads and stores compute their addresses. An
+  // The distinct sets of kernel arguments from which the executed accesses to global memory compute their addresses. An
   // empty set means that the address could be anywhere.
-  std::vector<ArgumentMask> loads_from, stores_to;
+  struct Reach {
+    std::unordered_set<ArgumentMask> by_threads, in_bulk, by_descriptor;
+  };
+  Reach loads_from, stores_to;
   bool has_counts = false, has_samples = false;
 
  private:
@@ -75,6 +79,7 @@ class SourceProfile {
   void add_executed_facts(const Catalog& catalog);
   [[nodiscard]] std::vector<std::size_t> hottest(const Activities& activities, std::size_t most) const;
   void add_accesses();
+  void add_mma_warps(const Launch& launch);
   template <class Score>
   Scores scores_of(Score score) const;
   [[nodiscard]] Scores at_callers(const Scores& scores) const;

@@ -64,7 +64,7 @@ void KernelReplay::save() {
     why_not_in_place = current_.checkpoint->needs_runner;
   }
   if (kernel.record.pointers.empty()) {
-    kernel.record.pointers = argument_pointers(current_.checkpoint ? current_.checkpoint->regions : device.regions(),
+    kernel.record.pointers = argument_pointers(device, current_.checkpoint ? current_.checkpoint->regions : device.regions(),
                                                std::span(kernel.roots).first(kernel.argument_words));
   }
   await_earlier_work(device, Seconds(request_.timeout_seconds));  // our copies, on a stream of our own

@@ -47,7 +47,7 @@ void Lifter::after(const std::string& launch_error) {
 void Lifter::choose_memory() {
   const Kernel& kernel = *now_.kernel;
   const std::vector<Region> regions = device_.regions();
-  now_.capsule.pointers = argument_pointers(regions, std::span(kernel.roots).first(kernel.argument_words));
+  now_.capsule.pointers = argument_pointers(device_, regions, std::span(kernel.roots).first(kernel.argument_words));
   std::set<Address> reached;
   for (const Reached& one : find_reach(device_, regions, kernel.roots)) reached.insert(one.region.span.base);
   std::vector<Span> watched;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "collect/snapshot/chunk_store.hpp"
+#include "collect/snapshot/tensor_maps.hpp"
 
 namespace warpgauge {
 
@@ -45,7 +46,7 @@ std::vector<Reached> find_reach(Device& device, const std::vector<Region>& regio
   return reach;
 }
 
-std::vector<ArgumentPointer> argument_pointers(const std::vector<Region>& regions, std::span<const Address> words) {
+std::vector<ArgumentPointer> argument_pointers(Device& device, const std::vector<Region>& regions, std::span<const Address> words) {
   std::vector<ArgumentPointer> pointers;
   std::map<Address, std::uint32_t> numbers;  // by object
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -57,6 +58,7 @@ std::vector<ArgumentPointer> argument_pointers(const std::vector<Region>& region
     const std::uint32_t number = numbers.try_emplace(entered->object, numbers.size()).first->second;
     pointers.push_back({static_cast<std::uint32_t>(i * pointer_step), number, bytes});
   }
+  add_tensor_extents(pointers, words, regions, device);
   return pointers;
 }
 

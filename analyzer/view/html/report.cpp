@@ -72,18 +72,17 @@ Json account_data(const Report& report, const LaunchReport& launch) {
   return json;
 }
 
-Json roles_data(const LaunchReport& launch) {
-  const RolesView view(launch);
+Json roles_data(const Report& report, const LaunchReport& launch) {
+  const RolesView view(report, launch);
   if (view.roles.empty()) return nullptr;
   Json json{{"remark", view.remark}};
   for (const RolesView::Role& role : view.roles) {
     Json parts = Json::array();
     for (const RolesView::Part& part : role.parts) {
       Json& entry = parts.emplace_back(Json{
-          {"text", concat(part.amount, ' ', part.name)}, {"share", short_number(part.share)}, {"kind", "at-work"}});
+          {"text", concat(part.amount, ' ', part.name)}, {"share", short_number(part.share)}, {"kind", part.kind}});
       if (!part.wait) continue;
       const Location place = launch.source->code->location_of(part.wait->row);
-      entry["kind"] = "wait-" + wait_id(part.wait->kind);
       entry["place"] = {{"lines", part.place}, {"function", place.function}, {"offset", place.offset}};
     }
     json["roles"].push_back({{"title", role.title}, {"parts", std::move(parts)}, {"phases", role.phases}});
@@ -211,7 +210,7 @@ class ReportData {
     json["counted"] = !launch.launch->counters.numbers.empty();
     json["conditions"] = conditions_of(report_, launch);
     json["account"] = account_data(report_, launch);
-    json["warp_roles"] = roles_data(launch);
+    json["warp_roles"] = roles_data(report_, launch);
     json["overlap"] = overlap_text(report_, launch);
     Json& experiments = json["experiments"] = Json::array();
     for (const auto& [result, title, duration, outcome] : experiment_rows(launch))

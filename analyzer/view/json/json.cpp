@@ -77,6 +77,12 @@ Json activity_json(const SourceProfile& source, const Activity& activity) {
           {"excess_wavefronts", source.has_counts ? number_json(activity.excess_wavefronts) : Json()}};
 }
 
+Json phases_json(const std::optional<std::array<double, 3>>& shares) {
+  if (!shares) return nullptr;
+  const auto [prologue, main_loop, epilogue] = *shares;
+  return {{"prologue", prologue}, {"main_loop", main_loop}, {"epilogue", epilogue}};
+}
+
 Json role_json(const SourceProfile& source, const RoleProfile& role) {
   Json json{{"name", role.name},
             {"warps", optional_json(role.warps)},
@@ -84,7 +90,7 @@ Json role_json(const SourceProfile& source, const RoleProfile& role) {
             {"lines", Json::array()},
             {"samples", source.has_samples ? number_json(role.samples) : Json()},
             {"waits", Json::array()},
-            {"phases", nullptr}};
+            {"phases", phases_json(role.phases)}};
   for (const std::size_t line : role.lines)
     json["lines"].push_back({{"file", source.code->lines[line].file}, {"line", source.code->lines[line].line}});
   for (const RoleProfile::Waiting& wait : role.waits) {
@@ -92,18 +98,17 @@ Json role_json(const SourceProfile& source, const RoleProfile& role) {
                              {"share", wait.share},
                              {"location", location_json(source.code->location_of(wait.row))}});
   }
-  if (role.phases) {
-    const auto [prologue, main_loop, epilogue] = *role.phases;
-    json["phases"] = {{"prologue", prologue}, {"main_loop", main_loop}, {"epilogue", epilogue}};
-  }
   return json;
 }
 
-void add_source(Json& json, const SourceProfile* source, const Launch& launch) {
+void add_roles(Json& json, const Report& report, const LaunchReport& launch) {
+  const auto roles = launch.source ? role_profiles(*launch.source, *launch.launch) : std::vector<RoleProfile>();
   json["roles"] = Json::array();
-  if (source != nullptr) {
-    for (const RoleProfile& role : role_profiles(*source, launch)) json["roles"].push_back(role_json(*source, role));
-  }
+  for (const RoleProfile& role : roles) json["roles"].push_back(role_json(*launch.source, role));
+  json["tensor_idle"] = phases_json(tensor_idle_by_phase(roles, launch.metrics->value(report.role("tensor_busy"))));
+}
+
+void add_source(Json& json, const SourceProfile* source) {
   json["samples_without_line"] =
       source != nullptr && source->has_samples ? number_json(source->samples_without_line) : Json();
   json["samples"] = source != nullptr && source->has_samples ? number_json(source->total.samples) : Json();
@@ -250,7 +255,8 @@ Json launch_json(const Report& report, const LaunchReport& launch) {
     json["lacks"][rule->id] = lacks;
   }
   add_metrics(json, report, launch);
-  add_source(json, launch.source.get(), raw);
+  add_roles(json, report, launch);
+  add_source(json, launch.source.get());
   add_experiments(json, launch);
   return json;
 }

@@ -121,8 +121,8 @@ void print_experiments(Terminal& terminal, const Report& report, const LaunchRep
   if (const std::string overlap = overlap_text(report, launch); !overlap.empty()) terminal.paragraph(4, overlap);
 }
 
-void print_roles(Terminal& terminal, const LaunchReport& launch) {
-  const RolesView view(launch);
+void print_roles(Terminal& terminal, const Report& report, const LaunchReport& launch) {
+  const RolesView view(report, launch);
   if (view.roles.empty()) return;
   terminal.line();
   terminal.paragraph(2, {"Warp roles", Tone::bold});
@@ -146,7 +146,7 @@ void print_details(Terminal& terminal, const Report& report, const LaunchReport&
   if (options.page == Page::raw) print_raw(terminal, report, launch);
   if (options.page == Page::details) {
     print_experiments(terminal, report, launch);
-    print_roles(terminal, launch);
+    print_roles(terminal, report, launch);
     print_sections(terminal, report, launch, options.base_units);
   }
   if (listing && launch.source)

@@ -1,4 +1,4 @@
-// A GEMM whose wgmma the compiler serialises, and its twin.
+// A warp-specialised GEMM, and versions of it with one flaw each.
 #include <cassert>
 #include <cstdint>
 
@@ -6,10 +6,8 @@
 
 #include "twins.cuh"
 
-// A warp-specialised GEMM whose consumer has a check that never fires. The call in it makes ptxas wait after every wgmma.
 // Both operands are stored as tiles of 128 x 64, in the order in which shared memory wants them.
-constexpr int tile_bytes = 128 * 64 * 2, stages = 5, depth_tiles = 128, row_tiles = 33, column_tiles = 32;
-constexpr int product_shared = 2 * stages * tile_bytes + 1024;
+constexpr int tile_bytes = 128 * 64 * 2, depth_tiles = 128, row_tiles = 33, column_tiles = 32;
 
 __device__ __forceinline__ void await(unsigned barrier, unsigned phase) {
   asm volatile(
@@ -34,7 +32,10 @@ __device__ __forceinline__ uint64_t describe(unsigned address) { return (address
                : EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48), EIGHT(d, 56)        \
                : "l"(describe(a)), "l"(describe(b)), "r"(int(add)))
 
-template <bool checked> __device__ __forceinline__ void product(const char* a, const char* b, float* c, int depth, int capacity) {
+// With one stage there is no loading warp: the warps that multiply start each copy, and wait for it.
+// `checked` adds an assert that never fires. The call in it makes ptxas wait after every wgmma.
+// `in_flight` groups of wgmma are still running when an iteration ends.
+template <int stages, int in_flight = 1, bool checked = false> __device__ __forceinline__ void product(const char* a, const char* b, float* c, int depth, int capacity) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL  // nvcc also makes a pass for plain sm_90.
   extern __shared__ char pool[];
   __shared__ uint64_t barriers[2 * stages];
@@ -49,14 +50,17 @@ template <bool checked> __device__ __forceinline__ void product(const char* a, c
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
   __syncthreads();
-  if (__shfl_sync(~0u, threadIdx.x / 128, 0)) {
+  const auto fill_stage = [&](int k) {
+    const unsigned s = k % stages, at = tiles + 2 * s * tile_bytes;
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(full + 8 * s), "r"(2 * tile_bytes) : "memory");
+    fetch_tile(at, a + size_t(row * depth + k) * tile_bytes, full + 8 * s);
+    fetch_tile(at + tile_bytes, b + size_t(column * depth + k) * tile_bytes, full + 8 * s);
+  };
+  if (stages > 1 && __shfl_sync(~0u, threadIdx.x / 128, 0)) {
     if (threadIdx.x == 128)
       for (int k = 0; k < depth; ++k) {
-        const unsigned s = k % stages, at = tiles + 2 * s * tile_bytes;
-        if (k >= stages) await(empty + 8 * s, (k / stages - 1) & 1);
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(full + 8 * s), "r"(2 * tile_bytes) : "memory");
-        fetch_tile(at, a + size_t(row * depth + k) * tile_bytes, full + 8 * s);
-        fetch_tile(at + tile_bytes, b + size_t(column * depth + k) * tile_bytes, full + 8 * s);
+        if (k >= stages) await(empty + 8 * (k % stages), (k / stages - 1) & 1);
+        fill_stage(k);
       }
     return;
   }
@@ -64,6 +68,7 @@ template <bool checked> __device__ __forceinline__ void product(const char* a, c
 #pragma unroll 1
   for (int k = 0; k < depth; ++k) {
     const unsigned s = k % stages, at = tiles + 2 * s * tile_bytes;
+    if (stages == 1 && threadIdx.x == 0) fill_stage(k);
     await(full + 8 * s, k / stages & 1);
     if (checked) assert(k < capacity);  // costly
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -73,8 +78,9 @@ template <bool checked> __device__ __forceinline__ void product(const char* a, c
       MULTIPLY(lower, at + tile_bytes / 2 + step, at + tile_bytes + step, k + step > 0);
     }
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-    asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
-    if (k) asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(empty + 8 * ((k - 1) % stages)) : "memory");
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(in_flight) : "memory");
+    if (stages == 1) __syncthreads();
+    else if (k >= in_flight) asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(empty + 8 * ((k - in_flight) % stages)) : "memory");
   }
   asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
   float4* out = reinterpret_cast<float4*>(c) + (row * column_tiles + column) * 4096 + threadIdx.x;
@@ -88,18 +94,39 @@ template <bool checked> __device__ __forceinline__ void product(const char* a, c
 #endif
 }
 
-__global__ void __launch_bounds__(160) product_slow(const char* a, const char* b, float* c, int depth, int capacity) { product<true>(a, b, c, depth, capacity); }
-__global__ void __launch_bounds__(160) product_fast(const char* a, const char* b, float* c, int depth, int capacity) { product<false>(a, b, c, depth, capacity); }
+#define PRODUCT(name, ...) \
+  __global__ void __launch_bounds__(160) name(const char* a, const char* b, float* c, int depth, int capacity) { product<__VA_ARGS__>(a, b, c, depth, capacity); }
+PRODUCT(product_fast, 5)
+PRODUCT(product_serialised, 5, 1, true)
+PRODUCT(product_draining, 5, 0)
+PRODUCT(product_in_turns, 1, 0)
+PRODUCT(product_two_stages, 2)
+PRODUCT(shallow_one_block, 5)
+PRODUCT(shallow_two_blocks, 3)
+PRODUCT(one_tile_over, 5)
 
 int main() {
   const size_t strip = size_t(depth_tiles) * 128 * 64, outputs = size_t(row_tiles) * column_tiles * 128 * 128;
   auto a = reinterpret_cast<const char*>(array<__nv_bfloat16>(row_tiles * strip, 3));
   auto b = reinterpret_cast<const char*>(array<__nv_bfloat16>(column_tiles * strip, 3));
-  float *slow = array<float>(outputs), *fast = array<float>(outputs);
-  for (auto kernel : {product_slow, product_fast}) {
-    CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, product_shared));
-    kernel<<<dim3(11, column_tiles, row_tiles / 11), 160, product_shared>>>(a, b, kernel == product_slow ? slow : fast, depth_tiles, depth_tiles);
+  float *expected = array<float>(outputs), *result = array<float>(outputs);
+  // Room for five stages lets one block fit on an SM, and room for three lets two.
+  const auto run = [&](auto kernel, float* c, int depth, int room = 5, dim3 grid = {11, column_tiles, row_tiles / 11}) {
+    const int shared = 2 * room * tile_bytes + 1024;
+    CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
+    kernel<<<grid, kernel == product_in_turns ? 128 : 160, shared>>>(a, b, c, depth, depth);
     finish();
+  };
+  bool ok = true;
+  run(product_fast, expected, depth_tiles);
+  for (auto kernel : {product_serialised, product_draining, product_in_turns, product_two_stages}) {
+    CHECK(cudaMemset(result, 0, outputs * sizeof(float)));
+    run(kernel, result, depth_tiles);
+    ok = ok && same(result, expected, outputs);
   }
-  return verdict(same(slow, fast, outputs));
+  run(shallow_one_block, expected, 12);
+  run(shallow_two_blocks, result, 12, 3);
+  ok = ok && same(result, expected, outputs);
+  run(one_tile_over, result, depth_tiles, 5, {7, 19});  // 133 tiles, for the 132 SMs of an H100 SXM
+  return verdict(ok);
 }

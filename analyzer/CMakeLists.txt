@@ -61,9 +61,14 @@ if(WARPGAUGE_HAS_CUDA)
                       "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/collect/inject/exports.map")
   set_target_properties(warpgauge_inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGAUGE_PRIVATE_DIR}")
 
-  file(GLOB runner_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" runner/*.cpp)
+  file(GLOB_RECURSE runner_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" runner/*.cpp)
   add_executable(warpgauge-runner ${runner_sources})
   compile_together(warpgauge-runner)
+  # The hooks must be compiled with this flag, so PTX would not do.
+  list(FILTER every_gpu EXCLUDE REGEX "code=compute")
+  nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/address_hooks.fatbin" SOURCES runner/addresses/hooks.cu
+             DEPENDS runner/addresses/tables.hpp FLAGS -fatbin --compile-as-tools-patch ${every_gpu})
+  embed_file(warpgauge-runner warpgauge_address_hooks "${CMAKE_CURRENT_BINARY_DIR}/address_hooks.fatbin")
   target_link_libraries(warpgauge-runner PRIVATE cupti cuda_headers)
   target_link_options(warpgauge-runner PRIVATE -static-libstdc++ -static-libgcc)
   set_target_properties(warpgauge-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${WARPGAUGE_PRIVATE_DIR}")

@@ -11,6 +11,7 @@ steps:
   - title: Down a column
     kernel: column
     example: 12
+    accesses: true
     text: Each block is one warp, which makes 1,024 accesses. An SM's shared memory serves one wavefront a cycle.
     let:
       ways: {title: The threads that share a bank., value: 'gcd(stride, 32)'}

@@ -23,6 +23,7 @@ steps:
         tolerance: exact
         ask: true
     show: [duration]
+    accesses: true
     conclusion: At 32 sectors, the warp fetches 1,024 bytes to use 128.
   - title: "The fix: a record of arrays"
     kernel: record_of_arrays

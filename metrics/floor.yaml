@@ -110,12 +110,14 @@ metrics:
 
   needed.$way_bound_of_threads:
     for_each: &ways
-      - {way: read, verb: loads, asked: loaded, reach: readable, unknown: loads}
-      - {way: write, verb: stores, asked: stored, reach: writable, unknown: stores}
+      - {way: read, verb: loads, asked: loaded, reach: readable, unknown: loads, done: read}
+      - {way: write, verb: stores, asked: stored, reach: writable, unknown: stores, done: written}
     title: Most distinct bytes in its threads' $verb
-    doc: No more than the threads ask for, and than the allocations hold that the $verb point into.
+    doc: No more than the threads ask for, and than the address probe saw. Without the probe, no more than the allocations hold that the $verb point into.
     unit: byte
-    value: min(work.$asked_bytes, or_else(launch__$reach_bytes, work.$asked_bytes))
+    first_supported:
+      - min(work.$asked_bytes, footprint.$done)
+      - min(work.$asked_bytes, or_else(launch__$reach_bytes, work.$asked_bytes))
   needed.$way_bound:
     for_each: *ways
     title: Most distinct bytes that it $verb
@@ -130,7 +132,7 @@ metrics:
   needed.dram_bytes:
     title: Needed DRAM bytes
     doc: What DRAM moved, but each distinct byte only once in each direction.
-    caveat: Bytes that are read again cannot be told from new ones inside an allocation that is larger than the data.
+    caveat: Without the address probe, bytes that are read again cannot be told from new ones inside an allocation that is larger than the data.
     unit: byte
     value: min(dram.bytes_read, needed.read_bound) + min(dram.bytes_written, needed.write_bound)
   needed.distinct_bytes:

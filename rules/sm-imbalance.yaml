@@ -23,6 +23,7 @@ advice_for:
   triton: Split long items over several programs, or start the longest first.
 estimate: 1 / remaining.on_all_sms
 model: Removes the SMs' idle time. The busiest unit bounds the gain.
+location: {blocks: true}
 examples:
   - {given: {grid.blocks_per_sm: 1, sm.balance: 0.52, duration: 250000}, expect: fires, severity: warning}
   - {given: {grid.blocks_per_sm: 1, sm.balance: 0.52, duration: 4000}, expect: fires, severity: info}

@@ -22,6 +22,7 @@ advice_for:
   triton: Use smaller BLOCK sizes, or launch a whole number of programs per SM that loop over the tiles.
 estimate: 1 / remaining.on_all_sms
 model: Removes the SMs' idle time. The busiest unit bounds the gain.
+location: {blocks: true}
 examples:
   - {given: {grid.blocks_per_sm: 2.13, launch__waves_per_multiprocessor: 1.06, sm.balance: 0.71, duration: 200000}, expect: fires, severity: warning}
   - {given: {grid.blocks_per_sm: 1, launch__waves_per_multiprocessor: 1.1, sm.balance: 0.5, duration: 200000}, expect: fires}

@@ -17,10 +17,20 @@ harmless:
     text: The kernel spends little time on memory, so this costs little.
 message: >-
   Global accesses touch {smsp__sass_sectors_mem_global}, {global.sectors_over_ideal} the ideal of {smsp__sass_sectors_mem_global_ideal}.
-advice: >-
-  Make neighbouring threads use neighbouring addresses: let threadIdx.x run along the fastest index, store a structure
-  of arrays, or reorder through a shared-memory tile.
+advice: Make neighbouring threads use neighbouring addresses.
 cases:
+  - when: probe.named_excess <= 0.5 * source__excess_global_sectors
+    text: Let threadIdx.x run along the fastest index, store a structure of arrays, or reorder through a shared-memory tile.
+  - when: probe.strided_excess > 0.25 * source__excess_global_sectors
+    text: Give the lanes consecutive elements, and let each step by the number of threads. Or let each lane load its whole piece with one wide access.
+  - when: probe.field_excess > 0.25 * source__excess_global_sectors
+    text: Store each field as an array of its own, or align the structure and load it whole.
+  - when: probe.column_excess > 0.25 * source__excess_global_sectors
+    text: Let threadIdx.x run along the row. If another array needs the opposite order, transpose through a shared-memory tile.
+  - when: probe.short_rows_excess > 0.25 * source__excess_global_sectors
+    text: Widen the block or the tile along the row, so that each piece fills whole sectors of 32 bytes.
+  - when: probe.misaligned_excess > 0.25 * source__excess_global_sectors
+    text: Start each row at a multiple of 32 bytes, as cudaMallocPitch does.
   - when: work.scattered_atomics > 0.5 * source__excess_global_sectors
     text: These are atomics, so gather them in shared memory first, and let each block add its totals once.
   - when: work.scattered_gathers > 0.5 * source__excess_global_sectors

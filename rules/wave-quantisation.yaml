@@ -18,6 +18,7 @@ advice_for:
   triton: Choose BLOCK sizes whose programs fill whole waves, or split the tiles along k.
 estimate: 1 / remaining.on_all_sms
 model: Removes the SMs' idle time. The busiest unit bounds the gain.
+location: {blocks: true}
 examples:
   - {given: {grid.blocks_per_sm: 1.01, grid.evenness: 0.5, sm.balance: 0.5, pipe.tensor: 0.9, duration: 80000}, expect: fires, severity: warning}
   - {given: {grid.blocks_per_sm: 3.88, grid.evenness: 0.97}, expect: clear}

@@ -48,4 +48,18 @@ std::optional<Path> find_toolkit_program(const std::string& name) {
   return std::nullopt;
 }
 
+std::optional<Path> find_sanitizer_library() {
+  std::vector<Path> places;
+  for (const std::vector<Path>& roots : {toolkit_roots(), wheel_roots()}) {
+    for (const Path& root : roots) {
+      for (const char* folder : {"compute-sanitizer", "lib"}) places.push_back(root / folder / "libsanitizer-public.so");
+    }
+  }
+  if (const auto named = environment("WARPGAUGE_SANITIZER")) places = {*named};
+  for (const Path& place : places) {
+    if (std::error_code ignored; is_regular_file(place, ignored)) return absolute(place);
+  }
+  return std::nullopt;
+}
+
 }  // namespace warpgauge

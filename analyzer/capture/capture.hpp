@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "capture/addresses.hpp"
 #include "capture/argument_sets.hpp"
 #include "capture/experiment.hpp"
 #include "capture/note.hpp"
@@ -109,6 +110,8 @@ struct Launch {
   std::vector<double> timings;  // nanoseconds, one per timed repeat
   std::shared_ptr<const InstructionTable> counts, samples;
   std::vector<Experiment> experiments;
+  std::optional<Addresses> addresses;
+  bool without_counters = false;  // they were denied, busy or not wanted, so `addresses` has to stand in for them
   std::vector<std::uint32_t> parameters;  // the offset of each within the arguments
 
   // Records the problem, and sets the status to `worst` unless it is worse already.

@@ -1,6 +1,8 @@
 #include "capture/capture_file.hpp"
 
+#include <bit>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "capture/container.hpp"
@@ -97,6 +99,20 @@ void require(bool condition, const char* complaint) {
   if (!condition) throw std::invalid_argument(complaint);
 }
 
+void check(const Addresses& addresses) {
+  constexpr std::int64_t farthest = std::int64_t{1} << 60U;
+  for (const AccessRecord& access : addresses.accesses) {
+    require(std::has_single_bit(access.width) && access.width <= 32 && access.requests > 0, "malformed access");
+    for (const WarpAccess& sample : access.samples) {
+      const auto is_near = [](std::int64_t offset) { return offset > -farthest && offset < farthest; };
+      require(sample.lanes != 0 && std::cmp_equal(std::popcount(sample.lanes), sample.offsets.size()) &&
+                  std::all_of(sample.offsets.begin(), sample.offsets.end(), is_near),
+              "malformed addresses");
+    }
+  }
+  for (const BlockRun& block : addresses.blocks) require(block.start <= block.end && block.sm < 4096, "malformed block");
+}
+
 class Reader {
  public:
   explicit Reader(std::uint32_t version) : upgrade_(version) {}
@@ -173,6 +189,7 @@ class Reader {
   void read_launch(const Json& body) {
     auto& launch = capture_.launches.emplace_back(body.get<Launch>());
     require(launch.device < capture_.devices.size(), "unknown device");
+    if (launch.addresses) check(*launch.addresses);
     launch.facts = read_values(body.at("facts"));
     launch.counters = read_values(body.at("counters"));
     launch.counts = table_of(body, "counts");

@@ -92,7 +92,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(NoteCode,  // NOLINT(modernize-avoid-c-arrays)
                               {NoteCode::passed_over, "passed-over"},
                               {NoteCode::no_sass_text, "no-sass-text"},
                               {NoteCode::not_sampled, "not-sampled"},
-                              {NoteCode::no_experiments, "no-experiments"}})
+                              {NoteCode::no_experiments, "no-experiments"},
+ {NoteCode::no_addresses, "no-addresses"}})
 inline void to_json(Json& json, ProblemCode code) { json = name_of(code); }
 inline void from_json(const Json& json, ProblemCode& code) { code = problem_code_named(json.get<std::string>()); }
 
@@ -104,12 +105,20 @@ WARPGAUGE_JSON_FIELDS(Note, code, sentence)
 WARPGAUGE_JSON_FIELDS(TensorExtent, bytes, tiled_bytes)
 WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes, tensor)
 WARPGAUGE_JSON_FIELDS(Experiment, change, offsets, is_one_line, timings, unchanged, problem, has_faulted)
+NLOHMANN_JSON_SERIALIZE_ENUM(Space,  // NOLINT(modernize-avoid-c-arrays)
+                             {{Space::global, "global"}, {Space::shared, "shared"}, {Space::local, "local"}})
+WARPGAUGE_JSON_FIELDS(WarpAccess, lanes, base, offsets, has_excess)
+WARPGAUGE_JSON_FIELDS(AccessRecord, offset, space, width, reads, writes, requests, lanes, ideal, excess, lowest, highest, samples)
+WARPGAUGE_JSON_FIELDS(ArrayRecord, pointer, address, size, read, written)
+WARPGAUGE_JSON_FIELDS(Visits, offset, warps, threads)
+WARPGAUGE_JSON_FIELDS(BlockRun, sm, start, end)
+WARPGAUGE_JSON_FIELDS(Addresses, module, accesses, arrays, read, written, visits, blocks)
 // The caller serialises the values and tables: the capture file shares them among launches, while the collector's
 // messages do not.
 WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,
                       mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, pointers, status, problems, notes,
                       passes, replay_mode, cache_control, timings, module, like_before, traced_ns, unlike_repeats,
-                      library, code, settings, test, scalars, parameters, experiments)
+                      library, code, settings, test, scalars, parameters, experiments, addresses, without_counters)
 WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
                       nvtx_exclude, from_start, only_final, final_launches)

@@ -18,6 +18,7 @@ enum class NoteCode {
   no_sass_text,
   not_sampled,     // another process of the program was sampling the GPU
   no_experiments,  // the runner could not take the launch
+  no_addresses,    // the address probe could not take it
 };
 
 // A remark on how far a measurement can be trusted. Program logic must test `code`, so that the sentence can be

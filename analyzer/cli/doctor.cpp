@@ -79,11 +79,12 @@ ExitCode run_doctor(const Strings& arguments) {
     return devices.empty() ? "found" : concat("supports ", devices.front().driver);
   });
   Catalog catalog = Catalog::load();
+  const std::optional<Path> sanitizer = find_sanitizer_library();
   for (const DeviceInfo& device : devices) {
     examine(concat("GPU ", device.ordinal, ", ", device.name), [&] {
       if (const auto why =
               try_counters(device.ordinal, Plan(catalog, {catalog.roles.at("instructions")}).counters.at(0)))
-        throw MeasureError(*why);
+        throw MeasureError(concat(*why, why->ends_with('.') ? "" : ".", sanitizer ? " Without counters, --counters no still gives a floor, findings and experiments." : ""));
       return concat(device.chip, ", compute capability ", device.compute_capability,
                     "; permission granted, and a counter was read");
     });
@@ -98,6 +99,8 @@ ExitCode run_doctor(const Strings& arguments) {
                     : concat("not found, so no ", use, ". It is part of the CUDA toolkit; put it on the PATH")),
         path ? Terminal::Cell("ok    ", Tone::good) : Terminal::Cell("note  ", Tone::warning));
   }
+  terminal.paragraph(0, concat("address probe: ", sanitizer ? sanitizer->string() : concat("missing, so no arrays or access patterns, and only times without counters. ", no_sanitizer_library)),
+                     sanitizer ? Terminal::Cell("ok    ", Tone::good) : Terminal::Cell("note  ", Tone::warning));
   write_output(output, terminal.take());
   if (!healthy || !tests_itself) return healthy ? ExitCode::done : ExitCode::unmeasured;
   const ExitCode code = self_test(terminal, catalog);

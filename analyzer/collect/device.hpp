@@ -134,8 +134,8 @@ class Device {
 
   // False if CUDA had started before we followed the program. Its memory may then be shared in ways that we cannot see.
   [[nodiscard]] virtual bool is_fully_tracked() const { return true; }
-  // Whether a runner of ours may have a context on the GPU.
-  virtual bool has_runner() { return false; }
+  // How many runners of ours may have a context on the GPU.
+  virtual unsigned runners() { return 0; }
   // Adds to the regions any that can be reached from these words and are not known yet.
   virtual void discover(std::span<const Address> /*roots*/) {}
   // Runs a step in which CUPTI may patch a kernel, perhaps on another thread. May throw LoaderBusy instead.

@@ -17,6 +17,9 @@ namespace warpgauge {
 using MetricId = std::size_t;
 using MetricIds = std::vector<MetricId>;
 
+// Which formulas of `without_counters` replace their metrics. `modelled` includes the counted ones.
+enum class Substitutes { none, counted, modelled };
+
 struct Metric {
   enum class Kind {
     counter,            // from CUPTI's Range Profiler
@@ -36,6 +39,8 @@ struct Metric {
   MetricIds members;
   MetricIds steps;              // intermediate metrics that `explain` evaluates along with this one
   Formula summand;              // a formula of instruction terms
+  // What takes its place in a launch without counters. A modelled value is for the rules and the floor, and is not shown.
+  Formula counted{}, modelled{};
   bool may_exceed_one = false;  // a fraction that can legitimately exceed 100%
   bool is_internal = false;     // an intermediate value of a model; reports and the reference omit it
   std::string where;            // the place of the definition; empty for a counter that is used but not defined
@@ -45,6 +50,11 @@ struct Metric {
   [[nodiscard]] bool is_derived() const { return kind >= Kind::formula; }
   [[nodiscard]] bool needs_instruction_counts() const {
     return kind != Kind::counter && kind != Kind::fact && !is_derived();
+  }
+  // Null if the metric keeps its own definition.
+  [[nodiscard]] const Formula* substitute(Substitutes mode) const {
+    if (mode == Substitutes::modelled && !modelled.empty()) return &modelled;
+    return mode != Substitutes::none && !counted.empty() ? &counted : nullptr;
   }
   [[nodiscard]] Scale scale() const;
   [[nodiscard]] MetricIds inputs() const;
@@ -104,6 +114,7 @@ struct Locator {
   Strings opcodes;
   bool idle_lanes = false;
   bool serialising_call = false;  // comes before the others: the first call in a function whose wgmma is serialised
+  bool blocks = false;            // also show when each block ran
   bool live_registers = false;    // also say where the most registers are live, and what they hold
 };
 

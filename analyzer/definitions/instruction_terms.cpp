@@ -39,11 +39,15 @@ std::size_t InstructionTerms::slot_of(const std::string& name, const std::vector
                                                 {"retries", Kind::retries},
                                                 {"varying_address", Kind::varying_address},
  {"in_main_loop", Kind::in_main_loop},
- {"in_epilogue", Kind::in_epilogue}};
+ {"in_epilogue", Kind::in_epilogue},
+ {"result_registers", Kind::result_registers}};
   if (rarely_used.contains(key)) return add({name, "", rarely_used.at(key)});
   const std::string word = key.substr(key.find('.') + 1);
   if (key.starts_with("modifier.") && !word.empty()) return add({name, "", Kind::modifier, {upper(word)}});
   Strings candidates = keys_of(slots_);
+  for (const std::string& pattern : access_pattern_names) {
+    if (candidates.emplace_back("pattern." + pattern) == key) return add({name, "", Kind::pattern, {pattern}});
+  }
   append(candidates, keys_of(rarely_used));
   for (const Family& family : families) {
     if (key == "family." + lower(family.name)) return add({name, "", Kind::family, {family.name}});

@@ -14,13 +14,16 @@ struct Family {
   Strings opcodes;
 };
 
+// How the addresses of a warp's lanes can relate, as JSON and the terms `pattern.*` name it.
+inline const Strings access_pattern_names{"contiguous", "broadcast", "misaligned", "short_rows", "strided", "field", "column", "gather", "irregular"};
+
 // A name that has a value at each instruction. docs/writing-rules.md lists them.
 struct InstructionTerm {
   // clang-format off
   enum class Kind {
     executed, threads, samples, global_sectors, excess_sectors, shared_wavefronts, excess_wavefronts, width,
     from_memory, per_thread, reaches_result, reaches_address, indirect, divides, fusable, combines_shared,
-    combines_lanes, in_routine, loaded_factors, line, argument, unpacks, retries, varying_address, in_main_loop, in_epilogue, opcode, modifier, family, text, formula,
+    combines_lanes, in_routine, loaded_factors, line, argument, unpacks, retries, varying_address, in_main_loop, in_epilogue, result_registers, pattern, opcode, modifier, family, text, formula,
   };
   // clang-format on
   std::string name, doc;

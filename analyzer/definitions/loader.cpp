@@ -116,7 +116,7 @@ class CatalogLoader {
 
   Locator read_locator(const Yaml& node) {
     node.allow_keys(
-        {"metric", "excess", "stalls", "families", "opcodes", "idle_lanes", "serialising_call", "live_registers"});
+        {"metric", "excess", "stalls", "families", "opcodes", "idle_lanes", "serialising_call", "live_registers", "blocks"});
     Locator locator;
     for (const MetricId id : catalog_.metric_list(node["metric"])) {
       const Metric::Kind kind = catalog_.metrics[id].kind;
@@ -138,6 +138,7 @@ class CatalogLoader {
     locator.idle_lanes = node.is_set("idle_lanes");
     locator.serialising_call = node.is_set("serialising_call");
     locator.live_registers = node.is_set("live_registers");
+    locator.blocks = node.is_set("blocks");
     return locator;
   }
 

@@ -28,7 +28,7 @@ Metric::Kind measured_kind(const std::string& name) {
 const Strings& MetricLoader::keys() {
   static const Strings all{"schema",          "metrics",     "families", "instruction_counters",
                            "aliases",         "terms",       "roles",    "instruction_terms",
-                           "library_kernels", "floor_notes", "hints",    "chips"};
+                           "library_kernels", "floor_notes", "hints",    "chips", "without_counters"};
   return all;
 }
 
@@ -128,21 +128,22 @@ void MetricLoader::define_metric(Metric& metric, const Yaml& body) {
   if (metric.is_derived() && metric.formulas.empty() && metric.members.empty()) body.fail("the list is empty");
 }
 
-std::size_t MetricLoader::depth_of(MetricId id, MetricIds& path) {
+std::size_t MetricLoader::depth_of(MetricId id, Substitutes mode, MetricIds& path) {
   if (const auto known = depths_.find(id); known != depths_.end()) return known->second;
   if (contains(path, id)) {
     Strings names;
     for (auto step = std::find(path.begin(), path.end(), id); step != path.end(); ++step)
       names.push_back(catalog_.metrics[*step].name);
-    bodies_.at(id).fail(concat("these metrics form a cycle: ", join(names, " -> "), " -> ", names.front()));
+    place_of(id).fail(concat("these metrics form a cycle: ", join(names, " -> "), " -> ", names.front()));
   }
   std::size_t depth = 0;
   path.push_back(id);
-  for (const MetricId input : catalog_.metrics[id].inputs()) {
-    depth = path.size() > max_metric_depth ? path.size() : std::max(depth, depth_of(input, path) + 1);
+  const Formula* substitute = catalog_.metrics[id].substitute(mode);
+  for (const MetricId input : substitute != nullptr ? substitute->slots() : catalog_.metrics[id].inputs()) {
+    depth = path.size() > max_metric_depth ? path.size() : std::max(depth, depth_of(input, mode, path) + 1);
   }
   if (depth > max_metric_depth)
-    bodies_.at(id).fail(
+    place_of(id).fail(
         concat("metrics are built on each other more than ", max_metric_depth, " deep, or form a cycle"));
   path.pop_back();
   return depths_[id] = depth;
@@ -180,6 +181,15 @@ void MetricLoader::define() {
         catalog_.chips[lower(chip.text())][id] = value.number_in(catalog_.metrics[id].scale());
       }
     }
+    file["without_counters"].allow_keys({"counted", "modelled"});
+    for (const auto& [key, member] : {std::pair{"counted", &Metric::counted}, std::pair{"modelled", &Metric::modelled}}) {
+      for (const auto& [name, value] : file["without_counters"][key].entries()) {
+        const MetricId id = catalog_.metric_list(name).front();
+        Formula formula = catalog_.formula(value);
+        catalog_.metrics[id].*member = std::move(formula);
+        substitutes_[id] = value;
+      }
+    }
     append(catalog_.floor_notes, catalog_.remarks(file["floor_notes"]));
     append(catalog_.hints, catalog_.remarks(file["hints"]));
     for (const auto& [role, name] : file["roles"].entries()) {
@@ -189,7 +199,11 @@ void MetricLoader::define() {
   }
   for (const auto& [id, body] : bodies_) define_metric(catalog_.metrics[id], body);
   MetricIds path;
-  for (const auto& entry : bodies_) depth_of(entry.first, path);
+  for (const Substitutes mode : {Substitutes::none, Substitutes::counted, Substitutes::modelled}) {
+    depths_.clear();
+    // A further cycle must pass through a substitute.
+    for (const auto& entry : mode == Substitutes::none ? bodies_ : substitutes_) depth_of(entry.first, mode, path);
+  }
   for (const auto& entry : bodies_) refuse_nested_lines(entry.first);
 }
 

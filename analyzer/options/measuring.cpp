@@ -30,6 +30,8 @@ void MeasureOptions::add_limits(OptionParser& parser) {
       "Limit the time that measuring adds: the most useful counters come first, and the rest are reported as missing");
   parser.choice("--experiments", {"auto", "yes", "no"}, experiments,
                 "Time kernels without each suspect: those with most to gain (default), all, or none");
+  parser.choice("--addresses", {"auto", "yes", "no"}, addresses,
+                "Record which arrays each access touches, and how: where that is quick (default), always, or never");
   parser.flag("--no-rerun", chosen.no_rerun, "Never run the program a second time");
 }
 
@@ -47,6 +49,7 @@ void MeasureOptions::add(OptionParser& parser) {
   parser.choice("--cache-control", {"all", "none"}, cache_control,
                 "Evict L2 before each pass (default: all; none with application replay)");
   add_limits(parser);
+  parser.yes_no("--counters", chosen.reads_counters, "With no: read no hardware counters, and count instructions and addresses instead");
   parser.yes_no("--kill", chosen.kill, "End the program once -c launches are measured");
   parser.yes_no("--defer", chosen.defer, "With no: finish measuring each launch before the program goes on");
   parser.flag("--nvtx", chosen.nvtx, "Record the NVTX ranges around each launch");
@@ -70,7 +73,7 @@ void MeasureOptions::add(OptionParser& parser) {
 void MeasureOptions::check(const OptionParser& parser, bool runs_program, const std::vector<Path>& others) {
   if (!runs_program)
     parser.warn_no_effect({"--replay-mode", "--cache-control", "--timeout", "--time-budget", "--kill", "--defer",
-                           "--no-rerun", "--experiments", "--nvtx", "--import-source"},
+                           "--no-rerun", "--experiments", "--addresses", "--counters", "--nvtx", "--import-source"},
                           "on a capture");
   if (runs_program && replay_mode == "application")
     parser.warn_no_effect({"--defer"}, "with --replay-mode application");
@@ -81,9 +84,11 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
     throw InputError(concat(checked.only_final ? "--last" : "--replay-mode application",
                             " runs the program again, which --no-rerun forbids"));
   }
-  if (runs_program && experiments == "yes" && replay_mode == "application")
-    throw InputError(
-        "--experiments yes needs the saved memory of kernel replay, which --replay-mode application lacks");
+  const char* needs_memory = experiments == "yes" ? "--experiments yes" : addresses == "yes" ? "--addresses yes" : !chosen.reads_counters ? "--counters no" : nullptr;
+  if (runs_program && needs_memory != nullptr && replay_mode == "application")
+    throw InputError(concat(needs_memory, " needs the saved memory of kernel replay, which --replay-mode application lacks"));
+  if (runs_program && addresses == "no" && !chosen.reads_counters)
+    throw InputError("--counters no counts instructions with the address probe, which --addresses no forbids; for times alone, use --metrics duration");
   if (runs_program && chosen.budget_seconds > 0 && replay_mode == "application")
     throw InputError("--time-budget cannot bound the runs of --replay-mode application; ask for fewer --metrics");
   if (output.empty()) return;
@@ -103,6 +108,8 @@ Settings MeasureOptions::settings(Listener listener) const {
   if (!cache_control.empty()) all.evict_l2 = cache_control == "all";
   if (experiments == "yes") all.experiments = ExperimentChoice::all;
   if (experiments == "no") all.experiments = ExperimentChoice::none;
+  if (addresses == "yes") all.addresses = AddressChoice::all;
+  if (addresses == "no") all.addresses = AddressChoice::none;
   all.listener = std::move(listener);
   return all;
 }

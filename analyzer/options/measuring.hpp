@@ -17,7 +17,7 @@ struct MeasureOptions {
 
   Settings chosen;
   SelectionOptions selection;
-  std::string experiments, replay_mode = "kernel", cache_control, output;
+  std::string experiments, addresses, replay_mode = "kernel", cache_control, output;
   bool force = false;
 };
 

@@ -14,7 +14,7 @@
 namespace warpgauge {
 
 WARPGAUGE_JSON_FIELDS(Pick, shape, launches)
-WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, experiments,
+WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, experiments, probes_addresses,
                       candidate_counters, instruction_counters, pass, evict_l2, defer, defer_first, prefers_runner,
                       kill, timeout_seconds, first_sequence, last_sequence, in_rounds, timed_repeats, budget_seconds,
                       picks, find_origins, trace, sampling_interval_ns, capsule_folder, lifts_all_memory, protocol)
@@ -33,19 +33,23 @@ inline void from_json(const Json& json, SavedWork::Piece& piece) {
 inline void to_json(Json& json, const Patch& patch) { json = std::tie(patch.offset, patch.low, patch.high); }
 inline void from_json(const Json& json, Patch& patch) { patch = {json.at(0), json.at(1), json.at(2)}; }
 WARPGAUGE_JSON_FIELDS(PlannedExperiment, record, module, patches, ptx, carveout, warms_l2)
+WARPGAUGE_JSON_FIELDS(AddressPlan, module, library, patches, markers, cached_copies, times_blocks)
 WARPGAUGE_JSON_FIELDS(SavedWork::Allocation, memory, object, is_pinned)
-WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node, experiments)
+WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node, experiments, addresses)
 WARPGAUGE_JSON_FIELDS(SavedWork, allocations, pieces, temporaries, steps)
 
 namespace message {
 WARPGAUGE_JSON_FIELDS(Hello, process, name, rank, protocol)
 WARPGAUGE_JSON_FIELDS(DeviceReady, device)
 WARPGAUGE_JSON_FIELDS(KernelSeen, mangled)
-WARPGAUGE_JSON_FIELDS(CountersReserved, sequences, has_runner)
+WARPGAUGE_JSON_FIELDS(CountersReserved, sequences, runners)
 WARPGAUGE_JSON_FIELDS(RoundDone, sequences)
 WARPGAUGE_JSON_FIELDS(NextRound, counters)
 WARPGAUGE_JSON_FIELDS(ExperimentsDone, sequences, results)
 WARPGAUGE_JSON_FIELDS(NextExperiments, experiments)
+WARPGAUGE_JSON_FIELDS(AddressQuery, sequences)
+WARPGAUGE_JSON_FIELDS(AddressPlans, plans)
+WARPGAUGE_JSON_FIELDS(AddressesDone, sequence, addresses)
 WARPGAUGE_JSON_FIELDS(LaunchNote, sequence, note)
 WARPGAUGE_JSON_FIELDS(Progress, activity, seconds_left)
 WARPGAUGE_JSON_FIELDS(Cubin, module, functions)
@@ -60,7 +64,7 @@ WARPGAUGE_JSON_FIELDS(OpenCapsule, file, tolerance, argument_types, verifies, un
 WARPGAUGE_JSON_FIELDS(JudgeVariant, variant)
 WARPGAUGE_JSON_FIELDS(MeasureVariants, request, variants)
 WARPGAUGE_JSON_FIELDS(MeasureWork::Buffer, memory, handle)
-WARPGAUGE_JSON_FIELDS(MeasureWork, request, device, budget_spent, buffers, works, experiments, holds_gpu_lock)
+WARPGAUGE_JSON_FIELDS(MeasureWork, request, device, budget_spent, buffers, works, task, holds_gpu_lock)
 WARPGAUGE_JSON_FIELDS(RunnerEvent, kind, index, outcome)
 }  // namespace message
 

@@ -51,7 +51,7 @@ struct LaunchDone {
 // GPU, so that the program need not wait for the check.
 struct CountersReserved {
   std::vector<std::uint64_t> sequences;
-  bool has_runner = false;  // then two of the GPU's processes are ours
+  unsigned runners = 0;  // so many of the GPU's other processes are ours
 };
 // Answered by a NextRound. The launches have been sent as LaunchBegun again, with what they have so far.
 struct RoundDone {
@@ -68,6 +68,17 @@ struct ExperimentsDone {
 };
 struct NextExperiments {
   std::vector<std::vector<PlannedExperiment>> experiments;  // for each of those launches
+};
+// Answered by AddressPlans. It comes after the LaunchDone of each launch, and before their experiments.
+struct AddressQuery {
+  std::vector<std::uint64_t> sequences;
+};
+struct AddressPlans {
+  std::vector<AddressPlan> plans;  // for each of those launches
+};
+struct AddressesDone {
+  std::uint64_t sequence = 0;
+  Addresses addresses;
 };
 struct LaunchNote {
   std::uint64_t sequence = 0;
@@ -149,6 +160,6 @@ using Message =
                  message::ImageQuery, message::Image, message::Trouble, message::Notice, message::Finished,
                  message::Goodbye, message::TracePart, message::OriginsPart, message::RoundDone, message::NextRound,
                  message::CountersReserved, message::OpenCapsule, message::JudgeVariant, message::MeasureVariants,
-                 message::MeasureWork, message::RunnerEvent, message::ExperimentsDone, message::NextExperiments>;
+                 message::MeasureWork, message::RunnerEvent, message::ExperimentsDone, message::NextExperiments, message::AddressQuery, message::AddressPlans, message::AddressesDone>;
 
 }  // namespace warpgauge

@@ -48,6 +48,7 @@ struct SavedWork {
     std::optional<Launch> launch;    // set if the kernel is to be measured
     std::vector<std::uint8_t> node;  // the driver's parameters of a copy or a fill
     std::vector<PlannedExperiment> experiments{};
+    AddressPlan addresses{};
   };
 
   std::vector<Allocation> allocations;
@@ -55,6 +56,10 @@ struct SavedWork {
   std::vector<ByteRange> temporaries;  // what a graph allocates for itself
   std::vector<Step> steps;
 };
+
+// The last two are for launches that have been measured. A runner that probes addresses can do nothing else, because the
+// Compute Sanitizer API and CUPTI cannot share a process.
+enum class RunnerTask { measure, experiment, probe_addresses };
 
 namespace message {
 
@@ -89,7 +94,7 @@ struct MeasureWork {
   double budget_spent = 0;  // seconds
   std::vector<Buffer> buffers;
   std::vector<SavedWork> works;
-  bool experiments = false;     // the launches have been measured, and only their experiments are to be made
+  RunnerTask task = RunnerTask::measure;
   bool holds_gpu_lock = false;  // the program does, for the runner too
 };
 

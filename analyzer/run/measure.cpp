@@ -3,6 +3,7 @@
 #include "analysis/kernel/report.hpp"
 #include "base/debug_log.hpp"
 #include "base/error.hpp"
+#include "base/toolkit.hpp"
 #include "base/version.hpp"
 #include "collect/cupti/host/host.hpp"
 
@@ -33,18 +34,46 @@ Request request_for(const Catalog& catalog, const Contents& contents, const Sett
   return request;
 }
 
-// A metric that is asked for by name gets the experiments that it cannot do without.
-ExperimentChoice experiments_for(const Catalog& catalog, const Contents& contents, const Settings& settings) {
-  if (settings.experiments == ExperimentChoice::none || settings.experiments == ExperimentChoice::all)
-    return settings.experiments;
+// Whether a metric that is asked for by name cannot do without a measurement of this kind.
+bool is_asked_for(const Catalog& catalog, const Contents& contents, bool (*is_of_the_kind)(const Metric&)) {
   MetricIds open = contents.metrics;
   append(open, contents.also_measure);
   for (std::size_t next = 0; next < open.size(); ++next) {
     const Metric& metric = catalog.metrics[open[next]];
-    if (metric.kind == Metric::Kind::experiment) return ExperimentChoice::all;
+    if (is_of_the_kind(metric)) return true;
     for (const MetricId input : metric.formulas.size() == 1 ? metric.inputs() : MetricIds()) add_once(open, input);
   }
+  return false;
+}
+
+ExperimentChoice experiments_for(const Catalog& catalog, const Contents& contents, const Settings& settings) {
+  if (settings.experiments == ExperimentChoice::none || settings.experiments == ExperimentChoice::all)
+    return settings.experiments;
+  if (is_asked_for(catalog, contents, [](const Metric& metric) { return metric.kind == Metric::Kind::experiment; }))
+    return ExperimentChoice::all;
   return contents.wants_verdict() ? settings.experiments : ExperimentChoice::none;
+}
+
+AddressChoice addresses_for(const Catalog& catalog, const Contents& contents, const Settings& settings, bool needs_counts) {
+  if (settings.application_replay) return AddressChoice::none;
+  if (settings.addresses == AddressChoice::none || settings.addresses == AddressChoice::all) return settings.addresses;
+  if (is_asked_for(catalog, contents, [](const Metric& metric) { return metric.name.starts_with("launch__footprint_"); }))
+    return AddressChoice::all;
+  if (!needs_counts) return AddressChoice::none;
+  // A gate's verdict hardly depends on addresses, so it spends time on them only where they replace the counters.
+  const bool shows_them = contents.wants_verdict() && settings.experiments != ExperimentChoice::for_rules;
+  return shows_them ? AddressChoice::cheap_ones : AddressChoice::without_counters;
+}
+
+void plan_addresses(Profile& profile, const Catalog& catalog, const Contents& contents, const Settings& settings) {
+  const AddressChoice choice = addresses_for(catalog, contents, settings, profile.needs_counts);
+  if (choice == AddressChoice::none) return;
+  const std::optional<Path> library = find_sanitizer_library();
+  if (!library && (choice != AddressChoice::without_counters || profile.without_counters)) profile.why_no_addresses = no_sanitizer_library;
+  profile.request.probes_addresses = library.has_value();
+  profile.address_plans = [&catalog, &contents, choice, library](const Capture& so_far, const CodeLibrary& code) {
+    return address_plans(catalog, contents, so_far, choice, *library, [&code](const std::string& module) { return code.cubin_of(module); });
+  };
 }
 
 }  // namespace
@@ -59,15 +88,25 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   if (built_with_cuda()) require_known_counters(catalog, candidates.counters);
 
   Profile profile{.request = request_for(catalog, contents, settings, candidates)};
+  profile.needs_counts = candidates.needs_instruction_counts;
+  if (!settings.reads_counters) {
+    profile.without_counters = true;
+    profile.needs_counts = profile.needs_counts || contents.wants_verdict() || contents.metrics != MetricIds{catalog.roles.at("duration")};
+    profile.request.candidate_counters.clear();
+    profile.request.collect_counters = profile.request.count_instructions = profile.request.sample = false;
+    needs.clear();
+  }
+  plan_addresses(profile, catalog, contents, settings);
   profile.nvtx = settings.nvtx || settings.selection.uses_ranges();
   if (profile.nvtx) require_nvtx();
   profile.whole_sources = settings.whole_sources;
   profile.all_counters = [&catalog, needs](const DeviceInfo& device) {
     return Plan(catalog, needs, &device.absent_counters).counters;
   };
-  if (profile.request.in_rounds) needs = contents.needs_of_warnings(catalog);
+  if (profile.request.in_rounds && settings.reads_counters) needs = contents.needs_of_warnings(catalog);
   profile.plan = [&catalog, &contents, needs, budget = settings.budget_seconds](const DeviceInfo& device) {
     const auto counters_of = [&](const MetricIds& ids) { return Plan(catalog, ids, &device.absent_counters).counters; };
+    if (needs.empty()) return CounterPlan();
     CounterPlan plan{counters_of(needs), counters_of(contents.first_round(catalog))};
     for (const MetricId id : catalog.one_pass) {
       for (const std::string& counter : counters_of({id})) {
@@ -87,7 +126,7 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   };
   const ExperimentChoice choice = experiments_for(catalog, contents, settings);
   profile.request.experiments =
-      choice != ExperimentChoice::none && profile.request.count_instructions && !settings.application_replay;
+      choice != ExperimentChoice::none && profile.needs_counts && !settings.application_replay;
   profile.next_experiments = [&catalog, &contents, choice](const Capture& so_far, const CodeLibrary& code) {
     return next_experiments(Report(catalog, so_far, contents), choice,
                             [&code](const std::string& module) { return code.cubin_of(module); });

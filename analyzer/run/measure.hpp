@@ -2,6 +2,7 @@
 
 // Measuring a program, for the command line and any other caller. Nothing here prints.
 
+#include "analysis/experiments/address_planner.hpp"
 #include "analysis/experiments/planner.hpp"
 #include "analysis/metrics/plan.hpp"
 #include "run/launcher/profiler.hpp"
@@ -19,6 +20,8 @@ struct Listener {
 
 struct Settings {
   ExperimentChoice experiments = ExperimentChoice::most_to_gain;
+  AddressChoice addresses = AddressChoice::cheap_ones;
+  bool reads_counters = true;
   Selection selection;
   bool application_replay = false;
   std::optional<bool> evict_l2;  // defaults to true for kernel replay, and false for application replay

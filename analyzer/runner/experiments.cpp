@@ -94,29 +94,19 @@ class Experimenter {
 
   // `plan` is null for the unchanged kernel.
   double time(const LoadedKernel& kernel, const PlannedExperiment* plan = nullptr) {
-    CudaDevice& device = run_.device;
     const bool is_warm = (plan != nullptr && plan->warms_l2) || !request_.evict_l2;
+    double duration = 0;
     for (int launch = is_warm ? 0 : 1; launch < 2; ++launch) {
-      device.copy(stale_);
-      device.copy(kernel.copies);
-      if (!is_warm) device.evict_l2();
-      device.start_timer();
+      run_.device.copy(stale_);
       try {
-        kernel.call.launch(device.stream());
-      } catch (const DeviceError& error) {
-        throw KernelRefused(concat("The driver refuses the launch: ", error.failure, '.'));
-      }
-      try {
-        device.stop_timer();
-        if (!device.wait_idle(bound_)) end_process(plan, "It did not end.");
-      } catch (const DeviceError& error) {
-        end_process(plan, concat("It failed: ", error.failure, '.'));
+        duration = run_.time(kernel, !is_warm, bound_);
+      } catch (const KernelBroke& broke) {
+        end_process(plan, broke.what());
       }
     }
-    return device.read_timer();
+    return duration;
   }
 
-  // After a fault or a hang, no call to the driver can be trusted to return, so nothing is unloaded.
   [[noreturn]] void end_process(const PlannedExperiment* plan, const std::string& problem) {
     if (plan != nullptr) {
       Experiment failed = plan->record;

@@ -41,6 +41,7 @@ class Module {
 
   // Sets the kernel and its context up as the program had. Throws KernelRefused if its parameters differ.
   [[nodiscard]] KernelCall call(const SavedCall& saved, const KernelShape& shape, std::vector<char> arguments) const;
+  [[nodiscard]] CUmodule handle() const { return module_; }
   [[nodiscard]] std::vector<ByteRange> globals() const;
   // 0 if the module has no global of that name and size.
   [[nodiscard]] Address address_of(const std::string& global, std::uint64_t size) const;

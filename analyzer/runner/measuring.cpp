@@ -19,7 +19,7 @@ void Measuring::begin(const Request& request, double budget_spent, std::size_t w
   }
   request_ = request;
   request_.defer = request_.defer_first = true;
-  request_.prefers_runner = request_.experiments = false;
+  request_.prefers_runner = request_.experiments = request_.probes_addresses = false;
   if (!session_) session_.emplace(request_, parent_, gpu_.process);
   session_->budget() = TimeBudget(request.budget_seconds, budget_spent);
   active_ = &session_->activate(gpu_.context);

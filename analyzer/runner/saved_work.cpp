@@ -1,6 +1,5 @@
 #include "runner/saved_work.hpp"
 
-#include "runner/experiments.hpp"
 #include "runner/mapped_memory.hpp"
 
 namespace warpgauge {
@@ -66,8 +65,8 @@ void measure_work(const message::MeasureWork& command, Gpu& gpu, Measuring& meas
   if (next < command.works.size()) throw NeedsNewProcess("");
 }
 
-void experiment_on_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins,
-                        ParentLink& parent) {
+void study_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins,
+                        ParentLink& parent, const Study& study) {
   MappedMemory memory = reserve(gpu, allocations_of(command));
   std::optional<GpuLock> lock;
   if (!command.holds_gpu_lock && !measuring.reserve_gpu()) lock.emplace(gpu_lock_file(command.device)).acquire([] {});
@@ -78,7 +77,7 @@ void experiment_on_work(const message::MeasureWork& command, Gpu& gpu, Measuring
   for (std::size_t i = 0; i < command.works.size(); ++i) {
     WorkRun run(command.works[i], device, buffers);
     if (gives_the_programs_result(run, i, gpu, cubins, parent))
-      run_experiments(run, cubins.bytes.at(run.work.steps.front().module), command.request, gpu, parent);
+      study(run, cubins.bytes.at(run.work.steps.front().module));
   }
 }
 

@@ -9,8 +9,9 @@ namespace warpgauge {
 // Both throw NeedsNewProcess, or DeviceError after a fault.
 void measure_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins,
                   ParentLink& parent);
-// It leaves the counters alone, and so needs none of their slow set-up.
-void experiment_on_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins,
-                        ParentLink& parent);
+// For experiments and the address probe. It leaves the counters alone, and so needs none of their slow set-up.
+using Study = std::function<void(WorkRun& run, const std::string& cubin)>;
+void study_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins, ParentLink& parent,
+                const Study& study);
 
 }  // namespace warpgauge

@@ -2,6 +2,8 @@
 
 #include "base/parallel.hpp"
 #include "collect/cupti/api/device_info.hpp"
+#include "runner/addresses/probe.hpp"
+#include "runner/experiments.hpp"
 
 namespace warpgauge {
 
@@ -54,11 +56,19 @@ void Server::obey(Message command) {
     cubins_.bytes[cubin->module] = std::move(cubin->bytes);
   } else if (const auto* work = std::get_if<message::MeasureWork>(&command)) {
     if (!gpu_) {
+      if (work->task == RunnerTask::probe_addresses) sanitizer_.emplace(work->works.at(0).steps.at(0).addresses.library);
       use(std::make_unique<Gpu>([work](const DeviceInfo& device) { return device.uuid == work->device; },
                                 [](const auto&) { return "the program's GPU is not visible to a new process"; }));
     }
     if (identify_device(gpu_->device).uuid != work->device) throw NeedsNewProcess("");
-    (work->experiments ? experiment_on_work : measure_work)(*work, *gpu_, *measuring_, cubins_, parent_);
+    if (work->task == RunnerTask::measure) {
+      measure_work(*work, *gpu_, *measuring_, cubins_, parent_);
+    } else {
+      study_work(*work, *gpu_, *measuring_, cubins_, parent_, [&](WorkRun& run, const std::string& code) {
+        sanitizer_ ? probe_addresses(run, code, work->request, *sanitizer_, *gpu_, parent_)
+                   : run_experiments(run, code, work->request, *gpu_, parent_);
+      });
+    }
     parent_.tell(RunnerEvent::Kind::done);
   } else if (const auto* capsule = std::get_if<message::OpenCapsule>(&command)) {
     open(*capsule);

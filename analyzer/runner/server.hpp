@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runner/addresses/sanitizer.hpp"
 #include "runner/judge.hpp"
 #include "runner/saved_work.hpp"
 
@@ -29,6 +30,7 @@ class Server {
   void use(std::unique_ptr<Gpu> gpu);
 
   ParentLink& parent_;
+  std::optional<Sanitizer> sanitizer_;  // only in a runner that probes addresses
   std::unique_ptr<Gpu> gpu_;
   std::optional<Measuring> measuring_;
   std::optional<OpenCapsule> capsule_;

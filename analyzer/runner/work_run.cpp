@@ -92,6 +92,24 @@ void WorkRun::measure(Measuring& measuring) {
   run_steps(&measuring);
 }
 
+double WorkRun::time(const LoadedKernel& kernel, bool evicts_l2, Seconds bound) {
+  device.copy(kernel.copies);
+  if (evicts_l2) device.evict_l2();
+  device.start_timer();
+  try {
+    kernel.call.launch(device.stream());
+  } catch (const DeviceError& error) {
+    throw KernelRefused(concat("The driver refuses the launch: ", error.failure, '.'));
+  }
+  try {
+    device.stop_timer();
+    if (!device.wait_idle(bound)) throw KernelBroke("It did not end.");
+  } catch (const DeviceError& error) {
+    throw KernelBroke(concat("It failed: ", error.failure, '.'));
+  }
+  return device.read_timer();
+}
+
 std::size_t WorkRun::allocation_of(const SavedWork::Piece& piece) const {
   const auto holds_it = [&](const auto& allocation) { return allocation.memory.holds(piece.memory.base); };
   return static_cast<std::size_t>(std::find_if(work.allocations.begin(), work.allocations.end(), holds_it) -

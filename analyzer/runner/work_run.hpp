@@ -35,6 +35,12 @@ struct LoadedKernel {
   std::vector<Copy> copies{};  // into each chunk
 };
 
+// A kernel has faulted or hung. No call to the driver can be trusted to return now, so the process must end without
+// unloading anything.
+struct KernelBroke : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // Runs one work of a program's, whose memory has been mapped.
 class WorkRun {
  public:
@@ -46,6 +52,8 @@ class WorkRun {
   // It may differ from the program's result where others may have written, and where it differs from run to run.
   VariantOutcome verify(ParentLink& parent);
   void measure(Measuring& measuring);
+  // Runs a kernel on the memory as it is, and returns nanoseconds. Throws KernelRefused or KernelBroke.
+  double time(const LoadedKernel& kernel, bool evicts_l2, Seconds bound);
 
   const SavedWork& work;
   CudaDevice& device;

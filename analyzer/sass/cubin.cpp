@@ -62,6 +62,46 @@ std::vector<Section> read_sections(std::string_view bytes) {
   return sections;
 }
 
+template <class T, class Change>
+void change_at(std::string& bytes, std::uint64_t offset, Change change) {
+  auto value = read_at<T>(bytes, offset);
+  change(value);
+  std::memcpy(&bytes[offset], &value, sizeof value);
+}
+
+// Adds at least `bytes` of zeros to the function's code, and moves the rest of the file back.
+void lengthen(std::string& cubin, const Cubin::Function& function, std::uint64_t bytes) {
+  constexpr std::uint64_t alignment = 1024;  // of any section
+  const std::uint64_t more = (bytes + alignment - 1) / alignment * alignment;
+  const auto start = static_cast<std::uint64_t>(function.code.data() - cubin.data());
+  const std::uint64_t end = start + function.code.size();
+  const auto elf = read_at<Elf64_Ehdr>(cubin, 0);
+  const std::vector<Section> sections = read_sections(cubin);
+  const auto move = [&](std::uint64_t& offset) { offset += offset >= end ? more : 0; };
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const Section& section = sections[i];
+    if (section.header.sh_type == SHT_SYMTAB && section.name == ".symtab")
+      change_at<Elf64_Sym>(cubin, section.header.sh_offset + function.symbol * sizeof(Elf64_Sym), [&](Elf64_Sym& symbol) { symbol.st_size += more; });
+    change_at<Elf64_Shdr>(cubin, elf.e_shoff + i * sizeof(Elf64_Shdr), [&](Elf64_Shdr& header) {
+      if (section.bytes.data() == function.code.data() && section.bytes.size() == function.code.size()) header.sh_size += more;
+      move(header.sh_offset);
+    });
+  }
+  for (std::size_t i = 0; i < elf.e_phnum; ++i) {
+    change_at<Elf64_Phdr>(cubin, elf.e_phoff + i * sizeof(Elf64_Phdr), [&](Elf64_Phdr& segment) {
+      const std::uint64_t growth = segment.p_offset <= start && segment.p_offset + segment.p_filesz >= end ? more : 0;
+      segment.p_filesz += growth;
+      segment.p_memsz += growth;
+      move(segment.p_offset);
+    });
+  }
+  change_at<Elf64_Ehdr>(cubin, 0, [&](Elf64_Ehdr& header) {
+    move(header.e_shoff);
+    move(header.e_phoff);
+  });
+  cubin.insert(end, more, '\0');
+}
+
 template <class Visit>
 void for_each_attribute(std::string_view info, Visit visit) {
   for (std::uint64_t at = 0; at + 4 <= info.size();) {
@@ -222,6 +262,9 @@ bool Cubin::signals_host(const std::string& function) const {
 }
 
 std::string with_patches(std::string cubin, const std::string& function, const std::vector<Patch>& patches) {
+  std::uint64_t end = 0;
+  for (const Patch& patch : patches) end = std::max<std::uint64_t>(end, patch.offset + instruction_bytes);
+  if (const Cubin::Function old = Cubin(cubin).functions.at(function); end > old.code.size()) lengthen(cubin, old, end - old.code.size());
   const std::string_view code = Cubin(cubin).functions.at(function).code;
   for (const Patch& patch : patches) {
     const std::array words{patch.low, patch.high};

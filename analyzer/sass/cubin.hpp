@@ -40,7 +40,7 @@ class Cubin {
   std::string_view ptx;  // lines that end in NUL; present with -lineinfo
 };
 
-// The cubin with other instructions in one function.
+// The cubin with other instructions in one function, which grows if some lie beyond its end.
 std::string with_patches(std::string cubin, const std::string& function, const std::vector<Patch>& patches);
 
 // The scheduling fields (bits 105 to 125) of the instruction at `offset`.

@@ -257,6 +257,10 @@ bool allows(Edit edit, const Decoded& instruction, std::string_view text) {
   return instruction.is(removable_in_place) || (can_move(instruction, text) && !instruction.is(uniform_arithmetic));
 }
 
+bool is_plain_arithmetic(const Decoded& instruction, std::string_view text) {
+  return can_move(instruction, text) && (!instruction.is(memory_accesses) || instruction.is("LDC"));
+}
+
 bool is_encoding_confirmed(const FunctionCode& function, std::span<const Decoded> code, std::string_view bytes) {
   // Later cubins hold a second form of their code, which the driver may use in place of the edited one.
   constexpr int newest = 90;

@@ -24,6 +24,9 @@ using Edits = std::map<std::size_t, Edit>;  // by the index of the instruction
 // Whether the instruction is of a kind that `remove` or `broadcast` can be applied to.
 bool allows(Edit edit, const Decoded& instruction, std::string_view text);
 
+// Whether the instruction may run at another address, and is of a kind that the address probe does not hook.
+bool is_plain_arithmetic(const Decoded& instruction, std::string_view text);
+
 // NVIDIA does not document the encoding. So the fields that an edit would write are first read from each of the
 // function's instructions, and compared with the disassembler's text. `bytes` is the function's code.
 bool is_encoding_confirmed(const FunctionCode& function, std::span<const Decoded> code, std::string_view bytes);

@@ -13,6 +13,8 @@ Word::Word(std::string_view code, std::size_t index) {
 
 Word Word::nop(unsigned stall_cycles) { return Word(0x7918, 0x000FE00000000000).set(stall, stall_cycles); }
 
+Word Word::idle_shuffle() { return {0x00001FFFFFFF7589, 0x000FEA00000E0000}; }
+
 // The distance counts in steps of four bytes. Compute capability 9.0 has moved its low eight bits.
 Word Word::branch(std::int64_t bytes, int capability) {
   const auto steps = static_cast<std::uint64_t>(bytes / 4);

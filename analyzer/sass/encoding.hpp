@@ -29,6 +29,8 @@ class Word {
   // The instruction with this index.
   Word(std::string_view code, std::size_t index);
   static Word nop(unsigned stall_cycles);
+  // SHFL.IDX PT, RZ, RZ, RZ, 0x1f, which changes nothing.
+  static Word idle_shuffle();
   // Jumps over `bytes` that follow it.
   static Word branch(std::int64_t bytes, int capability);
 

@@ -271,7 +271,7 @@ class LessonLoader {
 
   Lesson::Step read_step(const Yaml& node) {
     node.allow_keys({"title", "text", "kernel", "launch", "helpers", "value", "example", "let", "predictions", "keep",
-                     "show", "listing", "illustration", "conclusion", "account"});
+                     "show", "listing", "illustration", "conclusion", "account", "accesses"});
     const std::string& kernel = node.at("kernel").text();
     Lesson::Step step{node.at("title").text(), node.text_or("launch", kernel), kernel};
     for (const Yaml& helper : node["helpers"].items()) step.source += definition_in(source_, helper) + "\n\n";
@@ -287,6 +287,8 @@ class LessonLoader {
       if (prediction.asked) add_facts(prediction.predicted, step.facts, seen);
     }
     step.account = !node["account"].is_null() && node["account"].flag();
+    step.accesses = !node["accesses"].is_null() && node["accesses"].flag();
+    if (step.accesses) add_once(lesson_.needs, catalog_.metric_id("footprint.read"));  // which starts the address probe
     lesson_.needs_rules = lesson_.needs_rules || step.account;
     for (const Yaml& shown : node["show"].items()) {
       if (shown.is_map()) shown.allow_keys({"title", "unit", "value"});

@@ -72,7 +72,7 @@ struct Lesson {
     std::vector<Quantity> terms, kept, shown;
     std::vector<Prediction> predictions;
     std::vector<std::size_t> facts;  // the symbols that its questions need
-    bool listing = false, account = false;
+    bool listing = false, account = false, accesses = false;
     std::optional<Illustration> illustration;
   };
 

@@ -93,6 +93,7 @@ def overlap_waits(_loader, classes, _pattern):
 class StandInTest(CliTest):
     # nvdisasm takes 0.5 s to start, which is most of a run, so it is hidden from the tests that read no SASS.
     reads_sass = False
+    sanitizer = "/dev/null"  # the library of the Compute Sanitizer API; this one counts as missing
 
     def command(self, name, *arguments, injected=True, **settings):
         variables = INSIDE | (INJECTED if injected else {}) | {"STAND_IN_DEVICE": self.device} | settings
@@ -115,6 +116,7 @@ class StandInTest(CliTest):
 
     def run_on(self, scenario, *arguments, **settings):
         env = OUTSIDE if self.reads_sass else OUTSIDE | {"WARPGAUGE_TOOL_DIR": str(self.folder)}
+        env = env | {"WARPGAUGE_SANITIZER": str(self.sanitizer)}
         return harness.warpgauge_json(
             *arguments, "--", *self.command("scenarios", *scenario.split(), **settings), env=env
         )

@@ -51,6 +51,15 @@ class Edits(CliTest):
             self.assertEqual([name for name in opcodes if name in ("LDG", "STG", "FFMA", "BRA")], ["LDG", "STG", "BRA"])
             self.assertLess(len(opcodes), 22)
 
+    def test_a_marker_adds_a_shuffle_and_two_branches_and_leaves_the_other_kernels_alone(self):
+        for arch in ARCHITECTURES:
+            marked = self.edited(arch, "stream", "mark", "")
+            plain = executed(instructions(self.folder / arch, "stream"))
+            self.assertEqual(executed(marked), ["BRA", "SHFL", plain[0], "BRA", *plain[1:]])
+            self.assertIn("SHFL.IDX PT, RZ, RZ, RZ, 0x1f", marked.values())
+            for other in ("look_up", "gather"):
+                self.assertEqual(instructions(self.folder / "edited", other), instructions(self.folder / arch, other))
+
     def test_a_broadcast_has_one_address(self):
         for arch in ARCHITECTURES:
             code = "\n".join(self.edited(arch, "look_up", "broadcast", "LDS STS LDC").values())

@@ -13,7 +13,7 @@ endif()
 set(programs "${CMAKE_CURRENT_BINARY_DIR}/workloads")
 nvcc_build(OUTPUT "${programs}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/workloads.cu"
            FLAGS -lineinfo -arch=sm_90)
-foreach(name advice constant_table gemv harmless_flaws pipelines)
+foreach(name addresses advice constant_table gemv harmless_flaws pipelines)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES "${PROJECT_SOURCE_DIR}/tests/reference/${name}.cu"
              DEPENDS "${PROJECT_SOURCE_DIR}/tests/reference/twins.cuh" FLAGS -lineinfo -arch=sm_90a)
   list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")

@@ -73,6 +73,9 @@ class RandomCapture {
             table(),
             table(),
             {{text(), {small()}, coin(), {number()}, {number()}, text(), coin()}},
+            Addresses{text(), {{small(), Space::shared, 4, coin(), coin(), 1, small(), small(), small(), small(), small(), {{5, small(), {0, -8}, coin()}}}},
+                      {{small(), small(), small(), small(), small()}}, small(), std::nullopt, {{small(), small(), small()}}, {{1, 2, 3}}},
+            coin(),
             {small()}};
   }
 

@@ -1,5 +1,6 @@
 import { Chart } from "../shared/chart.js";
 import { el, svg } from "../shared/dom.js";
+import { lanePictures } from "../shared/lanes.js";
 
 /** A paragraph for each line. Backticks enclose code. @param {string} text */
 export function paragraphs(text) {
@@ -29,5 +30,8 @@ function plotView({ x, y, curve, marks }) {
 
 /** @param {HandoutStep} step */
 export function explanationView({ explanation }) {
-  return explanation.map((part) => (typeof part === "string" ? el("pre", { tabindex: 0 }, part) : plotView(part)));
+  return explanation.map((part) => {
+    if (typeof part === "string") return el("pre", { tabindex: 0 }, part);
+    return Array.isArray(part) ? el("div", {}, lanePictures(part)) : plotView(part);
+  });
 }

@@ -36,7 +36,7 @@ interface HandoutStep {
   /** `from` is the index of the earlier step that measured the value. */
   facts: { title: string; value: string; from?: number }[];
   questions: Question[];
-  explanation: (string | HandoutPlot)[];
+  explanation: (string | HandoutPlot | LanePicture[])[];
 }
 
 interface Handout {

@@ -1,6 +1,7 @@
 import { badge, button, el, notice } from "../shared/dom.js";
 import { page } from "../shared/page.js";
 import { quantity } from "../shared/units.js";
+import { accessesCard, blocksCard } from "./accesses.js";
 import { accountView } from "./account.js";
 import { gateItemView } from "./check.js";
 import { fileName, isSkipped, read, report } from "./data.js";
@@ -93,10 +94,13 @@ function summaryView(launch, code) {
 export function showLaunch(holder, launch) {
   const code = launch.profile === null ? null : new SourceView(launch, report.profiles[launch.profile]);
   const asked = report.asked.map((name) => read(launch, name));
+  const goTo = (/** @type {AccountPlace} */ place) => code?.goToOffset(place.function, place.offset);
   const details = () => [
     asked.length > 0 && card("asked", "Metrics", "", [readingList(launch, asked, false)]),
     launch.experiments.length > 0 && experimentsCard(launch),
-    launch.warp_roles && rolesCard(launch.warp_roles, (place) => code?.goToOffset(place.function, place.offset)),
+    launch.accesses && accessesCard(launch.accesses, goTo),
+    launch.block_times && blocksCard(launch.block_times),
+    launch.warp_roles && rolesCard(launch.warp_roles, goTo),
     ...sectionCards(launch, code?.node),
   ];
   hideTooltip();

@@ -207,6 +207,20 @@ interface Account {
   parts: AccountPart[];
 }
 
+interface Accesses {
+  columns: string[];
+  arrays: string[][];
+  accesses: { place: AccountPlace; sentence: string; pictures: LanePicture[] }[];
+}
+
+interface BlockTimes {
+  sms: number;
+  span: number;
+  /** Each has its SM, its start and its end. */
+  blocks: [number, number, number][];
+  remark: string;
+}
+
 interface WarpRoles {
   roles: { title: string; parts: AccountPart[]; phases: string }[];
   remark: string;
@@ -256,6 +270,8 @@ interface Launch {
   findings: Finding[];
   undecided: string;
   account: Account | null;
+  accesses: Accesses | null;
+  block_times: BlockTimes | null;
   warp_roles: WarpRoles | null;
   floor_notes: string[];
   /** For each group of each section, an index into `metric_lists`. */

@@ -73,3 +73,12 @@ interface Axis {
   text: (value: number) => string;
   title: string;
 }
+
+interface LanePicture {
+  title: string;
+  cost: string;
+  banks: boolean;
+  /** Each has its lane, and the index of its sector or bank. */
+  lanes: [number, number][];
+  loads: number[];
+}

@@ -59,6 +59,7 @@ std::optional<Timing> Timing::of_all(const Report& report) {
 }
 
 std::string Timing::incomparable_with(const Timing& later) const {
+  if (clock_hz.has_value() != later.clock_hz.has_value()) return "only one of the two was timed with counters";
   if (device != later.device) return concat("the devices differ (", device, " and ", later.device, ")");
   return cache_control != later.cache_control ? "the cache modes differ" : "";
 }

@@ -57,7 +57,7 @@ std::optional<PlannedExperiment> KernelEditor::plan(const ExperimentDefinition& 
       if (plan.ptx.empty()) return std::nullopt;
       break;
     case Change::carve_out: {
-      const Value share = launch_.metrics->evaluate(definition.carveout);
+      const Value share = launch_.for_rules().evaluate(definition.carveout);
       if (!share.present()) return std::nullopt;
       plan.carveout = static_cast<int>(std::ceil(100 * std::clamp(share.number, 0.0, 1.0)));
     }
@@ -93,7 +93,7 @@ std::string KernelEditor::recompiled(const ExperimentDefinition& definition) con
   constexpr double most_registers = 255;
   std::optional<unsigned> registers;
   if (!definition.registers.empty()) {
-    const Value limit = launch_.metrics->evaluate(definition.registers);
+    const Value limit = launch_.for_rules().evaluate(definition.registers);
     if (!limit.present() || limit.number < 1) return "";
     registers = static_cast<unsigned>(std::min(limit.number, most_registers));
   }

@@ -40,7 +40,7 @@ class LaunchPlan {
   }
 
   void add(const ExperimentDefinition& definition) {
-    if (!definition.when.empty() && !launch_.metrics->evaluate(definition.when).is_true()) return;
+    if (!definition.when.empty() && !launch_.for_rules().evaluate(definition.when).is_true()) return;
     const SourceProfile::Scores chosen = definition.instructions ? chosen_by(definition) : SourceProfile::Scores();
     if (definition.instructions && chosen.empty()) return;
     const auto& made = launch_.launch->experiments;
@@ -102,7 +102,7 @@ std::set<const LaunchReport*> chosen_launches(const Report& report, ExperimentCh
   std::multimap<double, const LaunchReport*, std::greater<>> by_gain;
   for (const LaunchReport& launch : report.launches) {
     if (!can_have_experiments(launch)) continue;
-    const auto value = [&](const char* role) { return launch.metrics->value(report.role(role)).number; };
+    const auto value = [&](const char* role) { return launch.for_rules().value(report.role(role)).number; };
     const bool has_much_to_gain =
         value("headroom") >= value("least_speedup") && value("recoverable") >= value("least_gain");
     if (choice == ExperimentChoice::all || !launch.launch->experiments.empty() || !rules_to_test(launch).empty() ||
@@ -122,8 +122,10 @@ std::vector<std::vector<PlannedExperiment>> next_experiments(
     const Report& report, ExperimentChoice choice,
     const std::function<std::string_view(const std::string& module)>& cubin_of) {
   std::vector<std::vector<PlannedExperiment>> plans(report.launches.size());
-  for (const LaunchReport* launch : chosen_launches(report, choice))
-    plans[launch->id] = LaunchPlan(report, *launch, cubin_of(launch->launch->counts->module)).make(choice);
+  for (const LaunchReport* launch : chosen_launches(report, choice)) {
+    const std::string& module = launch->source->code->function_named(launch->launch->mangled)->module;
+    plans[launch->id] = LaunchPlan(report, *launch, cubin_of(module)).make(choice);
+  }
   return plans;
 }
 

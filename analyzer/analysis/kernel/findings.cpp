@@ -9,6 +9,7 @@
 #include "analysis/kernel/time_account.hpp"
 #include "analysis/metrics/outlook.hpp"
 #include "analysis/metrics/units.hpp"
+#include "analysis/source/access_text.hpp"
 
 namespace warpgauge {
 namespace {
@@ -38,7 +39,7 @@ std::string without_gaps(std::string message) {
 class Findings {
  public:
   Findings(const Report& whole, const LaunchValues& values, LaunchReport& report)
-      : whole_(whole), values_(values), report_(report), metrics_(*report.metrics), outlook_(whole.catalog, metrics_) {}
+      : whole_(whole), values_(values), report_(report), metrics_(report.for_rules()), outlook_(whole.catalog, metrics_) {}
 
   void add(bool last_resort) {
     for (const Rule& rule : whole_.catalog.rules) {
@@ -214,7 +215,21 @@ class Findings {
     finding.in_library = values_.author == Author::library;
     finding.cause = rule.cause;
     finding.basis = rule.basis;
+    name_the_access(finding);
     return finding;
+  }
+
+  // For a rule about excess sectors or wavefronts: the array, the pattern, and a layout that was checked on the addresses.
+  void name_the_access(Finding& finding) const {
+    const std::string& excess = finding.rule->location.excess;
+    if (excess.empty() || !finding.location || !report_.source->accesses) return;
+    const AccessProfile& profile = *report_.source->accesses;
+    const Space space = excess == "global_sectors" ? Space::global : Space::shared;
+    const AccessProfile::Access* access = profile.worst(space, finding.location->offset);
+    if (access == nullptr) return;
+    finding.message += ' ' + access_sentence(profile, *access);
+    if (space != Space::shared || values_.author != Author::cuda) return;
+    if (std::string layouts = layout_sentences(profile, *access); !layouts.empty()) finding.advice = std::move(layouts);
   }
 
   Finding make(const Rule& rule, const Judgement& judgement) {

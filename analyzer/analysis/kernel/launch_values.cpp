@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/kernel/reach_facts.hpp"
+#include "analysis/metrics/address_facts.hpp"
 #include "analysis/metrics/library_kernels.hpp"
 
 namespace warpgauge {
@@ -55,6 +56,7 @@ LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const D
   facts_["device__has_tensor_cores"] = static_cast<double>(device.chip != "TU116" && device.chip != "TU117");
   facts_["launch__from_triton"] = static_cast<double>(author == Author::triton);
   facts_["launch__from_library"] = static_cast<double>(author == Author::library);
+  if (launch.addresses) facts_.merge(address_facts(*launch.addresses, device));
   for (const auto& [fact, value] : reach_facts(launch, source)) {
     if (value) {
       facts_[fact] = *value;
@@ -67,6 +69,8 @@ LaunchValues::LaunchValues(const Catalog& catalog, const Launch& launch, const D
 Value LaunchValues::of(const Metric& metric, std::optional<std::size_t> line) const {
   if (metric.kind == Metric::Kind::counter) {
     const auto number = launch_.counters.find(metric.name);
+    if (!number && launch_.without_counters)
+      return Value::missing(Absence::not_on_chip, "it needs hardware counters, which were not read");
     if (!number && is_closed_ && patches_the_kernel(metric.name)) return closed_code();
     const Strings& planned = device_.planned_counters;
     if (!number && may_get_more_ && std::binary_search(planned.begin(), planned.end(), metric.name))

@@ -142,23 +142,34 @@ void analyse(const Report& whole, LaunchReport& report) {
   const Catalog& catalog = whole.catalog;
   const auto values = std::make_shared<LaunchValues>(catalog, *report.launch, *report.device, *report.name,
                                                      report.source.get(), may_get_more);
-  report.metrics = std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); });
+  const auto evaluator = [&](Substitutes substitutes) {
+    return std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); }, substitutes);
+  };
+  const bool is_probed = report.launch->without_counters && report.source && report.source->has_counts;
+  report.metrics = evaluator(is_probed ? Substitutes::counted : Substitutes::none);
+  if (is_probed) report.model = evaluator(Substitutes::modelled);
   if (report.launch->status == Status::skipped) {
     report.notes = texts_of(report.launch->notes);
     return;
   }
   if (const auto chip = catalog.chips.find(lower(report.device->chip)); chip != catalog.chips.end()) {
-    for (const auto& [id, number] : chip->second) report.metrics->assume(id, number);
+    for (const auto& [id, number] : chip->second) {
+ report.metrics->assume(id, number);
+ report.for_rules().assume(id, number);
+}
   }
   report.experiments = experiment_results(catalog, *report.launch, report.source.get(),
                                           report.metrics->value(whole.role("duration")).number);
   values->experiments = &report.experiments;
+  for (const char* role : {"floor", "headroom", "recoverable"}) {
+    if (is_probed && report.model->value(whole.role(role)).present()) report.metrics->assume(whole.role(role), report.model->value(whole.role(role)).number);
+  }
   if (whole.contents.wants_verdict()) add_verdict(catalog, report);
   add_findings(whole, *values, report);
   const auto warns = [](const Finding& finding) { return finding.severity > Severity::info; };
-  report.metrics->assume(whole.role("has_warning"),
+  report.for_rules().assume(whole.role("has_warning"),
                          static_cast<double>(std::any_of(report.findings.begin(), report.findings.end(), warns)));
-  if (!report.time_account.empty()) report.floor_notes = report.metrics->remarks(catalog.floor_notes);
+  if (!report.time_account.empty()) report.floor_notes = report.for_rules().remarks(catalog.floor_notes);
   for (const Section* section : whole.contents.sections) {
     for (const auto& group : section->groups) {
       if (group.show == Section::Show::roofline) add_roofline(catalog, group, report);
@@ -170,12 +181,12 @@ void analyse(const Report& whole, LaunchReport& report) {
 void analyse(const Report& whole, const CodeIndex& index, const LaunchesByCode::value_type& group) {
   const auto& [functions, launches] = group;
   const auto listing = std::make_shared<const Listing>(whole.catalog, whole.capture, functions);
-  std::map<std::pair<const void*, const void*>, std::shared_ptr<const SourceProfile>> sources;
+  std::map<std::array<const void*, 3>, std::shared_ptr<const SourceProfile>> sources;
   for (LaunchReport* report : launches) {
     const Launch& launch = *report->launch;
     if (launch.counts || launch.samples || !functions.empty()) {
-      auto& source = sources[{launch.counts.get(), launch.samples.get()}];
-      if (!source) source = std::make_shared<SourceProfile>(whole.catalog, index, listing, launch);
+      auto& source = sources[{launch.counts.get(), launch.samples.get(), launch.addresses ? &launch : nullptr}];
+      if (!source) source = std::make_shared<SourceProfile>(whole.catalog, whole.capture, index, listing, launch);
       report->source = source;
     }
     analyse(whole, *report);
@@ -193,10 +204,16 @@ Report::Report(const Catalog& definitions, const Capture& measurements, Contents
   if (!capture.traces.empty()) program = std::make_unique<ProgramReport>(catalog, capture);
   notes = texts_of(capture.notes);
   for (const DeviceInfo& device : capture.devices) {
-    if (contains(tested_chips, device.chip)) continue;
+    if (device.chip.empty() || contains(tested_chips, device.chip)) continue;
     add_once(notes,
              concat("warpgauge has never been run on ", device.chip,
                     " by its makers. 'warpgauge doctor --self-test' shows whether its counts and roofs hold there."));
+  }
+  if (std::any_of(capture.launches.begin(), capture.launches.end(), std::mem_fn(&Launch::without_counters))) {
+    notes.emplace_back(
+        "No hardware counters were read, so there is no verdict, roofline, cache or stall figure, and the rules that need those did not run. "
+        "The findings rest on counted instructions and addresses, and on experiments; any use of a unit that they quote is modelled from those. "
+        "'warpgauge doctor' says whether this machine allows counters, and how to allow them.");
   }
   const CodeIndex index(capture);
   std::map<std::string, std::shared_ptr<const KernelName>> names;

@@ -65,12 +65,16 @@ struct RooflinePoint {
 };
 
 struct LaunchReport {
+  // The values from which the findings, the floor and the experiments are derived.
+  [[nodiscard]] Evaluator& for_rules() const { return model ? *model : *metrics; }
+
   std::size_t id = 0;
   const Launch* launch = nullptr;
   const DeviceInfo* device = nullptr;
   std::shared_ptr<const KernelName> name;
   std::shared_ptr<const SourceProfile> source;  // null if there are no instruction counts, PC samples or code
   std::unique_ptr<Evaluator> metrics;
+  std::unique_ptr<Evaluator> model;  // only without counters: the same, with modelled values for some that are missing
   std::size_t code = 0, argument_set = 0;  // see identity.hpp
 
   std::string verdict = "unknown", summary;

@@ -18,8 +18,8 @@ class Evaluator {
   // Supplies the metrics that are not derived.
   using Source = std::function<Value(const Metric&)>;
 
-  Evaluator(const Catalog& catalog, Source source)
-      : catalog_(catalog), source_(std::move(source)), values_(catalog.metrics.size()) {}
+  Evaluator(const Catalog& catalog, Source source, Substitutes substitutes = Substitutes::none)
+      : catalog_(catalog), source_(std::move(source)), substitutes_(substitutes), values_(catalog.metrics.size()) {}
 
   // Overrides a metric's value, whether it is derived or measured.
   void assume(MetricId id, double number) { values_[id] = Value::of(number); }
@@ -45,6 +45,7 @@ class Evaluator {
 
   const Catalog& catalog_;
   Source source_;
+  Substitutes substitutes_;
   std::vector<std::optional<Value>> values_;
   std::map<MetricId, std::string> labels_;
 };

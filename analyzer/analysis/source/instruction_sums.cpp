@@ -16,6 +16,11 @@ bool matches(const InstructionTerm& term, const Listing::Row& row) {
   });
 }
 
+bool follows_pattern(const std::string& name, const Listing::Row& row, const SourceProfile& source) {
+  const auto pattern = std::find(access_pattern_names.begin(), access_pattern_names.end(), name) - access_pattern_names.begin();
+  return source.accesses && source.accesses->has(static_cast<std::size_t>(&row - source.code->rows.data()), static_cast<AccessPattern>(pattern));
+}
+
 double number_of(const InstructionTerm& term, const Listing::Row& row, const Purpose& purpose, const Activity& activity,
                  const SourceProfile& source, std::optional<Phase> phase) {
   switch (term.kind) {
@@ -45,6 +50,8 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
     case Kind::retries: return static_cast<double>(purpose.retries);
     case Kind::in_main_loop: return static_cast<double>(phase == Phase::main_loop);
     case Kind::in_epilogue: return static_cast<double>(phase == Phase::epilogue);
+    case Kind::result_registers: return static_cast<double>(row.decoded.writes.size());
+    case Kind::pattern: return static_cast<double>(follows_pattern(term.texts.front(), row, source));
     default: return static_cast<double>(matches(term, row));
   }
 }

@@ -66,7 +66,7 @@ std::vector<RoleProfile> role_profiles(const SourceProfile& source, const Launch
       for (const std::size_t at : role.instructions) rows.insert(rest.extract(first_row + at));
       RoleProfile& profile = profiles.emplace_back(profile_of(source, role.name(), rows));
       profile.registers = role.registers;
-      if (launch.counts && role.entry && blocks > 0)
+      if (source.has_counts && role.entry && blocks > 0)
         profile.warps = source.at_row(first_row + *role.entry).executed / blocks;
     }
   }

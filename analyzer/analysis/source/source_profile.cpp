@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/source/probed_counts.hpp"
 #include "sass/cubin.hpp"
 #include "sass/instruction.hpp"
 
@@ -35,7 +36,7 @@ std::string Activity::main_stall() const {
   return most != stalls.end() ? most->first : "";
 }
 
-SourceProfile::SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
+SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, const CodeIndex& index, std::shared_ptr<const Listing> listing,
                              const Launch& launch)
     : SourceProfile(std::move(listing)) {
   catalog_ = &catalog;
@@ -45,6 +46,12 @@ SourceProfile::SourceProfile(const Catalog& catalog, const CodeIndex& index, std
     pointers_by_argument_[static_cast<int>(argument)].set(argument_bit(pointer.offset));
   }
   if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
+  if (launch.addresses) {
+    accesses = std::make_shared<AccessProfile>(launch, *code, capture.sources, [this](std::size_t row) { return argument_of(code->purpose_of(row)); });
+    const FunctionCode* kernel = code->function_named(launch.mangled);
+    if (!has_counts && !launch.addresses->visits.empty() && kernel != nullptr && code->has_text)
+      add_counts(catalog, probed_counts(catalog, *launch.addresses, *kernel, code->decoded(*kernel)), {kernel});
+  }
   if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
   if (has_counts && code->has_text) add_mma_warps(launch);
@@ -141,7 +148,7 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
 
   std::map<const Family*, double> executed;
   std::set<Register> accumulators;
-  double accesses = 0;
+  double global_accesses = 0;
   double access_bytes = 0;
   double& indexed = facts["source__executed_local_indexed"];
   double& doubles = facts["source__executed_double_conversion"];
@@ -162,13 +169,13 @@ void SourceProfile::add_executed_facts(const Catalog& catalog) {
       accumulators.insert(row.decoded.writes.begin(), row.decoded.writes.end());
     if (!opcode.starts_with("LD")) store_excess += activity.excess_sectors;
     if (opcode == "LDG" || opcode == "STG" || opcode == "LDGSTS" || opcode == "LD" || opcode == "ST") {
-      accesses += count;
+      global_accesses += count;
       access_bytes += count * row.decoded.width;
     }
   }
   for (const Family& family : catalog.families) facts["source__executed_" + family.name] = executed[&family];
   facts["source__accumulator_registers"] = static_cast<double>(accumulators.size());
-  facts["source__global_access_width"] = accesses > 0 ? access_bytes / accesses : 0;
+  facts["source__global_access_width"] = global_accesses > 0 ? access_bytes / global_accesses : 0;
   add_accesses();
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "analysis/source/access_profile.hpp"
 #include "analysis/source/instruction_sums.hpp"
 #include "analysis/source/listing.hpp"
 
@@ -31,7 +32,7 @@ class SourceProfile {
     std::string text;          // "line 12 waits on scoreboard 2, set by LDG at line 9"
   };
 
-  SourceProfile(const Catalog& catalog, const CodeIndex& index, std::shared_ptr<const Listing> listing,
+  SourceProfile(const Catalog& catalog, const Capture& capture, const CodeIndex& index, std::shared_ptr<const Listing> listing,
                 const Launch& launch);
   // For code that was not run, and so has no counts or samples.
   explicit SourceProfile(std::shared_ptr<const Listing> listing) : code(std::move(listing)), facts(code->facts) {}
@@ -68,6 +69,7 @@ class SourceProfile {
     std::unordered_set<ArgumentMask> by_threads, in_bulk, by_descriptor;
   };
   Reach loads_from, stores_to;
+  std::shared_ptr<const AccessProfile> accesses;  // null unless the address probe has run
   bool has_counts = false, has_samples = false;
 
  private:

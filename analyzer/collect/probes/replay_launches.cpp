@@ -34,7 +34,7 @@ bool replay_launches(const Hardware& hardware, ChunkStore& store, const Request&
     if (!just_closed) await_earlier_work(hardware.device, Seconds(request.timeout_seconds));
     hardware.device.set_replaying(true);
     std::vector<Checkpoint*> checkpoints;
-    message::CountersReserved reserved{.has_runner = hardware.device.has_runner()};
+    message::CountersReserved reserved{.runners = hardware.device.runners()};
     for (auto& launch : launches) {
       checkpoints.push_back(launch.checkpoint.get());
       reserved.sequences.push_back(launch.kernel->record.sequence);

@@ -70,7 +70,7 @@ void GraphReplay::run_in(Runner& runner, const Problem& need) {
   } catch (const Skip& skip) {
     throw Skip(without_runner(need, skip.problem));
   }
-  runner.measure({&job});
+  runner.run(RunnerTask::measure, {&job});
   if (!job.failure) return;
   for (const SavedWork::Step& step : job.work.steps) {
     if (step.launch) report_skipped(reporter_, *step.launch, graph_reason(Skip(without_runner(need, *job.failure))));

@@ -159,7 +159,7 @@ void KernelReplay::replay_in_runner(std::vector<Pending>& launches, bool sends_a
   if (jobs.empty()) return;
   try {
     if (!is_idle) await_earlier_work(hardware_.device, Seconds(request_.timeout_seconds));
-    runner_.measure(jobs);
+    runner_.run(RunnerTask::measure, jobs);
   } catch (const Skip& skip) {
     for (RunnerJob* job : jobs) job->failure = skip.problem;
   }
@@ -196,14 +196,16 @@ void KernelReplay::replay(std::vector<Pending> launches, bool just_closed) {
   constexpr double start_seconds = 1;
   constexpr double runs = 40;
   replayed_any_ = true;
-  std::vector<Pending> subjects = request_.experiments ? launches : std::vector<Pending>();
+  std::vector<Pending> subjects = request_.experiments || request_.probes_addresses ? launches : std::vector<Pending>();
   measure(std::move(launches), just_closed);
   std::vector<RunnerJob> jobs;
   double seconds = start_seconds;
   for (Pending& launch : subjects) {
     if (launch.job && budget_.allows(seconds += runs * launch.kernel_time)) jobs.push_back(std::move(*launch.job));
   }
-  if (!jobs.empty()) log_failure([&] { make_experiments(std::move(jobs), runner_, reporter_); });
+  // Addresses come first, because the floor and a launch's counts without counters decide its experiments.
+  if (!jobs.empty() && request_.probes_addresses) log_failure([&] { probe_addresses(jobs, runner_, reporter_); });
+  if (!jobs.empty() && request_.experiments) log_failure([&] { make_experiments(std::move(jobs), runner_, reporter_); });
   subjects.clear();
   store_.trim();
 }

@@ -13,23 +13,44 @@ Problem closed_code() {
   return {ProblemCode::cannot_replay, "NVIDIA's licence forbids copying a kernel of its closed libraries.", ""};
 }
 
-void make_experiments(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter) {
-  message::ExperimentsDone question;
-  for (const RunnerJob& job : jobs) question.sequences.push_back(job.work.steps.front().launch->sequence);
-  auto planned = std::get<message::NextExperiments>(reporter.ask(question)).experiments;
+namespace {
+
+std::vector<std::uint64_t> sequences_of(const std::vector<RunnerJob>& jobs) {
+  std::vector<std::uint64_t> sequences;
+  sequences.reserve(jobs.size());
+  for (const RunnerJob& job : jobs) sequences.push_back(job.work.steps.front().launch->sequence);
+  return sequences;
+}
+
+// Runs the jobs whose steps have something planned. One that fails gets `note`, followed by the reason.
+void run_planned(RunnerTask task, std::vector<RunnerJob>& jobs, Runner& runner, Reporter& reporter, const Note& note) {
+  const std::vector<std::uint64_t> sequences = sequences_of(jobs);
   std::vector<RunnerJob*> wanted;
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (!planned.at(i).empty()) wanted.push_back(&jobs[i]);
-    jobs[i].work.steps.front().experiments = std::move(planned[i]);
+  for (RunnerJob& job : jobs) {
+    const SavedWork::Step& step = job.work.steps.front();
+    if (!step.experiments.empty() || !step.addresses.module.empty()) wanted.push_back(&job);
   }
-  if (!wanted.empty()) runner.experiment(wanted);
+  if (!wanted.empty()) runner.run(task, wanted);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (!jobs[i].failure) continue;
-    reporter.send(message::LaunchNote{
-        question.sequences[i],
-        {NoteCode::no_experiments,
-         "Its causes could not be tested by experiments, which run in another process. " + jobs[i].failure->detail}});
+    if (jobs[i].failure)
+      reporter.send(message::LaunchNote{sequences[i], {note.code, concat(note.sentence, ' ', jobs[i].failure->detail)}});
   }
+}
+
+}  // namespace
+
+void make_experiments(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter) {
+  auto planned = std::get<message::NextExperiments>(reporter.ask(message::ExperimentsDone{sequences_of(jobs)})).experiments;
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].work.steps.front().experiments = std::move(planned.at(i));
+  run_planned(RunnerTask::experiment, jobs, runner, reporter,
+              {NoteCode::no_experiments, "Its causes could not be tested by experiments, which run in another process."});
+}
+
+void probe_addresses(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter) {
+  auto plans = std::get<message::AddressPlans>(reporter.ask(message::AddressQuery{sequences_of(jobs)})).plans;
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].work.steps.front().addresses = std::move(plans.at(i));
+  run_planned(RunnerTask::probe_addresses, jobs, runner, reporter,
+              {NoteCode::no_addresses, "Its addresses could not be recorded, which is done in another process."});
 }
 
 void RunnerJob::add_kernel(const Kernel& kernel, bool is_selected) {

@@ -25,10 +25,8 @@ class Runner {
  public:
   virtual ~Runner() = default;
   // With the device idle. A launch that is reported as done is taken out of its step. A job with any that are left gets
-  // a failure.
-  virtual void measure(const std::vector<RunnerJob*>& jobs) = 0;
-  // The same for launches that have been measured, and whose steps have their first experiments.
-  virtual void experiment(const std::vector<RunnerJob*>& jobs) = 0;
+  // a failure. For the later tasks, each step must have its first experiments, or its plan for the address probe.
+  virtual void run(RunnerTask task, const std::vector<RunnerJob*>& jobs) = 0;
   // Whether it is running, and has the counters set up.
   virtual bool has_measured() = 0;
 };
@@ -39,5 +37,7 @@ Problem closed_code();
 
 // Asks the launcher which of these measured launches need experiments, and has the runner make them.
 void make_experiments(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter);
+// The same for the address probe.
+void probe_addresses(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter);
 
 }  // namespace warpgauge

@@ -22,7 +22,7 @@ void UnreplayedPass::begin(Launch& record, const Problem& why) {
   if (counters_.empty()) return;
 
   counters.reserve();
-  reporter_.send(message::CountersReserved{{record.sequence}, hardware_.device.has_runner()});
+  reporter_.send(message::CountersReserved{{record.sequence}, hardware_.device.runners()});
   hardware_.sampler.close();
   counters.begin(1, counters_);
   if (counters.history().may_be_stale()) throw Skip(no_replay);

@@ -12,7 +12,24 @@
 namespace warpgauge {
 namespace {
 
-void add_launch(Capture& capture, const ProcessRecord& process, Launch launch) {
+// Where counters are denied or busy, the address probe takes their place by itself.
+bool is_without_counters(const Profile& profile, const Launch& launch) {
+  const bool was_refused = has_code(launch.problems, ProblemCode::counters_forbidden) || has_code(launch.problems, ProblemCode::counters_busy);
+  return profile.without_counters || (was_refused && launch.counters.numbers.empty() && profile.request.probes_addresses);
+}
+
+// With neither counters nor the probe's counts, no rule can be decided, and that must not look like a clean result.
+void require_counts(Launch& launch, const Profile& profile) {
+  if (!profile.without_counters || !profile.needs_counts || launch.status == Status::skipped || launch.is_closed()) return;
+  if (launch.addresses && !launch.addresses->visits.empty()) return;
+  const char* why = !profile.why_no_addresses.empty() ? profile.why_no_addresses.c_str()
+                    : launch.addresses                ? "Counting them needs nvdisasm, and compute capability 9.0 or earlier."
+                                                      : "The address probe did not run it; docs/addresses.md lists the probe's limits.";
+  launch.fail(Status::partial, {ProblemCode::no_instruction_counts, "Without counters, its instructions were not counted.", why});
+}
+
+void add_launch(Capture& capture, const Profile& profile, const ProcessRecord& process, Launch launch) {
+  launch.without_counters = is_without_counters(profile, launch);
   const auto described = process.devices.find(launch.device);
   const DeviceInfo device = described != process.devices.end() ? described->second : DeviceInfo();
   const auto known = std::find_if(capture.devices.begin(), capture.devices.end(),
@@ -33,7 +50,7 @@ Capture capture_so_far(const Profile& profile, CodeLibrary& code, const ProcessR
                        const std::vector<std::uint64_t>& sequences) {
   Capture so_far;
   for (const std::uint64_t sequence : sequences) {
-    add_launch(so_far, process, process.launches.at(sequence));
+    add_launch(so_far, profile, process, process.launches.at(sequence));
     if (const auto known = process.tally.repeats.find(sequence); known != process.tally.repeats.end())
       so_far.launches.back().repeats = known->second;
   }
@@ -58,6 +75,10 @@ RunHooks hooks_of(const Profile& profile, CodeLibrary& code) {
           .next_experiments =
               [&](const ProcessRecord& process, const auto& sequences) {
                 return profile.next_experiments(capture_so_far(profile, code, process, sequences), code);
+              },
+          .address_plans =
+              [&](const ProcessRecord& process, const auto& sequences) {
+                return profile.address_plans(capture_so_far(profile, code, process, sequences), code);
               }};
 }
 
@@ -77,15 +98,18 @@ Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
       launch.host = host.data();
       launch.repeats = process.tally.repeats[sequence];
       launch.unlike_repeats = process.tally.unlike_repeats[sequence];
+      require_counts(launch, profile);
     }
     profile.amend(process);
-    for (auto& [sequence, launch] : process.launches) add_launch(capture, process, std::move(launch));
+    for (auto& [sequence, launch] : process.launches) add_launch(capture, profile, process, std::move(launch));
   }
   if (capture.launches.empty() && capture.problems.empty())
     capture.problems.push_back(explain_no_match(run, profile.request.selection));
   if (const std::string others = launches_passed_over(run);
       !others.empty() && !capture.launches.empty() && profile.notes_passed_over)
     capture.notes.push_back({NoteCode::passed_over, concat("Not selected: ", others, '.')});
+  if (!profile.why_no_addresses.empty() && !profile.without_counters && !capture.launches.empty())
+    capture.notes.push_back({NoteCode::no_addresses, "No addresses were recorded. " + profile.why_no_addresses});
   record_plan(capture, profile);
   code.add_to(capture, profile.add_lines);
   capture.sources = read_sources(capture.functions, profile.whole_sources);

@@ -21,6 +21,11 @@ struct Profile {
   std::function<std::vector<Strings>(const Capture&)> next_round;
   // The experiments that each launch of an unfinished capture should get next.
   std::function<std::vector<std::vector<PlannedExperiment>>(const Capture&, const CodeLibrary&)> next_experiments;
+  // What the address probe is to do for each launch of an unfinished capture.
+  std::function<std::vector<AddressPlan>(const Capture&, const CodeLibrary&)> address_plans;
+  bool without_counters = false;  // the user wants none
+  bool needs_counts = false;      // the report uses instruction counts
+  std::string why_no_addresses;   // set if the address probe is wanted, and this machine cannot run it
   // `adapt` may change the request for one process; `amend` may change a process's record before it enters the capture.
   std::function<void(const ProcessRecord&, Request&)> adapt = [](const ProcessRecord&, Request&) {};
   std::function<void(ProcessRecord&)> amend = [](ProcessRecord&) {};

@@ -7,8 +7,8 @@ namespace warpgauge {
 namespace {
 
 void note_neighbours(ProcessRecord& process, const message::CountersReserved& reserved) {
-  const auto& [sequences, has_runner] = reserved;
-  if (!gpu_is_shared(process.devices.at(process.launches.at(sequences.at(0)).device).uuid, has_runner ? 2 : 1)) return;
+  const auto& [sequences, runners] = reserved;
+  if (!gpu_is_shared(process.devices.at(process.launches.at(sequences.at(0)).device).uuid, 1 + runners)) return;
   const Note shared{NoteCode::shared_gpu,
                     "Other processes were using this GPU; times, and L2 and DRAM figures, may include their work."};
   for (const std::uint64_t sequence : sequences) process.late_notes.push_back({sequence, shared});
@@ -33,6 +33,8 @@ void Recorder::keep(ProcessRecord& process, Body& body) {
     process.launches[body.launch.sequence] = std::move(body.launch);
   } else if constexpr (std::is_same_v<Body, message::CountersReserved>) {
     note_neighbours(process, body);
+  } else if constexpr (std::is_same_v<Body, message::AddressesDone>) {
+    process.launches.at(body.sequence).addresses = std::move(body.addresses);
   } else if constexpr (std::is_same_v<Body, message::LaunchNote>) {
     process.late_notes.push_back(std::move(body));
   } else if constexpr (std::is_same_v<Body, message::Cubin>) {
@@ -111,6 +113,8 @@ std::optional<Message> Recorder::answer(ProcessRecord& process, const Message& q
   if (const auto* done = std::get_if<message::RoundDone>(&question))
     return message::NextRound{hooks_.next_round(process, done->sequences)};
   if (const auto* done = std::get_if<message::ExperimentsDone>(&question)) return plan_experiments(process, *done);
+  if (const auto* query = std::get_if<message::AddressQuery>(&question))
+    return message::AddressPlans{hooks_.address_plans(process, query->sequences)};
   return std::nullopt;
 }
 

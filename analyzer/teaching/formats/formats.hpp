@@ -1,6 +1,7 @@
 #pragma once
 
 #include "teaching/formats/step_plot.hpp"
+#include "view/accesses.hpp"
 #include "view/text/terminal.hpp"
 
 namespace warpgauge {
@@ -11,9 +12,13 @@ void print_lesson_list(Terminal& terminal, const Course& course);
 void print_lesson_opening(Terminal& terminal, const LessonResult& result);
 void print_step_kernel(Terminal& terminal, const LessonResult& result, const StepResult& step);
 void print_verdicts(Terminal& terminal, const StepResult& step);
-// Plots are drawn in characters, unless `draw` takes them.
+// Plots and accesses are drawn in characters, unless these functions take them.
+struct Drawing {
+  std::function<void(const StepPlot&)> plot;
+  std::function<void(const std::vector<LanePicture>&)> lanes;
+};
 void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step,
-                       const std::function<void(const StepPlot&)>& draw = nullptr);
+                       const Drawing& draw = {});
 void print_lesson_closing(Terminal& terminal, const LessonResult& result, bool with_score);
 // What a student needs to know for the step's questions: titles and values.
 std::vector<Strings> step_facts(const Lesson& lesson, const StepResult& step);

@@ -2,6 +2,7 @@
 
 #include "analysis/metrics/units.hpp"
 #include "teaching/formats/formats.hpp"
+#include "view/html/accesses.hpp"
 #include "view/html/page.hpp"
 #include "view/text/markdown_parts.hpp"
 
@@ -54,10 +55,13 @@ json explanation_data(const LessonResult& result, const StepResult& step) {
   const auto add_text = [&] {
     if (const std::string text = printed_so_far(terminal); !text.empty()) parts.push_back(replace_all(text, "`", ""));
   };
-  print_step_answer(terminal, result, step, [&](const StepPlot& plot) {
+  const auto add_drawing = [&](json data) {
     add_text();
-    parts.push_back(plot_data(plot));
-  });
+    parts.push_back(std::move(data));
+  };
+  print_step_answer(terminal, result, step,
+                    {[&](const StepPlot& plot) { add_drawing(plot_data(plot)); },
+                     [&](const std::vector<LanePicture>& pictures) { add_drawing(lane_pictures_data(pictures)); }});
   add_text();
   return parts;
 }

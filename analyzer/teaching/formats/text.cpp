@@ -4,6 +4,7 @@
 #include "sass/instruction.hpp"
 #include "teaching/formats/formats.hpp"
 #include "view/account.hpp"
+#include "view/text/accesses.hpp"
 
 namespace warpgauge {
 namespace {
@@ -135,6 +136,17 @@ void print_shown(Terminal& terminal, const Lesson& lesson, const StepResult& ste
   terminal.table(2 * indent, "r" + std::string(shown.size(), 'L'), rows);
 }
 
+void print_accesses(Terminal& terminal, const Lesson& lesson, const StepResult& step, const Drawing& draw) {
+  const LaunchReport* launch = step.points[step.example].launch;
+  if (launch == nullptr) return;
+  const AccessesView view(*launch);
+  if (view.accesses.empty()) return;
+  terminal.line();
+  terminal.paragraph(indent, {"One warp's addresses" + at_example(lesson, step), Tone::bold});
+  terminal.paragraph(2 * indent, view.accesses.front().sentence);
+  draw.lanes ? draw.lanes(view.accesses.front().pictures) : print_lanes(terminal, 2 * indent, view.accesses.front().pictures);
+}
+
 }  // namespace
 
 void print_lesson_list(Terminal& terminal, const Course& course) {
@@ -208,7 +220,7 @@ void print_verdicts(Terminal& terminal, const StepResult& step) {
 }
 
 void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step,
-                       const std::function<void(const StepPlot&)>& draw) {
+                       const Drawing& draw) {
   const Lesson& lesson = result.lesson;
   const Lesson::Step& plan = *step.step;
   if (!plan.terms.empty()) {
@@ -241,7 +253,7 @@ void print_step_answer(Terminal& terminal, const LessonResult& result, const Ste
     terminal.paragraph(2 * indent, prediction.measured.formula.text(), {"measured as ", Tone::accent});
     print_comparisons(terminal, lesson, step, i);
     if (const auto plot = prediction.plot ? StepPlot::of(lesson, step, i) : std::nullopt)
-      draw ? draw(*plot) : print_plot(terminal, *plot);
+      draw.plot ? draw.plot(*plot) : print_plot(terminal, *plot);
   }
   for (std::size_t i = 0; i < plan.kept.size(); ++i) {
     const Lesson::Quantity& kept = plan.kept[i];
@@ -256,6 +268,7 @@ void print_step_answer(Terminal& terminal, const LessonResult& result, const Ste
     terminal.paragraph(indent, {"Its time account" + at_example(lesson, step), Tone::bold});
     terminal.paragraph(2 * indent, AccountView(result.report, *launch).sentence());
   }
+  if (plan.accesses) print_accesses(terminal, lesson, step, draw);
   print_prose(terminal, step.conclusion);
 }
 

@@ -6,6 +6,7 @@
 #include "view/account.hpp"
 #include "view/activity.hpp"
 #include "view/experiments.hpp"
+#include "view/html/accesses.hpp"
 #include "view/html/code.hpp"
 #include "view/html/html.hpp"
 #include "view/html/page.hpp"
@@ -211,6 +212,8 @@ class ReportData {
     json["conditions"] = conditions_of(report_, launch);
     json["account"] = account_data(report_, launch);
     json["warp_roles"] = roles_data(report_, launch);
+    json["accesses"] = accesses_data(launch);
+    json["block_times"] = blocks_data(launch);
     json["overlap"] = overlap_text(report_, launch);
     Json& experiments = json["experiments"] = Json::array();
     for (const auto& [result, title, duration, outcome] : experiment_rows(launch))

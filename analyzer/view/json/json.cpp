@@ -1,5 +1,6 @@
 #include "view/json/json.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "analysis/kernel/identity.hpp"
@@ -108,6 +109,39 @@ void add_roles(Json& json, const Report& report, const LaunchReport& launch) {
   json["tensor_idle"] = phases_json(tensor_idle_by_phase(roles, launch.metrics->value(report.role("tensor_busy"))));
 }
 
+Json access_json(const SourceProfile& source, const AccessProfile::Access& access) {
+  const AccessRecord& record = *access.record;
+  const std::string unit = record.space == Space::shared ? "wavefronts" : "sectors";
+  const bool is_sampled = access.pattern.example != nullptr;
+  return {{"location", location_json(source.code->location_of(access.row))},
+          {"space", record.space},
+          {"reads", record.reads},
+          {"writes", record.writes},
+          {"argument", access.argument ? Json(*access.argument) : Json()},
+          {"width", record.width},
+          {"pattern", is_sampled ? Json(access_pattern_names[static_cast<std::size_t>(access.pattern.kind)]) : Json()},
+          {"lane_stride", access.pattern.stride ? Json(*access.pattern.stride) : Json()},
+          {"alignment", is_sampled ? Json(std::uint64_t{1} << std::countr_zero(access.pattern.example->base | 128U)) : Json()},
+          {"requests", record.requests},
+          {"lanes", record.lanes},
+          {unit, record.ideal + record.excess},
+          {"ideal_" + unit, record.ideal}};
+}
+
+void add_accesses(Json& json, const SourceProfile* source) {
+  json["accesses"] = json["arrays"] = Json::array();
+  if (source == nullptr || !source->accesses) return;
+  for (const AccessProfile::Access& access : source->accesses->accesses) json["accesses"].push_back(access_json(*source, access));
+  for (const AccessProfile::Array& array : source->accesses->arrays) {
+    json["arrays"].push_back({{"argument", array.argument},
+                              {"name", text_or_null(source->accesses->name_of(array.argument))},
+                              {"loaded_bytes", number_json(array.loaded)},
+                              {"stored_bytes", number_json(array.stored)},
+                              {"distinct_read", number_json(array.read)},
+                              {"distinct_written", number_json(array.written)}});
+  }
+}
+
 void add_source(Json& json, const SourceProfile* source) {
   json["samples_without_line"] =
       source != nullptr && source->has_samples ? number_json(source->samples_without_line) : Json();
@@ -178,7 +212,7 @@ Json finding_json(const Finding& finding, const LaunchReport& launch, const Cata
             {"advice", finding.advice},
             {"evidence", Json::object()}};
   for (const MetricId id : finding.rule->when.slots())
-    json["evidence"][catalog.metrics[id].name] = value_json(launch.metrics->value(id));
+    json["evidence"][catalog.metrics[id].name] = value_json(launch.for_rules().value(id));
   if (finding.estimated_speedup) json["estimated_speedup"] = *finding.estimated_speedup;
   json["basis"] = basis_name(finding.basis);
   if (finding.is_upper_bound()) json["at_most"] = true;
@@ -257,6 +291,8 @@ Json launch_json(const Report& report, const LaunchReport& launch) {
   add_metrics(json, report, launch);
   add_roles(json, report, launch);
   add_source(json, launch.source.get());
+  add_accesses(json, launch.source.get());
+  json["without_counters"] = raw.without_counters;
   add_experiments(json, launch);
   return json;
 }

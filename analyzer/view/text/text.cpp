@@ -11,6 +11,7 @@
 #include "view/launch.hpp"
 #include "view/overview.hpp"
 #include "view/roles.hpp"
+#include "view/text/accesses.hpp"
 #include "view/text/parts.hpp"
 #include "view/wording.hpp"
 
@@ -146,6 +147,7 @@ void print_details(Terminal& terminal, const Report& report, const LaunchReport&
   if (options.page == Page::raw) print_raw(terminal, report, launch);
   if (options.page == Page::details) {
     print_experiments(terminal, report, launch);
+    print_addresses(terminal, launch);
     print_roles(terminal, report, launch);
     print_sections(terminal, report, launch, options.base_units);
   }

@@ -16,7 +16,7 @@
 //   2. the Tracker's mutex, for its session and its table of functions;
 //   3. the Session's, for its selector; that of SessionResources, for its devices;
 //   4. those of Modules, then MemoryMap, and of Contexts, Graphs and StreamCaptures;
-//   5. the WarmRunner's, which is held while the runner measures;
+//   5. a WarmRunner's, which is held while that runner works. The usual runner's comes before the address probe's;
 //   6. the Reporter's.
 // Two locks that are not ours can complete a deadlock:
 //   - the GIL. Its holder may be waiting for a lock that a launching thread holds, so every wait for it has a timeout;

@@ -242,10 +242,10 @@ void Tracker::on_entry(ActiveCall& active, const Route& route, const CUpti_Callb
   const Hook* hook = route.hook;
   unsigned releases = hook != nullptr ? hook->releases : route.safety >= Safety::hides ? all_but_contexts : 0;
   const bool holds_any =
-      process_.runner.may_be_running() || (session != nullptr && (session->held() & all_but_contexts) != 0);
+      process_.runners.may_be_running() || (session != nullptr && (session->held() & all_but_contexts) != 0);
   if (hook != nullptr && hook->also_releases && holds_any) releases |= hook->also_releases(call);
   active.shared = enter_gate(session, releases);
-  if ((releases & held_runner) != 0 && process_.runner.may_be_running()) process_.runner.stop();
+  if ((releases & held_runner) != 0 && process_.runners.may_be_running()) process_.runners.stop();
   if (hook != nullptr && hook->entering) hook->entering(call);
 }
 

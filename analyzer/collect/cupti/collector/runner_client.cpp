@@ -25,20 +25,20 @@ void require_room_for_a_second_process(int device) {
 
 }  // namespace
 
-void RunnerClient::hand_over(const std::vector<RunnerJob*>& jobs, bool for_experiments) {
-  const WarmRunner::Lock lock = session_.runner.lock();
-  for_experiments_ = for_experiments;
+void RunnerClient::run(RunnerTask task, const std::vector<RunnerJob*>& jobs) {
+  task_ = task;
+  const WarmRunner::Lock lock = runner().lock();
   Attempts attempts;
   for (RunnerJob* job : jobs) attempts.push_back({job});
   try {
     if (!session_.request.capsule_folder.empty())
       throw Skip({ProblemCode::cannot_replay, "A node of a graph cannot be lifted from there.", ""});
     require_room_for_a_second_process(device_.ordinal);
-    if (!for_experiments) release_counters_();
+    if (task == RunnerTask::measure) release_counters_();
     const auto spending = session_.budget.spend();
     measure_all(std::move(attempts));
   } catch (const std::exception& error) {
-    session_.runner.stop();
+    runner().stop();
     for (RunnerJob* job : jobs) {
       if (is_unfinished(*job)) job->failure = problem_from(error, "That process could not be used");
     }
@@ -53,7 +53,7 @@ void RunnerClient::measure_all(Attempts attempts) {
   int crashes = 0;
   for (std::size_t left = attempts.size(); send(attempts);) {
     const RunnerEvent end = follow(attempts);
-    if (end.kind != Kind::done) session_.runner.stop();
+    if (end.kind != Kind::done) runner().stop();
     if (end.kind == Kind::no_room) throw Skip({ProblemCode::no_room, end.outcome.detail, ""});
     if (end.kind == Kind::error) throw DeviceError(end.outcome.detail);
     // A fault while a job is checked is that job's, and `follow` has dealt with it.
@@ -69,7 +69,7 @@ void RunnerClient::measure_all(Attempts attempts) {
 // Jobs that cannot be sent get their failure, and leave the list. False if none is left.
 bool RunnerClient::send(Attempts& attempts) {
   message::MeasureWork command{session_.request, device_.uuid, session_.budget.spent()};
-  command.experiments = for_experiments_;
+  command.task = task_;
   command.holds_gpu_lock = session_.counters.is_reserved();
   std::set<Span> buffers;
   std::erase_if(attempts, [&](const Attempt& attempt) {
@@ -84,16 +84,16 @@ bool RunnerClient::send(Attempts& attempts) {
   if (attempts.empty()) return false;
   session_.reporter.send(message::Progress{"handing launches to the runner"});
   for (const Span buffer : buffers) command.buffers.push_back(shared_with_runner(buffer));
-  WarmRunner::State& runner = session_.runner.start();
+  WarmRunner::State& state = runner().start();
   for (const Attempt& attempt : attempts) {
     for (const auto& code : attempt.job->cubins) {
-      if (runner.cubins.insert(code->identity).second)
-        runner.process.send(message::Cubin{code->identity, {}, code->bytes});
+      if (state.cubins.insert(code->identity).second)
+        state.process.send(message::Cubin{code->identity, {}, code->bytes});
     }
   }
-  runner.has_context = true;
-  runner.has_measured = runner.has_measured || !for_experiments_;
-  runner.process.send(std::move(command));
+  state.has_context = true;
+  state.has_measured = state.has_measured || task_ == RunnerTask::measure;
+  state.process.send(std::move(command));
   return true;
 }
 
@@ -113,7 +113,7 @@ void RunnerClient::reject(Attempt& attempt, const std::string& why) {
 
 RunnerEvent RunnerClient::follow(Attempts& attempts) {
   using Kind = RunnerEvent::Kind;
-  RunnerProcess& process = session_.runner.current();
+  RunnerProcess& process = runner().current();
   for (Attempt* checked = nullptr;;) {
     Message message = process.receive(session_.request.timeout_seconds);
     auto* event = std::get_if<RunnerEvent>(&message);
@@ -122,6 +122,8 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
     } else if (std::holds_alternative<message::RoundDone>(message) ||
                std::holds_alternative<message::ImageQuery>(message)) {
       process.send(session_.reporter.ask(message));
+    } else if (const auto* note = std::get_if<message::LaunchNote>(&message); note != nullptr && task_ == RunnerTask::probe_addresses) {
+      give_up(attempts, *note);
     } else if (const auto* done = std::get_if<message::ExperimentsDone>(&message)) {
       process.send(ask_for_more(*done, attempts));
     } else if (event == nullptr) {
@@ -141,6 +143,14 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
   }
 }
 
+// The address probe says with a note that it has failed on a launch, which is then not tried again.
+void RunnerClient::give_up(const Attempts& attempts, const message::LaunchNote& failed) {
+  for (const Attempt& attempt : attempts) {
+    const std::optional<Launch>& launch = attempt.job->work.steps.front().launch;
+    if (launch && launch->sequence == failed.sequence) attempt.job->failure = {ProblemCode::cannot_replay, failed.note.sentence, ""};
+  }
+}
+
 // The step keeps what is left to do, in case an experiment ends this runner.
 message::NextExperiments RunnerClient::ask_for_more(const message::ExperimentsDone& done, const Attempts& attempts) {
   auto next = std::get<message::NextExperiments>(session_.reporter.ask(done));
@@ -154,12 +164,13 @@ message::NextExperiments RunnerClient::ask_for_more(const message::ExperimentsDo
 }
 
 void RunnerClient::pass_on(Message& message, const Attempts& attempts) {
-  if (auto* reserved = std::get_if<message::CountersReserved>(&message)) reserved->has_runner = true;
-  if (const auto* done = std::get_if<message::LaunchDone>(&message)) {
-    for (const Attempt& attempt : attempts) {
-      for (SavedWork::Step& step : attempt.job->work.steps) {
-        if (step.launch && step.launch->sequence == done->launch.sequence) step.launch.reset();
-      }
+  if (auto* reserved = std::get_if<message::CountersReserved>(&message)) reserved->runners = session_.runners.contexts();
+  std::optional<std::uint64_t> finished;
+  if (const auto* done = std::get_if<message::LaunchDone>(&message)) finished = done->launch.sequence;
+  if (const auto* done = std::get_if<message::AddressesDone>(&message)) finished = done->sequence;
+  for (const Attempt& attempt : finished ? std::span(attempts) : std::span<const Attempt>()) {
+    for (SavedWork::Step& step : attempt.job->work.steps) {
+      if (step.launch && step.launch->sequence == finished) step.launch.reset();
     }
   }
   session_.reporter.send(message);

@@ -14,7 +14,7 @@ class RunnerClient final : public Runner {
     const Request& request;
     Reporter& reporter;
     TimeBudget& budget;
-    WarmRunner& runner;
+    WarmRunners& runners;
     const RangeCounters& counters;
   };
   // `release_counters` must give up this process's own hold on the GPU's counters.
@@ -24,9 +24,8 @@ class RunnerClient final : public Runner {
         plan_(std::move(plan)),
         release_counters_(std::move(release_counters)) {}
 
-  void measure(const std::vector<RunnerJob*>& jobs) override { hand_over(jobs, false); }
-  void experiment(const std::vector<RunnerJob*>& jobs) override { hand_over(jobs, true); }
-  bool has_measured() override { return session_.runner.has_measured(); }
+  void run(RunnerTask task, const std::vector<RunnerJob*>& jobs) override;
+  bool has_measured() override { return session_.runners.usual.has_measured(); }
 
  private:
   struct Attempt {
@@ -35,20 +34,21 @@ class RunnerClient final : public Runner {
   };
   using Attempts = std::vector<Attempt>;
 
-  void hand_over(const std::vector<RunnerJob*>& jobs, bool for_experiments);
+  WarmRunner& runner() { return session_.runners.for_task(task_); }
   void measure_all(Attempts attempts);
   bool send(Attempts& attempts);
   // Returns the event that ended the command.
   message::RunnerEvent follow(Attempts& attempts);
   void pass_on(Message& message, const Attempts& attempts);
   message::NextExperiments ask_for_more(const message::ExperimentsDone& done, const Attempts& attempts);
+  static void give_up(const Attempts& attempts, const message::LaunchNote& failed);
   static void reject(Attempt& attempt, const std::string& why);
 
   Shared session_;
   DeviceInfo device_;
   CounterPlan plan_;
   std::function<void()> release_counters_;
-  bool for_experiments_ = false;
+  RunnerTask task_ = RunnerTask::measure;
 };
 
 }  // namespace warpgauge

@@ -92,7 +92,7 @@ ContextResources& SessionResources::activate(CUcontext context) {
     resources->counters =
         std::make_unique<RangeCounters>(resources->device, info.uuid, config, plan, [this](const std::string& text) {
           // Our own runner gives way at once.
-          if (!process_.runner.has_context()) reporter_.send(message::Notice{text});
+          if (process_.runners.contexts() == 0) reporter_.send(message::Notice{text});
         });
     resources->counters->cache_unpatched_config_in(unpatched_cache_);
     resources->sampler = make_pc_sampler(resources->device, process_.modules, info, request_.only_samples());
@@ -100,7 +100,7 @@ ContextResources& SessionResources::activate(CUcontext context) {
     const Hardware hardware{resources->device, *resources->counters, *resources->sampler,
                             *resources->instruction_counter};
     resources->runner = std::make_unique<RunnerClient>(
-        RunnerClient::Shared{request_, reporter_, budget_, process_.runner, *resources->counters}, info, plan,
+        RunnerClient::Shared{request_, reporter_, budget_, process_.runners, *resources->counters}, info, plan,
         [own = resources.get()] { own->release_counters(); });
     if (!request_.capsule_folder.empty()) {
       resources->measurer = std::make_unique<Lifter>(resources->device, request_, reporter_);

@@ -44,7 +44,7 @@ std::unique_ptr<Collector> make_launch_collector(NvtxRanges& ranges, Lifetime li
 }
 
 Tracker::Tracker(NvtxRanges& ranges, Lifetime lifetime) : ranges_(ranges), lifetime_(std::move(lifetime)) {
-  process_.runner.program = lifetime_.runner;
+  process_.runners.usual.program = process_.runners.for_addresses.program = lifetime_.runner;
   process_.run_patching_step = [](const std::function<void()>& step) {
     unmute_kernel_output();  // one thread at a time can be muted
     run_with_loader_lock([&step] {
@@ -69,7 +69,7 @@ void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) 
   process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
   session_ = std::move(fresh);
-  if (request.prefers_runner) log_failure([this] { process_.runner.start(); });  // its start overlaps with ours
+  if (request.prefers_runner) log_failure([this] { process_.runners.usual.start(); });  // its start overlaps with ours
   if (request.task != Task::listing) load_libraries_in_background();
 }
 
@@ -186,7 +186,7 @@ void Tracker::fail(const std::exception& error) noexcept {
 void Tracker::shut_down(const CallGate::ExclusiveLock& /*exclusive*/) noexcept {
   if (is_shut_down_.exchange(true)) return;
   gate_.stop_counting_calls();
-  process_.runner.stop();
+  process_.runners.stop();
   log_failure([this] {
     // From here on, a context's end is not seen. Freeing would wait for a stuck kernel.
     if (!process_.contexts.stuck()) {

@@ -21,7 +21,7 @@ class CudaDevice final : public Device {
 
   bool wait_idle(Seconds bound) override { return process_.contexts.wait_idle(bound); }
   [[nodiscard]] bool is_fully_tracked() const override { return !process_.attached_late; }
-  bool has_runner() override { return process_.runner.has_context(); }
+  unsigned runners() override { return process_.runners.contexts(); }
   // Makes the earlier allocations known that these words point into.
   void adopt_at(std::span<const Address> words);
   void discover(std::span<const Address> roots) override;

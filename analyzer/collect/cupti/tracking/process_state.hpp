@@ -34,7 +34,7 @@ struct ProcessState {
   Modules modules{memory};
   Contexts contexts;
   StreamCaptures captures;
-  WarmRunner runner;
+  WarmRunners runners;
   // See Device::run_patching_step.
   std::function<void(const std::function<void()>&)> run_patching_step = [](const auto& step) { step(); };
   std::atomic<const char*> forbidding_call{nullptr};  // see safety.txt

@@ -29,4 +29,9 @@ bool WarmRunner::has_measured() {
   return has_context() && state_->has_measured;
 }
 
+void WarmRunners::stop() {
+  usual.stop();
+  for_addresses.stop();
+}
+
 }  // namespace warpgauge

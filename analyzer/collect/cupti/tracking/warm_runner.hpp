@@ -8,7 +8,7 @@
 
 namespace warpgauge {
 
-// The runner of this process. It outlasts a session, so that the next one finds its counters configured, and it ends by
+// A runner of this process. It outlasts a session, so that the next one finds its counters configured, and it ends by
 // itself after a short idle time. Thread-safe.
 class WarmRunner {
  public:
@@ -39,6 +39,16 @@ class WarmRunner {
   std::recursive_mutex mutex_;
   std::unique_ptr<State> state_;
   std::atomic<bool> is_started_{false};
+};
+
+// The address probe needs a runner of its own.
+struct WarmRunners {
+  WarmRunner& for_task(RunnerTask task) { return task == RunnerTask::probe_addresses ? for_addresses : usual; }
+  unsigned contexts() { return (usual.has_context() ? 1U : 0U) + (for_addresses.has_context() ? 1U : 0U); }
+  [[nodiscard]] bool may_be_running() const { return usual.may_be_running() || for_addresses.may_be_running(); }
+  void stop();
+
+  WarmRunner usual, for_addresses;
 };
 
 }  // namespace warpgauge

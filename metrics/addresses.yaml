@@ -14,10 +14,10 @@ metrics:
     caveat: It needs the address probe, and leaves out what TMA and textures move.
     unit: byte
     value: launch__footprint_$way
-  launch__local_$op_sectors:
+  source__local_$op_sectors:
     for_each: [{op: load}, {op: store}]
     title: Sectors of local $ops
-    doc: As the address probe counted them.
+    doc: From the address probe's counts, in a launch without counters.
     unit: sector
   launch__block_balance: {title: SM balance by the blocks' times, doc: The time for which the average SM had a block over that of the busiest., unit: share}
 

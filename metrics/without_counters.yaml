@@ -30,6 +30,10 @@ metrics:
     title: SM balance
     doc: By the blocks' times if they were taken, and otherwise as if all blocks took equally long.
     first_supported: [launch__block_balance, grid.evenness]
+  model.reads_once:
+    title: Its loads stream
+    doc: 1 if they are coalesced, fetch little twice, and make up much of the traffic. Then the footprint is what DRAM moves.
+    value: 32 * global_load.sectors < 1.5 * dram.bytes_read and dram.bytes_read > 0.4 * dram.bytes and pipe.tensor < 0.05
   model.dram_peak: {title: DRAM's peak, doc: From its clock and bus width., unit: byte/s, value: 2000 * device__attribute_memory_clock_rate * device__attribute_global_memory_bus_width / 8}
   model.fp32_lanes: {title: FP32 lanes of an SM, doc: By the compute capability., value: 'if(device.compute_capability <= 80, 64, 128)'}
 
@@ -43,8 +47,8 @@ without_counters:
     global_store.requests: model.store_requests
     global_load.sectors: model.load_sectors
     global_store.sectors: model.store_sectors
-    local_load.sectors: launch__local_load_sectors
-    local_store.sectors: launch__local_store_sectors
+    local_load.sectors: source__local_load_sectors
+    local_store.sectors: source__local_store_sectors
   # For the floor and the rules alone. DRAM's traffic is the least that it can be, and L2's the most.
   modelled:
     clock: 1000 * device__attribute_clock_rate

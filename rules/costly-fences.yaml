@@ -11,6 +11,9 @@ thresholds:
   min_headroom: {value: 1.15, why: 'Nearer to the floor, other warps cover the wait.'}
 when: work.fences > 0 and headroom > min_headroom and stall.membar > min_share
 message: Warps spend {stall.membar} of their time at fences.
+without_counters:
+  when: work.fences > launch__grid_size * occupancy.warps_per_block and headroom > min_headroom
+  message: The kernel executes {work.fences} that are memory fences, more than one for each warp.
 advice: >-
   Where nothing depends on the order of the atomics, use atomicAdd or memory_order_relaxed. Otherwise fence once after
   the loop, in one thread of the block, and with the smallest scope that is enough.

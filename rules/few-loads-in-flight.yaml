@@ -24,6 +24,11 @@ when: >-
   and if(pipe.tensor > 0.2, stall.long_scoreboard > min_share / 2 and headroom > 1.5 and l1.throughput < 0.8,
          stall.long_scoreboard > min_share and dram.throughput > min_dram and l1.throughput < bound and l2.throughput < 0.85)
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while DRAM runs at {dram.throughput} of its peak.
+without_counters:
+  when: >-
+    model.reads_once and duration > min_duration_ns and dram.throughput > min_dram and dram.throughput < max_dram
+    and compute.busiest < bound and l1.throughput < bound and headroom > 1.35
+  message: The kernel reads its data only once, and no unit of the SM is busy. Yet it reaches only {dram.throughput} of DRAM's peak.
 advice: Let each thread load 16 bytes at once, and issue two to four independent loads before it uses the first.
 cases:
   - {when: pipe.tensor > 0.2 and product.room_to_grow >= 2, text: 'Fetch the next tiles with cp.async or TMA while the tensor cores work on this one.'}

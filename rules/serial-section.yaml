@@ -16,6 +16,8 @@ when: >-
   and (stall.barrier > min_waiting or occupancy.achieved < 0.6 * occupancy.theoretical)
   and work.alone_share > if(stall.barrier > 0.5, min_share / 2, min_share)
 message: '{work.alone_share} of the executed instructions work for one thread, in blocks of {launch__block_size}.'
+without_counters:
+  when: launch__block_size > device__attribute_warp_size and pipe.tensor < 0.3 and headroom > min_headroom and work.barriers > 0 and work.alone_share > min_share
 advice: Share that work among the block's threads, and combine their results with __shfl_down_sync or cub::BlockReduce.
 advice_for:
   triton: Replace the loop over scalars with an operation on a whole BLOCK, such as tl.sum or tl.cumsum.

@@ -16,6 +16,10 @@ when: >-
   stall.barrier > 0 and headroom > min_headroom and work.tree_steps > 0 and work.tree_lane_use < max_lanes
   and work.tree_share > min_share and work.barriers > min_barriers * launch__grid_size * occupancy.warps_per_block
 message: Only {work.tree_lane_use} of the threads that wait at a barrier add anything; the other lanes are idle.
+without_counters:
+  when: >-
+    headroom > min_headroom and work.tree_steps > 0 and work.tree_lane_use < max_lanes
+    and work.tree_share > min_share and work.barriers > min_barriers * launch__grid_size * occupancy.warps_per_block
 advice: >-
   Let each thread add many elements in a register first. Then reduce each warp with __shfl_down_sync, and the warps' sums
   after one barrier, as cub::BlockReduce and cub::BlockScan do.

@@ -180,6 +180,10 @@ struct Rule {
   Formula at_stake;
   std::optional<double> least_speedup;  // a finding with a lower estimate is only `info`
   Template message;
+  // In a launch without counters, these replace `when` and `message`. If the rule names an experiment, only that can
+  // then make its finding a warning.
+  Formula when_without_counters{};
+  Template message_without_counters{};
   Advice advice;
   std::map<Author, Advice> advice_for;  // replaces `advice` for the kernels of these authors
   std::vector<Remark> harmless;         // if one of these conditions holds, the finding is only `info`

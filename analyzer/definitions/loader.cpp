@@ -164,7 +164,7 @@ class CatalogLoader {
                      "estimate",    "model",      "location",
                      "examples",    "cause",      "advice_for",
                      "last_resort", "takes",      "least_speedup",
-                     "at_stake",    "experiment", "reports_experiments",
+                     "at_stake",    "experiment", "reports_experiments", "without_counters",
                      "basis"});
     Rule rule{lower(file.at("rule").text()), file.text_or("title", file.at("rule").text()), file.text_or("doc"),
               file.text_or("caveat"), file.text_or("model")};
@@ -235,6 +235,12 @@ void Catalog::bind_rule(Rule& rule) {
   rule.takes = optional_formula("takes");
   rule.at_stake = optional_formula("at_stake");
   rule.message = text_template(file.at("message"), rule.thresholds);
+  if (const Yaml* other = file.find("without_counters")) {
+    other->allow_keys({"when", "message"});
+    rule.when_without_counters = formula(other->at("when"), rule.thresholds);
+    if (!rule.when_without_counters.is_condition()) other->at("when").fail("'when' must be a condition, such as 'x > 0.5'");
+    rule.message_without_counters = text_template((other->find("message") != nullptr ? *other : file).at("message"), rule.thresholds);
+  }
   rule.advice = advice(file["advice"], file["cases"], rule.thresholds);
   for (const auto& [author, body] : file["advice_for"].entries()) {
     if (body.is_map()) body.allow_keys({"advice", "cases"});

@@ -125,7 +125,7 @@ class Finder {
 
   // A descriptor that is itself an argument is not loaded. Its address is that of all arguments, plus its offset.
   void trace_descriptor(Node copy) {
-    const auto passes = [](const Decoded& i) { return i.is_move() || i.is("R2UR"); };
+    const auto passes = [](const Decoded& i) { return i.is_move() || i.is("R2UR") || (i.mnemonic == "IMAD.U32" && i.sources.front() == "RZ"); };
     const auto is_arguments_address = [this](Node node) {
       return code_[node].is("LDC ULDC LDCU") && code_[node].constants_end <= first_argument_;
     };

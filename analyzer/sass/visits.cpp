@@ -57,9 +57,12 @@ class Counter {
   [[nodiscard]] Executions of(std::size_t i) const {
     const Executions came = arrivals_[i];
     if (!code_[i].guard) return came;
-    if (is_counted_access(i)) return {came.warps, accessed_.contains(i) ? accessed_.at(i).threads : 0};
-    if (code_[i].is("BRA EXIT") && is_exact_[i] && is_only_way_to(i, i + 1))
-      return {came.warps, std::max(0.0, came.threads - arrivals_[i + 1].threads)};
+    if (is_counted_access(i) && (accessed_.contains(i) || !code_[i].is("LDL STL"))) return {came.warps, accessed_.contains(i) ? accessed_.at(i).threads : 0};
+    if (code_[i].is("BRA EXIT") && is_exact_[i]) {
+      for (const std::size_t to : flow_.successors_of(i)) {
+        if (const auto threads = known_threads(i, to)) return {came.warps, to == i + 1 ? std::max(0.0, came.threads - *threads) : *threads};
+      }
+    }
     return {came.warps, came.threads / 2};
   }
 
@@ -69,12 +72,25 @@ class Counter {
     return index < code_.size() && function_.instructions[index].offset == offset ? std::optional(index) : std::nullopt;
   }
 
+  // The hooks do not see the compiler's own spills among these.
   [[nodiscard]] bool is_counted_access(std::size_t i) const {
     return code_[i].is("LDG STG LD ST LDS STS LDL STL ATOM ATOMG ATOMS RED REDG LDGSTS");
   }
 
   [[nodiscard]] bool is_only_way_to(std::size_t from, std::size_t to) const {
     return to < code_.size() && is_exact_[to] && flow_.predecessors_of(to) == std::vector{from};
+  }
+
+  // The threads that went from one instruction to the next, if all other ways to the next are known.
+  [[nodiscard]] std::optional<double> known_threads(std::size_t from, std::size_t to) const {
+    if (!is_exact_[to]) return std::nullopt;
+    double threads = arrivals_[to].threads;
+    for (const std::size_t other : flow_.predecessors_of(to)) {
+      if (other == from) continue;
+      if (!is_exact_[other] || flow_.successors_of(other).size() != 1 || code_[other].is("EXIT KILL RET")) return std::nullopt;
+      threads -= arrivals_[other].threads;
+    }
+    return std::max(0.0, threads);
   }
 
   void set(Stretch stretch, Executions executions, bool is_exact) {
@@ -88,7 +104,7 @@ class Counter {
   [[nodiscard]] double threads_along(std::size_t from, std::size_t to) const {
     double threads = arrivals_[from].threads;
     for (const std::size_t other : code_[from].is("CALL") ? std::vector<std::size_t>() : flow_.successors_of(from)) {
-      if (other != to && is_only_way_to(from, other)) threads -= arrivals_[other].threads;
+      if (other != to) threads -= known_threads(from, other).value_or(0);
     }
     return std::max(0.0, threads);
   }

@@ -11,18 +11,18 @@ namespace {
 
 using Access = AccessProfile::Access;
 
-constexpr unsigned bytes_of_a_sector = 32, bytes_of_a_bank = 4, all_banks = 32;
+constexpr unsigned bytes_of_a_bank = 4, all_banks = 32;
 
 LanePicture sector_picture(const char* title, const LaneAddresses& addresses, unsigned width) {
   std::map<std::uint64_t, std::set<std::uint64_t>> by_sector;
   for (const auto& address : addresses) {
-    if (address) by_sector[*address / bytes_of_a_sector].insert(*address);
+    if (address) by_sector[*address / sector_size].insert(*address);
   }
   LanePicture picture{title, counted(by_sector.size(), "sector")};
-  for (const auto& [sector, used] : by_sector) picture.loads.push_back(std::min(bytes_of_a_sector, static_cast<unsigned>(used.size()) * width));
+  for (const auto& [sector, used] : by_sector) picture.loads.push_back(std::min(sector_size, static_cast<unsigned>(used.size()) * width));
   for (unsigned lane = 0; lane < addresses.size(); ++lane) {
     if (const auto& address = addresses.at(lane))
-      picture.lanes.push_back({lane, static_cast<unsigned>(std::distance(by_sector.begin(), by_sector.find(*address / bytes_of_a_sector)))});
+      picture.lanes.push_back({lane, static_cast<unsigned>(std::distance(by_sector.begin(), by_sector.find(*address / sector_size)))});
   }
   return picture;
 }
@@ -97,7 +97,7 @@ std::vector<const Access*> worst_accesses(const SourceProfile& source, Space spa
 Strings array_row(const AccessProfile& profile, const AccessProfile::Array& array) {
   const auto bytes = [](double count) { return count > 0 ? format_quantity(count, "byte") : ""; };
   return {replace_all(argument_text(profile, array.argument), "`", ""), bytes(array.loaded), bytes(array.read),
-          array.read > 0 ? format_quantity(array.loaded / array.read, "x") : "", bytes(array.stored), bytes(array.written)};
+          array.read > 0 && array.loaded >= 1.01 * array.read ? format_quantity(array.loaded / array.read, "x") : "", bytes(array.stored), bytes(array.written)};
 }
 
 }  // namespace

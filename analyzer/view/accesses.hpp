@@ -25,7 +25,7 @@ struct AccessesView {
   explicit AccessesView(const LaunchReport& launch);
   [[nodiscard]] bool empty() const { return arrays.empty() && accesses.empty(); }
 
-  static inline const Strings array_columns{"array", "loaded", "distinct", "times", "stored", "distinct"};
+  static inline const Strings array_columns{"array", "loaded", "distinct", "each read", "stored", "distinct"};
   std::vector<Strings> arrays;   // rows under `array_columns`
   std::vector<Access> accesses;  // the lines with the most excess, of global and then of shared memory
 };

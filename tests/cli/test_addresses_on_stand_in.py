@@ -53,8 +53,8 @@ class Addresses(StandInTest):
         self.assertIn("rose from 4 sectors to 32 sectors", str(failed.report["kernels"]))
 
     def test_a_probe_that_fails_harms_nothing_and_passes_no_check(self):
-        for failure in ({"STAND_IN_HOOKS_CRASH": 1}, {"STAND_IN_FAIL": "sanitizerPatchModule:1"}):
-            report = self.profile("to-lift", "check", *NO_COUNTERS, code=harness.NOT_MEASURED, **failure).report
+        for failure in ("crash", "refused"):
+            report = self.profile("to-lift", "check", *NO_COUNTERS, code=harness.NOT_MEASURED, STAND_IN_HOOKS=failure).report
             self.assertIn("Its addresses could not be recorded", " ".join(report["launches"][0]["notes"]))
             self.assertEqual(codes(report), ["no-instruction-counts"])
 

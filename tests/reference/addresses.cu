@@ -33,15 +33,16 @@ template <class T, int rows, int padding, int swizzle> __global__ void tile(cons
 }
 
 // Rows of 64 bytes come by cp.async, and ldmatrix reads them.
-template <int padding> __global__ void matrices(const uint4* in, uint4* out) {
-  __shared__ uint4 cells[64 * (4 + padding)];
-  __pipeline_memcpy_async(&cells[threadIdx.x / 4 * (4 + padding) + threadIdx.x % 4], in + own_index(), 16);
+template <int padded_row, int swizzle> __global__ void matrices(const uint4* in, uint4* out) {
+  __shared__ uint4 cells[320];
+  const auto at = [](int i) { return (i ^ i / 8 % swizzle) + i / padded_row; };
+  __pipeline_memcpy_async(&cells[at(threadIdx.x)], in + own_index(), 16);
   __pipeline_commit();
   __pipeline_wait_prior(0);
   __syncthreads();
   uint4 sum{};
   for (int step = 0; step < 16; ++step) {
-    const unsigned address = __cvta_generic_to_shared(&cells[(threadIdx.x + 8 * step) % 64 * (4 + padding) + step % 4]);
+    const unsigned address = __cvta_generic_to_shared(&cells[at((threadIdx.x + 8 * step) % 64 * 4 + step % 4)]);
     uint4 got;
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(got.x), "=r"(got.y), "=r"(got.z), "=r"(got.w) : "r"(address));
     sum = {sum.x + got.x, sum.y + got.y, sum.z + got.z, sum.w + got.w};
@@ -63,7 +64,7 @@ template <class T> __global__ void widths(const T* in, const unsigned* indices, 
   __syncthreads();
   if constexpr (sizeof(T) >= 4) {
     const unsigned to = __cvta_generic_to_shared(&cells[2 * threadIdx.x]);
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2; cp.async.wait_all;" ::"r"(to), "l"(in + index), "n"(sizeof(T)) : "memory");
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2; cp.async.wait_all;" ::"r"(to), "l"(in + own_index()), "n"(sizeof(T)) : "memory");
     out[3 * count + own_index()] = cells[2 * threadIdx.x];
   }
 }
@@ -87,7 +88,7 @@ int main() {
   for (auto kernel : {tile<float, 32, 0, 1>, tile<float, 32, 1, 1>, tile<float, 32, 0, 32>}) kernel<<<8192, 256>>>(in, out);
   for (auto kernel : {tile<double, 32, 0, 1>, tile<double, 32, 1, 1>}) kernel<<<4096, 256>>>(reinterpret_cast<double*>(in), reinterpret_cast<double*>(out));
   for (auto kernel : {tile<short, 64, 0, 1>, tile<short, 64, 2, 1>}) kernel<<<4096, 256>>>(reinterpret_cast<short*>(in), reinterpret_cast<short*>(out));
-  for (auto kernel : {matrices<0>, matrices<1>}) kernel<<<blocks, 256>>>(reinterpret_cast<uint4*>(in), reinterpret_cast<uint4*>(out));
+  for (auto kernel : {matrices<256, 1>, matrices<8, 1>, matrices<256, 4>, matrices<4, 1>}) kernel<<<blocks, 256>>>(reinterpret_cast<uint4*>(in), reinterpret_cast<uint4*>(out));
   const auto run_widths = [&]<class T>(T) { widths<<<blocks, 256>>>(reinterpret_cast<T*>(in), indices, reinterpret_cast<T*>(out)); };
   run_widths(char()), run_widths(short()), run_widths(float()), run_widths(float2()), run_widths(float4());
   uneven_blocks<<<132, 256>>>(out);

@@ -14,7 +14,7 @@
 //   STAND_IN_EXCLUSIVE=1    the GPU is in exclusive mode
 //   STAND_IN_PAGEABLE=1     kernels may use ordinary host memory
 //   STAND_IN_AMPERE=1       the GPU has compute capability 8.0
-//   STAND_IN_HOOKS_CRASH=1  a kernel that the Compute Sanitizer API has instrumented crashes its process
+//   STAND_IN_HOOKS=HOW      the Compute Sanitizer API's hooks are `refused`, or they `crash` their process
 //   STAND_IN_WSL=1          CUPTI reads the clock that it does on WSL
 //   STAND_IN_UNFINISHED=N   the Nth kernel never ends, as far as its activity record tells
 //   STAND_IN_HIDDEN_GLOBALS=1   a search for earlier memory finds no global

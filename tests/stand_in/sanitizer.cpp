@@ -35,7 +35,7 @@ int sanitizerAddPatches(const void* /*image*/, CUcontext /*context*/) { return 0
 int sanitizerPatchInstructions(int /*kind*/, CUmodule /*module*/, const char* /*hook*/) { return 0; }
 
 int sanitizerPatchModule(CUmodule /*module*/) {
-  return must_fail(__func__, __builtin_return_address(0)) ? 999 : 0;
+  return setting("STAND_IN_HOOKS") == "refused" ? 999 : 0;
 }
 
 int sanitizerGetFunctionPcAndSize(CUmodule /*module*/, const char* /*name*/, std::uint64_t* pc, std::uint64_t* size) {
@@ -46,7 +46,7 @@ int sanitizerGetFunctionPcAndSize(CUmodule /*module*/, const char* /*name*/, std
 
 int sanitizerSetCallbackData(CUfunction kernel, const Probe* probe) {
   kernel->body = [probe, plain = kernel->body](const std::vector<std::uint64_t>& arguments, unsigned blocks) {
-    if (!setting("STAND_IN_HOOKS_CRASH").empty()) crash("a hook failed");
+    if (setting("STAND_IN_HOOKS") == "crash") crash("a hook failed");
     fill(on_device(probe), arguments.at(0));
     return plain(arguments, blocks);
   };

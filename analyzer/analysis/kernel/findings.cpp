@@ -209,7 +209,7 @@ class Findings {
     const Advice& advice = own_advice ? rule.advice_for.at(values_.author) : rule.advice;
     Strings sentences = metrics_.remarks(advice.cases);
     if (!advice.text.source.empty()) sentences.insert(sentences.begin(), metrics_.fill(advice.text));
-    Finding finding{&rule, judgement.severity, without_gaps(metrics_.fill(rule.message)), join(sentences, " "),
+    Finding finding{&rule, judgement.severity, without_gaps(metrics_.fill(metrics_.substitutes(rule) ? rule.message_without_counters : rule.message)), join(sentences, " "),
                     judgement.reason};
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
@@ -250,6 +250,10 @@ class Findings {
       finding.severity = rule.severity;
       finding.info_reason.clear();
       judge_by_experiment(finding, *result);
+    }
+    if (finding.info_reason.empty() && metrics_.substitutes(rule) && !rule.experiments.empty() && finding.experiment == nullptr) {
+      demote(finding, "Without counters, only an experiment could show what this costs.");
+      finding.claim = 0;
     }
     if (!finding.info_reason.empty()) return finding;
     if (only_the_library_can_fix(rule)) {

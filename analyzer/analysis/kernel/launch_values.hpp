@@ -41,7 +41,7 @@ class LaunchValues {
   const SourceProfile* source_;
   bool may_get_more_;
   Facts facts_;
-  std::map<std::string_view, const char*> absent_facts_;  // the facts that this launch lacks, each with the reason
+  std::map<std::string, const char*> absent_facts_;  // the facts that this launch lacks, each with the reason
 };
 
 }  // namespace warpgauge

@@ -17,11 +17,6 @@ Facts address_facts(const Addresses& addresses, const DeviceInfo& device) {
   Facts facts;
   if (addresses.read) facts["launch__footprint_read"] = static_cast<double>(*addresses.read);
   if (addresses.written) facts["launch__footprint_written"] = static_cast<double>(*addresses.written);
-  double& loaded = facts["launch__local_load_sectors"];
-  double& stored = facts["launch__local_store_sectors"];
-  for (const AccessRecord& access : addresses.accesses) {
-    if (access.space == Space::local) (access.writes ? stored : loaded) += static_cast<double>(access.ideal + access.excess);
-  }
   double all = 0;
   double busiest = 0;
   for (const auto& [sm, times] : busy_times(addresses.blocks)) {

@@ -29,8 +29,13 @@ LaneAddresses lane_addresses(const WarpAccess& request) {
   return addresses;
 }
 
+std::uint64_t first_address(const WarpAccess& request) {
+  return request.base + static_cast<std::uint64_t>(*std::min_element(request.offsets.begin(), request.offsets.end()));
+}
+
 LanePattern pattern_of(const AccessRecord& access, bool is_indirect) {
-  constexpr std::int64_t line_bytes = 128;
+  constexpr std::int64_t shortest_tile_row = 32;
+  constexpr std::int64_t shortest_matrix_row = 256;
   const std::vector<const WarpAccess*> samples = typical_samples(access);
   if (samples.empty()) return {};
   LanePattern pattern;
@@ -57,9 +62,11 @@ LanePattern pattern_of(const AccessRecord& access, bool is_indirect) {
   pattern.stride = step;
   if (std::abs(step) <= access.width) {
     if (!has_excess) return with(AccessPattern::contiguous);
-    return with(count == pairs && access.space == Space::global ? AccessPattern::misaligned : AccessPattern::short_rows);
+    if (count < pairs) return with(AccessPattern::short_rows);
+    // A cp.async can also take more sectors for the sake of its destination.
+    return with(access.space == Space::global && first_address(*pattern.example) % sector_size != 0 ? AccessPattern::misaligned : AccessPattern::contiguous);
   }
-  const bool is_column = access.space == Space::shared || std::abs(step) >= 2 * line_bytes;
+  const bool is_column = std::abs(step) >= (access.space == Space::shared ? shortest_tile_row : shortest_matrix_row);
   return with(is_column ? AccessPattern::column : AccessPattern::strided);
 }
 

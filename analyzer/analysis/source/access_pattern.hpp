@@ -25,6 +25,10 @@ enum class AccessPattern {
 // A request's address for each lane that took part.
 using LaneAddresses = std::array<std::optional<std::uint64_t>, 32>;
 LaneAddresses lane_addresses(const WarpAccess& request);
+// The lowest of them.
+std::uint64_t first_address(const WarpAccess& request);
+
+inline constexpr unsigned sector_size = 32;
 
 struct LanePattern {
   AccessPattern kind = AccessPattern::irregular;

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace warpgauge {
 namespace {
-
-constexpr std::uint64_t sector_bytes = 32;
 
 std::string pattern_text(const AccessProfile::Access& access) {
   const LanePattern& pattern = access.pattern;
@@ -14,7 +14,7 @@ std::string pattern_text(const AccessProfile::Access& access) {
     case AccessPattern::contiguous: return "contiguously";
     case AccessPattern::broadcast: return "at one address by all lanes";
     case AccessPattern::misaligned:
-      return fmt::format("contiguously, but from {} bytes past the start of a sector", pattern.example->base % sector_bytes);
+      return fmt::format("contiguously, but from {} bytes past the start of a sector", first_address(*pattern.example) % sector_size);
     case AccessPattern::short_rows: return "in short contiguous pieces that lie apart";
     case AccessPattern::strided: return fmt::format("with {} bytes between lanes", stride);
     case AccessPattern::field: return fmt::format("one field at a time, from structures of {} bytes", stride);
@@ -32,7 +32,7 @@ std::string cost_text(const AccessRecord& record) {
     return fmt::format(", and takes {:.3g} wavefronts in place of {:.3g}", units / requests, static_cast<double>(record.ideal) / requests);
   }
   const double used = static_cast<double>(record.lanes) * record.width / units;
-  return used < sector_bytes ? fmt::format(", and {:.3g} of each {} bytes are used", used, sector_bytes) : "";
+  return used < sector_size ? fmt::format(", and {:.3g} of each {} bytes are used", used, sector_size) : "";
 }
 
 }  // namespace
@@ -54,10 +54,13 @@ std::string access_sentence(const AccessProfile& profile, const AccessProfile::A
 }
 
 std::string layout_sentences(const AccessProfile& profile, const AccessProfile::Access& access) {
-  const auto& [padded, swizzled, instructions, narrowest] = profile.advice_for(access);
+  const auto& [padded, swizzled, instructions, narrowest, omits_rare] = profile.advice_for(access);
   if (!padded && !swizzled) return "";
   Strings sentences;
-  if (padded) {
+  if (padded && std::cmp_not_equal(padded->row, std::abs(access.pattern.stride.value_or(0)))) {
+    sentences.push_back(fmt::format("Put {} bytes of padding after every {}: keep {}-byte element i at i + i / {}{}.", padded->padding, padded->row, narrowest,
+                                    padded->row / narrowest, padded->padding > narrowest ? concat(" * ", padded->padding / narrowest) : ""));
+  } else if (padded) {
     sentences.push_back(fmt::format("Pad each row of {} bytes by {}: in {}-byte elements, rows of {} in place of {}.", padded->row, padded->padding,
                                     narrowest, (padded->row + padded->padding) / narrowest, padded->row / narrowest));
   }
@@ -69,6 +72,7 @@ std::string layout_sentences(const AccessProfile& profile, const AccessProfile::
   sentences.push_back(fmt::format("On the recorded addresses, {} wavefronts then become {}, and none of the tile's {} has a conflict.",
                                   wavefronts_of(before, *access.record).actual,
                                   wavefronts_of((padded ? padded : swizzled)->apply(before), *access.record).actual, counted(instructions, "instruction")));
+  if (omits_rare) sentences.emplace_back("Code that uses the same memory far less often, as an epilogue does, was left out.");
   return join(sentences, " ");
 }
 

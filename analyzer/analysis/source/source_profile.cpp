@@ -49,8 +49,10 @@ SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, con
   if (launch.addresses) {
     accesses = std::make_shared<AccessProfile>(launch, *code, capture.sources, [this](std::size_t row) { return argument_of(code->purpose_of(row)); });
     const FunctionCode* kernel = code->function_named(launch.mangled);
-    if (!has_counts && !launch.addresses->visits.empty() && kernel != nullptr && code->has_text)
+    if (!has_counts && !launch.addresses->visits.empty() && kernel != nullptr && code->has_text) {
       add_counts(catalog, probed_counts(catalog, *launch.addresses, *kernel, code->decoded(*kernel)), {kernel});
+      add_local_sectors();
+    }
   }
   if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
@@ -194,6 +196,20 @@ void SourceProfile::add_accesses() {
     if (access.is("TEX TLD TLD4 TXD SULD SUATOM SURED")) loads_from.by_descriptor.emplace();
     if (access.is("SUST SUATOM SURED")) stores_to.by_descriptor.emplace();
   }
+}
+
+// The probe does not see spills. Their address is the same in every lane, so they take the fewest sectors.
+void SourceProfile::add_local_sectors() {
+  std::map<std::size_t, double> by_row;
+  for (const auto& [row, activity] : active_rows) {
+    if (const Decoded& access = code->rows[row].decoded; access.is("LDL STL")) by_row[row] = activity.threads * std::max(access.width, 4U) / sector_size;
+  }
+  for (const AccessProfile::Access& access : accesses->accesses) {
+    if (access.record->space == Space::local) by_row[access.row] = static_cast<double>(access.record->ideal + access.record->excess);
+  }
+  double& loaded = facts["source__local_load_sectors"];
+  double& stored = facts["source__local_store_sectors"];
+  for (const auto& [row, sectors] : by_row) (code->rows[row].decoded.is("STL ST") ? stored : loaded) += std::ceil(sectors);
 }
 
 // Without roles, or where a role's warps cannot be counted, all warps are taken to multiply.

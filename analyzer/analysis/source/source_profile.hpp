@@ -81,6 +81,7 @@ class SourceProfile {
   void add_executed_facts(const Catalog& catalog);
   [[nodiscard]] std::vector<std::size_t> hottest(const Activities& activities, std::size_t most) const;
   void add_accesses();
+  void add_local_sectors();
   void add_mma_warps(const Launch& launch);
   template <class Score>
   Scores scores_of(Score score) const;

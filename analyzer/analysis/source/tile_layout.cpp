@@ -36,10 +36,10 @@ bool is_in_pairs(const LaneAddresses& addresses, unsigned distance) {
 
 using Tile = std::vector<const AccessRecord*>;
 
-Tile tile_around(const AccessRecord& worst, std::span<const AccessRecord> all) {
+Tile tile_around(const AccessRecord& worst, std::span<const AccessRecord> all, std::uint64_t fewest_requests) {
   Tile shared;
   for (const AccessRecord& access : all) {
-    if (access.space == Space::shared) shared.push_back(&access);
+    if (access.space == Space::shared && access.requests >= fewest_requests) shared.push_back(&access);
   }
   std::sort(shared.begin(), shared.end(), [](const auto* a, const auto* b) { return a->lowest < b->lowest; });
   Tile tile;
@@ -78,6 +78,30 @@ std::vector<std::uint64_t> row_lengths(const AccessRecord& worst, std::optional<
   return rows;
 }
 
+TileAdvice search_layouts(const AccessRecord& worst, std::optional<std::int64_t> stride, Tile tile) {
+  TileLayout layout{tile.front()->lowest, bank_bytes};
+  TileAdvice advice{.instructions = tile.size(), .narrowest = worst.width};
+  for (const AccessRecord* access : tile) {
+    if (access->samples.empty()) return advice;
+    layout.element = std::max<std::uint64_t>(layout.element, access->width);
+    advice.narrowest = std::min<std::uint64_t>(advice.narrowest, access->width);
+  }
+  layout.base -= layout.base % layout.element;
+  // Most layouts fail on these at once.
+  std::stable_partition(tile.begin(), tile.end(), [](const AccessRecord* access) { return access->excess > 0; });
+  if (removes_all_conflicts({layout.base, layout.element, bank_row}, tile)) return advice;
+  for (const std::uint64_t row : row_lengths(worst, stride)) {
+    if (row % layout.element != 0) continue;
+    for (std::uint64_t padding = layout.element; !advice.padded && padding < bank_row && padding <= row / 2; padding += layout.element) {
+      if (const TileLayout padded{layout.base, layout.element, row, padding}; removes_all_conflicts(padded, tile)) advice.padded = padded;
+    }
+    for (std::uint64_t ways = 2; !advice.swizzled && ways * layout.element <= bank_row && row % (ways * layout.element) == 0; ways *= 2) {
+      if (const TileLayout swizzled{layout.base, layout.element, row, 0, ways}; removes_all_conflicts(swizzled, tile)) advice.swizzled = swizzled;
+    }
+  }
+  return advice;
+}
+
 }  // namespace
 
 Wavefronts wavefronts_of(const LaneAddresses& addresses, const AccessRecord& access) {
@@ -99,27 +123,11 @@ LaneAddresses TileLayout::apply(LaneAddresses addresses) const {
 }
 
 TileAdvice advise_on_tile(const AccessRecord& worst, std::optional<std::int64_t> stride, std::span<const AccessRecord> all) {
-  Tile tile = tile_around(worst, all);
-  TileLayout layout{tile.front()->lowest, bank_bytes};
-  TileAdvice advice{.instructions = tile.size(), .narrowest = worst.width};
-  for (const AccessRecord* access : tile) {
-    if (access->samples.empty()) return advice;
-    layout.element = std::max<std::uint64_t>(layout.element, access->width);
-    advice.narrowest = std::min<std::uint64_t>(advice.narrowest, access->width);
-  }
-  layout.base -= layout.base % layout.element;
-  // Most layouts fail on these at once.
-  std::stable_partition(tile.begin(), tile.end(), [](const AccessRecord* access) { return access->excess > 0; });
-  if (removes_all_conflicts({layout.base, layout.element, bank_row}, tile)) return advice;
-  for (const std::uint64_t row : row_lengths(worst, stride)) {
-    if (row % layout.element != 0) continue;
-    for (std::uint64_t padding = layout.element; !advice.padded && padding < bank_row && padding <= row / 2; padding += layout.element) {
-      if (const TileLayout padded{layout.base, layout.element, row, padding}; removes_all_conflicts(padded, tile)) advice.padded = padded;
-    }
-    for (std::uint64_t ways = 2; !advice.swizzled && ways * layout.element <= bank_row && row % (ways * layout.element) == 0; ways *= 2) {
-      if (const TileLayout swizzled{layout.base, layout.element, row, 0, ways}; removes_all_conflicts(swizzled, tile)) advice.swizzled = swizzled;
-    }
-  }
+  if (TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, 0)); advice.padded || advice.swizzled) return advice;
+  // An epilogue often reuses the operands' memory with a layout of its own.
+  constexpr std::uint64_t rarer = 16;
+  TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, worst.requests / rarer));
+  advice.omits_rare = true;
   return advice;
 }
 

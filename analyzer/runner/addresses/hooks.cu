@@ -133,16 +133,17 @@ __device__ __forceinline__ Cost shared_cost(Word lanes, Word address, Word width
 }
 
 // A 16-byte cp.async that bypasses L1 writes each sector as it comes from L2. Sectors share a wavefront only if they
-// come from one line, go to one line, and are moved within it in the same way.
+// come from one line, go to one line, and are moved within it by the same XOR or the same rotation.
 __device__ __forceinline__ void record_bypassing_copy(const Probe& probe, Count pc, Word lanes, Count from, Word to) {
   constexpr Word width = 16;
   const Word kept = __ballot_sync(lanes, leads(__match_any_sync(lanes, to)));
   const Word in_sector = __match_any_sync(lanes, from / sector_bytes) & __match_any_sync(lanes, to / sector_bytes) & kept;
   const Word sectors = __ballot_sync(lanes, leads(in_sector));
   const Word upper = __ballot_sync(lanes, (from & width) != 0);
-  const Word move = ((from ^ to) % line_bytes) | ((in_sector & upper) != 0) | ((in_sector & ~upper) != 0) << 1;
-  const Word alike = __match_any_sync(lanes, from / line_bytes) & __match_any_sync(lanes, to / line_bytes * line_bytes | move);
-  const Word wavefronts = __popc(__ballot_sync(lanes, leads(alike & sectors)));
+  const Word halves = ((in_sector & upper) != 0) | ((in_sector & ~upper) != 0) << 1;
+  const Word in_lines = __match_any_sync(lanes, from / line_bytes) & __match_any_sync(lanes, to / line_bytes * 4 + halves) & sectors;
+  const auto wavefronts_by = [&](Word move) { return __popc(__ballot_sync(lanes, leads(__match_any_sync(lanes, move % line_bytes) & in_lines))); };
+  const Word wavefronts = min(wavefronts_by(from ^ to), wavefronts_by(from - to));
   if (is_in(sectors)) mark_sector(probe, from, reads);
   record(probe, pc, global, lanes, from, width, reads, {static_cast<Word>(__popc(sectors)), units_for(kept, width, sector_bytes)});
   record(probe, pc, shared, lanes, to, width, writes, {wavefronts, units_for(kept, width, line_bytes)});

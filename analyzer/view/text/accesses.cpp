@@ -5,12 +5,11 @@ namespace {
 
 // A character for each bank, with the words that it serves, or for each sector, as high as its used part.
 std::string strip_of(const LanePicture& picture) {
-  constexpr double sector_size = 32;
   std::string digits;
   std::vector<std::optional<double>> shares;
   for (const unsigned load : picture.loads) {
     digits += load == 0 ? "·" : load > 9 ? "+" : concat(load);
-    shares.emplace_back(load / sector_size);
+    shares.emplace_back(load / double{sector_size});
   }
   return picture.shows_banks ? digits : columns_of(shares);
 }

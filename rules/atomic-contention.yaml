@@ -15,7 +15,7 @@ harmless:
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
 message: One L2 slice is busy with atomics {atomic.hottest_slice} of the time, against {atomic.average_slice} for the average slice.
 without_counters:
-  when: atomic.sectors > 10000 * footprint.written / 32 and work.retries == 0 and headroom > 1.35
+  when: atomic.sectors > 2000 * footprint.written / 32 and work.retries == 0 and headroom > 1.35
   message: Its atomics update {atomic.sectors}, and all that it writes lies in {footprint.written}.
 advice: Reduce within each warp and block first and issue one atomic per block, or spread the updates over several copies.
 advice_for:

@@ -52,7 +52,8 @@ std::optional<Path> find_sanitizer_library() {
   std::vector<Path> places;
   for (const std::vector<Path>& roots : {toolkit_roots(), wheel_roots()}) {
     for (const Path& root : roots) {
-      for (const char* folder : {"compute-sanitizer", "lib"}) places.push_back(root / folder / "libsanitizer-public.so");
+      for (const char* folder : {"compute-sanitizer", "lib"})
+        places.push_back(root / folder / "libsanitizer-public.so");
     }
   }
   if (const auto named = environment("WARPGAUGE_SANITIZER")) places = {*named};

@@ -20,6 +20,7 @@ std::optional<Path> find_toolkit_program(const std::string& name);
 // Finds the library of the Compute Sanitizer API. WARPGAUGE_SANITIZER, if set, names it.
 std::optional<Path> find_sanitizer_library();
 inline constexpr const char* no_sanitizer_library =
-    "The CUDA toolkit's libsanitizer-public.so was not found. Install its package cuda-sanitizer or cuda-sanitizer-api, or name the file in WARPGAUGE_SANITIZER.";
+    "The CUDA toolkit's libsanitizer-public.so was not found. Install its package cuda-sanitizer or "
+    "cuda-sanitizer-api, or name the file in WARPGAUGE_SANITIZER.";
 
 }  // namespace warpgauge

@@ -66,8 +66,9 @@ struct AddressPlan {
   std::string module;   // identifies the cubin that it was planned for; empty if the launch is not to be probed
   std::string library;  // the Compute Sanitizer API's
   std::vector<Patch> patches;
-  std::map<std::uint32_t, std::uint32_t> markers;  // from the offset of each marker to the instruction that it stands for
-  std::vector<std::uint32_t> cached_copies;        // the offsets of 16-byte cp.async that go through L1
+  std::map<std::uint32_t, std::uint32_t>
+      markers;                               // from the offset of each marker to the instruction that it stands for
+  std::vector<std::uint32_t> cached_copies;  // the offsets of 16-byte cp.async that go through L1
   bool times_blocks = false;
 };
 

@@ -66,9 +66,9 @@ struct TensorExtent {
 
 // A pointer-sized word of a launch's arguments that points into an allocation.
 struct ArgumentPointer {
-  std::uint32_t offset = 0;      // byte offset within the arguments
-  std::uint32_t allocation = 0;  // equal for pointers into the same allocation
-  std::uint64_t bytes = 0;       // from the pointer to the end of the allocation
+  std::uint32_t offset = 0;              // byte offset within the arguments
+  std::uint32_t allocation = 0;          // equal for pointers into the same allocation
+  std::uint64_t bytes = 0;               // from the pointer to the end of the allocation
   std::optional<TensorExtent> tensor{};  // if a TMA descriptor starts with this word, or is all that it points to
   bool operator==(const ArgumentPointer&) const = default;
 };

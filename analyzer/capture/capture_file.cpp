@@ -110,7 +110,8 @@ void check(const Addresses& addresses) {
               "malformed addresses");
     }
   }
-  for (const BlockRun& block : addresses.blocks) require(block.start <= block.end && block.sm < 4096, "malformed block");
+  for (const BlockRun& block : addresses.blocks)
+    require(block.start <= block.end && block.sm < 4096, "malformed block");
 }
 
 class Reader {

@@ -93,7 +93,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(NoteCode,  // NOLINT(modernize-avoid-c-arrays)
                               {NoteCode::no_sass_text, "no-sass-text"},
                               {NoteCode::not_sampled, "not-sampled"},
                               {NoteCode::no_experiments, "no-experiments"},
- {NoteCode::no_addresses, "no-addresses"}})
+                              {NoteCode::no_addresses, "no-addresses"}})
 inline void to_json(Json& json, ProblemCode code) { json = name_of(code); }
 inline void from_json(const Json& json, ProblemCode& code) { code = problem_code_named(json.get<std::string>()); }
 
@@ -108,7 +108,8 @@ WARPGAUGE_JSON_FIELDS(Experiment, change, offsets, is_one_line, timings, unchang
 NLOHMANN_JSON_SERIALIZE_ENUM(Space,  // NOLINT(modernize-avoid-c-arrays)
                              {{Space::global, "global"}, {Space::shared, "shared"}, {Space::local, "local"}})
 WARPGAUGE_JSON_FIELDS(WarpAccess, lanes, base, offsets, has_excess)
-WARPGAUGE_JSON_FIELDS(AccessRecord, offset, space, width, reads, writes, requests, lanes, ideal, excess, lowest, highest, samples)
+WARPGAUGE_JSON_FIELDS(AccessRecord, offset, space, width, reads, writes, requests, lanes, ideal, excess, lowest,
+                      highest, samples)
 WARPGAUGE_JSON_FIELDS(ArrayRecord, pointer, address, size, read, written)
 WARPGAUGE_JSON_FIELDS(Visits, offset, warps, threads)
 WARPGAUGE_JSON_FIELDS(BlockRun, sm, start, end)

@@ -84,7 +84,9 @@ ExitCode run_doctor(const Strings& arguments) {
     examine(concat("GPU ", device.ordinal, ", ", device.name), [&] {
       if (const auto why =
               try_counters(device.ordinal, Plan(catalog, {catalog.roles.at("instructions")}).counters.at(0)))
-        throw MeasureError(concat(*why, why->ends_with('.') ? "" : ".", sanitizer ? " Without counters, --counters no still gives a floor, findings and experiments." : ""));
+        throw MeasureError(
+            concat(*why, why->ends_with('.') ? "" : ".",
+                   sanitizer ? " Without counters, --counters no still gives a floor, findings and experiments." : ""));
       return concat(device.chip, ", compute capability ", device.compute_capability,
                     "; permission granted, and a counter was read");
     });
@@ -99,8 +101,13 @@ ExitCode run_doctor(const Strings& arguments) {
                     : concat("not found, so no ", use, ". It is part of the CUDA toolkit; put it on the PATH")),
         path ? Terminal::Cell("ok    ", Tone::good) : Terminal::Cell("note  ", Tone::warning));
   }
-  terminal.paragraph(0, concat("address probe: ", sanitizer ? sanitizer->string() : concat("missing, so no arrays or access patterns, and only times without counters. ", no_sanitizer_library)),
-                     sanitizer ? Terminal::Cell("ok    ", Tone::good) : Terminal::Cell("note  ", Tone::warning));
+  terminal.paragraph(
+      0,
+      concat("address probe: ",
+             sanitizer ? sanitizer->string()
+                       : concat("missing, so no arrays or access patterns, and only times without counters. ",
+                                no_sanitizer_library)),
+      sanitizer ? Terminal::Cell("ok    ", Tone::good) : Terminal::Cell("note  ", Tone::warning));
   write_output(output, terminal.take());
   if (!healthy || !tests_itself) return healthy ? ExitCode::done : ExitCode::unmeasured;
   const ExitCode code = self_test(terminal, catalog);

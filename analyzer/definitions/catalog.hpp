@@ -37,9 +37,10 @@ struct Metric {
   Kind kind = Kind::counter;
   std::vector<Formula> formulas;
   MetricIds members;
-  MetricIds steps;              // intermediate metrics that `explain` evaluates along with this one
-  Formula summand;              // a formula of instruction terms
-  // What takes its place in a launch without counters. A modelled value is for the rules and the floor, and is not shown.
+  MetricIds steps;  // intermediate metrics that `explain` evaluates along with this one
+  Formula summand;  // a formula of instruction terms
+  // What takes its place in a launch without counters. A modelled value is for the rules and the floor, and is not
+  // shown.
   Formula counted{}, modelled{};
   bool may_exceed_one = false;  // a fraction that can legitimately exceed 100%
   bool is_internal = false;     // an intermediate value of a model; reports and the reference omit it

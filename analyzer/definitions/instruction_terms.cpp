@@ -38,9 +38,9 @@ std::size_t InstructionTerms::slot_of(const std::string& name, const std::vector
                                                 {"unpacks", Kind::unpacks},
                                                 {"retries", Kind::retries},
                                                 {"varying_address", Kind::varying_address},
- {"in_main_loop", Kind::in_main_loop},
- {"in_epilogue", Kind::in_epilogue},
- {"result_registers", Kind::result_registers}};
+                                                {"in_main_loop", Kind::in_main_loop},
+                                                {"in_epilogue", Kind::in_epilogue},
+                                                {"result_registers", Kind::result_registers}};
   if (rarely_used.contains(key)) return add({name, "", rarely_used.at(key)});
   const std::string word = key.substr(key.find('.') + 1);
   if (key.starts_with("modifier.") && !word.empty()) return add({name, "", Kind::modifier, {upper(word)}});

@@ -15,7 +15,8 @@ struct Family {
 };
 
 // How the addresses of a warp's lanes can relate, as JSON and the terms `pattern.*` name it.
-inline const Strings access_pattern_names{"contiguous", "broadcast", "misaligned", "short_rows", "strided", "field", "column", "gather", "irregular"};
+inline const Strings access_pattern_names{"contiguous", "broadcast", "misaligned", "short_rows", "strided",
+                                          "field",      "column",    "gather",     "irregular"};
 
 // A name that has a value at each instruction. docs/writing-rules.md lists them.
 struct InstructionTerm {

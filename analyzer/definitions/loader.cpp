@@ -115,8 +115,8 @@ class CatalogLoader {
   }
 
   Locator read_locator(const Yaml& node) {
-    node.allow_keys(
-        {"metric", "excess", "stalls", "families", "opcodes", "idle_lanes", "serialising_call", "live_registers", "blocks"});
+    node.allow_keys({"metric", "excess", "stalls", "families", "opcodes", "idle_lanes", "serialising_call",
+                     "live_registers", "blocks"});
     Locator locator;
     for (const MetricId id : catalog_.metric_list(node["metric"])) {
       const Metric::Kind kind = catalog_.metrics[id].kind;
@@ -156,16 +156,16 @@ class CatalogLoader {
   }
 
   Rule read_rule(const Yaml& file) {
-    file.allow_keys({"schema",      "rule",       "title",
-                     "severity",    "doc",        "caveat",
-                     "sections",    "symptom_of", "thresholds",
-                     "applies",     "when",       "harmless",
-                     "message",     "advice",     "cases",
-                     "estimate",    "model",      "location",
-                     "examples",    "cause",      "advice_for",
-                     "last_resort", "takes",      "least_speedup",
-                     "at_stake",    "experiment", "reports_experiments", "without_counters",
-                     "basis"});
+    file.allow_keys({"schema",           "rule",       "title",
+                     "severity",         "doc",        "caveat",
+                     "sections",         "symptom_of", "thresholds",
+                     "applies",          "when",       "harmless",
+                     "message",          "advice",     "cases",
+                     "estimate",         "model",      "location",
+                     "examples",         "cause",      "advice_for",
+                     "last_resort",      "takes",      "least_speedup",
+                     "at_stake",         "experiment", "reports_experiments",
+                     "without_counters", "basis"});
     Rule rule{lower(file.at("rule").text()), file.text_or("title", file.at("rule").text()), file.text_or("doc"),
               file.text_or("caveat"), file.text_or("model")};
     rule.cause = file.text_or("cause", rule.title);
@@ -238,8 +238,10 @@ void Catalog::bind_rule(Rule& rule) {
   if (const Yaml* other = file.find("without_counters")) {
     other->allow_keys({"when", "message"});
     rule.when_without_counters = formula(other->at("when"), rule.thresholds);
-    if (!rule.when_without_counters.is_condition()) other->at("when").fail("'when' must be a condition, such as 'x > 0.5'");
-    rule.message_without_counters = text_template((other->find("message") != nullptr ? *other : file).at("message"), rule.thresholds);
+    if (!rule.when_without_counters.is_condition())
+      other->at("when").fail("'when' must be a condition, such as 'x > 0.5'");
+    rule.message_without_counters =
+        text_template((other->find("message") != nullptr ? *other : file).at("message"), rule.thresholds);
   }
   rule.advice = advice(file["advice"], file["cases"], rule.thresholds);
   for (const auto& [author, body] : file["advice_for"].entries()) {

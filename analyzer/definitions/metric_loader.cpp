@@ -26,9 +26,9 @@ Metric::Kind measured_kind(const std::string& name) {
 }  // namespace
 
 const Strings& MetricLoader::keys() {
-  static const Strings all{"schema",          "metrics",     "families", "instruction_counters",
-                           "aliases",         "terms",       "roles",    "instruction_terms",
-                           "library_kernels", "floor_notes", "hints",    "chips", "without_counters"};
+  static const Strings all{"schema", "metrics", "families",          "instruction_counters", "aliases",
+                           "terms",  "roles",   "instruction_terms", "library_kernels",      "floor_notes",
+                           "hints",  "chips",   "without_counters"};
   return all;
 }
 
@@ -143,8 +143,7 @@ std::size_t MetricLoader::depth_of(MetricId id, Substitutes mode, MetricIds& pat
     depth = path.size() > max_metric_depth ? path.size() : std::max(depth, depth_of(input, mode, path) + 1);
   }
   if (depth > max_metric_depth)
-    place_of(id).fail(
-        concat("metrics are built on each other more than ", max_metric_depth, " deep, or form a cycle"));
+    place_of(id).fail(concat("metrics are built on each other more than ", max_metric_depth, " deep, or form a cycle"));
   path.pop_back();
   return depths_[id] = depth;
 }
@@ -182,7 +181,8 @@ void MetricLoader::define() {
       }
     }
     file["without_counters"].allow_keys({"counted", "modelled"});
-    for (const auto& [key, member] : {std::pair{"counted", &Metric::counted}, std::pair{"modelled", &Metric::modelled}}) {
+    for (const auto& [key, member] :
+         {std::pair{"counted", &Metric::counted}, std::pair{"modelled", &Metric::modelled}}) {
       for (const auto& [name, value] : file["without_counters"][key].entries()) {
         const MetricId id = catalog_.metric_list(name).front();
         Formula formula = catalog_.formula(value);

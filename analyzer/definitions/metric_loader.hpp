@@ -21,7 +21,9 @@ class MetricLoader {
   void declare_metric(const Yaml& key, const Yaml& body, bool built_in);
   void declare_family_of_metrics(const Yaml& key, const Yaml& body, bool built_in);
   void define_metric(Metric& metric, const Yaml& body);
-  [[nodiscard]] const Yaml& place_of(MetricId id) const { return (bodies_.contains(id) ? bodies_ : substitutes_).at(id); }
+  [[nodiscard]] const Yaml& place_of(MetricId id) const {
+    return (bodies_.contains(id) ? bodies_ : substitutes_).at(id);
+  }
   std::size_t depth_of(MetricId id, Substitutes mode, MetricIds& path);
   void refuse_nested_lines(MetricId id) const;
 

@@ -49,7 +49,8 @@ void MeasureOptions::add(OptionParser& parser) {
   parser.choice("--cache-control", {"all", "none"}, cache_control,
                 "Evict L2 before each pass (default: all; none with application replay)");
   add_limits(parser);
-  parser.yes_no("--counters", chosen.reads_counters, "With no: read no hardware counters, and count instructions and addresses instead");
+  parser.yes_no("--counters", chosen.reads_counters,
+                "With no: read no hardware counters, and count instructions and addresses instead");
   parser.yes_no("--kill", chosen.kill, "End the program once -c launches are measured");
   parser.yes_no("--defer", chosen.defer, "With no: finish measuring each launch before the program goes on");
   parser.flag("--nvtx", chosen.nvtx, "Record the NVTX ranges around each launch");
@@ -84,11 +85,17 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
     throw InputError(concat(checked.only_final ? "--last" : "--replay-mode application",
                             " runs the program again, which --no-rerun forbids"));
   }
-  const char* needs_memory = experiments == "yes" ? "--experiments yes" : addresses == "yes" ? "--addresses yes" : !chosen.reads_counters ? "--counters no" : nullptr;
+  const char* needs_memory = experiments == "yes"     ? "--experiments yes"
+                             : addresses == "yes"     ? "--addresses yes"
+                             : !chosen.reads_counters ? "--counters no"
+                                                      : nullptr;
   if (runs_program && needs_memory != nullptr && replay_mode == "application")
-    throw InputError(concat(needs_memory, " needs the saved memory of kernel replay, which --replay-mode application lacks"));
+    throw InputError(
+        concat(needs_memory, " needs the saved memory of kernel replay, which --replay-mode application lacks"));
   if (runs_program && addresses == "no" && !chosen.reads_counters)
-    throw InputError("--counters no counts instructions with the address probe, which --addresses no forbids; for times alone, use --metrics duration");
+    throw InputError(
+        "--counters no counts instructions with the address probe, which --addresses no forbids; for times alone, use "
+        "--metrics duration");
   if (runs_program && chosen.budget_seconds > 0 && replay_mode == "application")
     throw InputError("--time-budget cannot bound the runs of --replay-mode application; ask for fewer --metrics");
   if (output.empty()) return;

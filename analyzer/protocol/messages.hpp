@@ -160,6 +160,7 @@ using Message =
                  message::ImageQuery, message::Image, message::Trouble, message::Notice, message::Finished,
                  message::Goodbye, message::TracePart, message::OriginsPart, message::RoundDone, message::NextRound,
                  message::CountersReserved, message::OpenCapsule, message::JudgeVariant, message::MeasureVariants,
-                 message::MeasureWork, message::RunnerEvent, message::ExperimentsDone, message::NextExperiments, message::AddressQuery, message::AddressPlans, message::AddressesDone>;
+                 message::MeasureWork, message::RunnerEvent, message::ExperimentsDone, message::NextExperiments,
+                 message::AddressQuery, message::AddressPlans, message::AddressesDone>;
 
 }  // namespace warpgauge

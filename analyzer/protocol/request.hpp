@@ -26,10 +26,10 @@ struct Request {
   bool collect_counters = true;
   bool count_instructions = false;
   bool sample = false;
-  bool experiments = false;    // ask the launcher which experiments the measured launches need
+  bool experiments = false;       // ask the launcher which experiments the measured launches need
   bool probes_addresses = false;  // likewise, which of them the address probe is to run
-  Strings candidate_counters;  // the collector says which of these the chip lacks, and is then given the plan
-  bool in_rounds = false;      // it may measure a first round, and then ask the launcher what else each launch needs
+  Strings candidate_counters;     // the collector says which of these the chip lacks, and is then given the plan
+  bool in_rounds = false;         // it may measure a first round, and then ask the launcher what else each launch needs
   Strings instruction_counters;
   std::uint32_t pass = 0;  // for single_pass
   int timed_repeats = 5;

@@ -57,8 +57,8 @@ struct SavedWork {
   std::vector<Step> steps;
 };
 
-// The last two are for launches that have been measured. A runner that probes addresses can do nothing else, because the
-// Compute Sanitizer API and CUPTI cannot share a process.
+// The last two are for launches that have been measured. A runner that probes addresses can do nothing else, because
+// the Compute Sanitizer API and CUPTI cannot share a process.
 enum class RunnerTask { measure, experiment, probe_addresses };
 
 namespace message {

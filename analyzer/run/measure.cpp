@@ -54,10 +54,12 @@ ExperimentChoice experiments_for(const Catalog& catalog, const Contents& content
   return contents.wants_verdict() ? settings.experiments : ExperimentChoice::none;
 }
 
-AddressChoice addresses_for(const Catalog& catalog, const Contents& contents, const Settings& settings, bool needs_counts) {
+AddressChoice addresses_for(const Catalog& catalog, const Contents& contents, const Settings& settings,
+                            bool needs_counts) {
   if (settings.application_replay) return AddressChoice::none;
   if (settings.addresses == AddressChoice::none || settings.addresses == AddressChoice::all) return settings.addresses;
-  if (is_asked_for(catalog, contents, [](const Metric& metric) { return metric.name.starts_with("launch__footprint_"); }))
+  if (is_asked_for(catalog, contents,
+                   [](const Metric& metric) { return metric.name.starts_with("launch__footprint_"); }))
     return AddressChoice::all;
   if (!needs_counts) return AddressChoice::none;
   // A gate's verdict hardly depends on addresses, so it spends time on them only where they replace the counters.
@@ -69,10 +71,12 @@ void plan_addresses(Profile& profile, const Catalog& catalog, const Contents& co
   const AddressChoice choice = addresses_for(catalog, contents, settings, profile.needs_counts);
   if (choice == AddressChoice::none) return;
   const std::optional<Path> library = find_sanitizer_library();
-  if (!library && (choice != AddressChoice::without_counters || profile.without_counters)) profile.why_no_addresses = no_sanitizer_library;
+  if (!library && (choice != AddressChoice::without_counters || profile.without_counters))
+    profile.why_no_addresses = no_sanitizer_library;
   profile.request.probes_addresses = library.has_value();
   profile.address_plans = [&catalog, &contents, choice, library](const Capture& so_far, const CodeLibrary& code) {
-    return address_plans(catalog, contents, so_far, choice, *library, [&code](const std::string& module) { return code.cubin_of(module); });
+    return address_plans(catalog, contents, so_far, choice, *library,
+                         [&code](const std::string& module) { return code.cubin_of(module); });
   };
 }
 
@@ -91,7 +95,8 @@ Profile make_profile(const Catalog& catalog, const Contents& contents, const Set
   profile.needs_counts = candidates.needs_instruction_counts;
   if (!settings.reads_counters) {
     profile.without_counters = true;
-    profile.needs_counts = profile.needs_counts || contents.wants_verdict() || contents.metrics != MetricIds{catalog.roles.at("duration")};
+    profile.needs_counts =
+        profile.needs_counts || contents.wants_verdict() || contents.metrics != MetricIds{catalog.roles.at("duration")};
     profile.request.candidate_counters.clear();
     profile.request.collect_counters = profile.request.count_instructions = profile.request.sample = false;
     needs.clear();

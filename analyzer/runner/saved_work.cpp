@@ -65,8 +65,8 @@ void measure_work(const message::MeasureWork& command, Gpu& gpu, Measuring& meas
   if (next < command.works.size()) throw NeedsNewProcess("");
 }
 
-void study_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins,
-                        ParentLink& parent, const Study& study) {
+void study_work(const message::MeasureWork& command, Gpu& gpu, Measuring& measuring, Cubins& cubins, ParentLink& parent,
+                const Study& study) {
   MappedMemory memory = reserve(gpu, allocations_of(command));
   std::optional<GpuLock> lock;
   if (!command.holds_gpu_lock && !measuring.reserve_gpu()) lock.emplace(gpu_lock_file(command.device)).acquire([] {});

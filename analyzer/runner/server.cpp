@@ -56,7 +56,8 @@ void Server::obey(Message command) {
     cubins_.bytes[cubin->module] = std::move(cubin->bytes);
   } else if (const auto* work = std::get_if<message::MeasureWork>(&command)) {
     if (!gpu_) {
-      if (work->task == RunnerTask::probe_addresses) sanitizer_.emplace(work->works.at(0).steps.at(0).addresses.library);
+      if (work->task == RunnerTask::probe_addresses)
+        sanitizer_.emplace(work->works.at(0).steps.at(0).addresses.library);
       use(std::make_unique<Gpu>([work](const DeviceInfo& device) { return device.uuid == work->device; },
                                 [](const auto&) { return "the program's GPU is not visible to a new process"; }));
     }

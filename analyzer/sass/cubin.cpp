@@ -81,9 +81,11 @@ void lengthen(std::string& cubin, const Cubin::Function& function, std::uint64_t
   for (std::size_t i = 0; i < sections.size(); ++i) {
     const Section& section = sections[i];
     if (section.header.sh_type == SHT_SYMTAB && section.name == ".symtab")
-      change_at<Elf64_Sym>(cubin, section.header.sh_offset + function.symbol * sizeof(Elf64_Sym), [&](Elf64_Sym& symbol) { symbol.st_size += more; });
+      change_at<Elf64_Sym>(cubin, section.header.sh_offset + function.symbol * sizeof(Elf64_Sym),
+                           [&](Elf64_Sym& symbol) { symbol.st_size += more; });
     change_at<Elf64_Shdr>(cubin, elf.e_shoff + i * sizeof(Elf64_Shdr), [&](Elf64_Shdr& header) {
-      if (section.bytes.data() == function.code.data() && section.bytes.size() == function.code.size()) header.sh_size += more;
+      if (section.bytes.data() == function.code.data() && section.bytes.size() == function.code.size())
+        header.sh_size += more;
       move(header.sh_offset);
     });
   }
@@ -264,7 +266,8 @@ bool Cubin::signals_host(const std::string& function) const {
 std::string with_patches(std::string cubin, const std::string& function, const std::vector<Patch>& patches) {
   std::uint64_t end = 0;
   for (const Patch& patch : patches) end = std::max<std::uint64_t>(end, patch.offset + instruction_bytes);
-  if (const Cubin::Function old = Cubin(cubin).functions.at(function); end > old.code.size()) lengthen(cubin, old, end - old.code.size());
+  if (const Cubin::Function old = Cubin(cubin).functions.at(function); end > old.code.size())
+    lengthen(cubin, old, end - old.code.size());
   const std::string_view code = Cubin(cubin).functions.at(function).code;
   for (const Patch& patch : patches) {
     const std::array words{patch.low, patch.high};

@@ -125,13 +125,16 @@ class Finder {
 
   // A descriptor that is itself an argument is not loaded. Its address is that of all arguments, plus its offset.
   void trace_descriptor(Node copy) {
-    const auto passes = [](const Decoded& i) { return i.is_move() || i.is("R2UR") || (i.mnemonic == "IMAD.U32" && i.sources.front() == "RZ"); };
+    const auto passes = [](const Decoded& i) {
+      return i.is_move() || i.is("R2UR") || (i.mnemonic == "IMAD.U32" && i.sources.front() == "RZ");
+    };
     const auto is_arguments_address = [this](Node node) {
       return code_[node].is("LDC ULDC LDCU") && code_[node].constants_end <= first_argument_;
     };
     for (const Node sum : producers(copy, 1, passes, Use::address)) {
       const std::vector<Node> terms = producers(sum, std::nullopt, passes);
-      if (!code_[sum].is("IADD IADD3 UIADD3") || terms.empty() || !std::all_of(terms.begin(), terms.end(), is_arguments_address))
+      if (!code_[sum].is("IADD IADD3 UIADD3") || terms.empty() ||
+          !std::all_of(terms.begin(), terms.end(), is_arguments_address))
         continue;
       for (const std::string_view source : code_[sum].sources) {
         if (const auto offset = immediate_in(source)) purposes[copy].address_from.set(argument_bit(*offset));
@@ -166,7 +169,8 @@ class Finder {
   // The instructions that produce an operand's value, looking through merge nodes and through the instructions that
   // `is_transparent` accepts.
   template <class Transparent>
-  std::vector<Node> producers(Node reader, std::optional<unsigned> operand, Transparent is_transparent, Use use = Use::value) const {
+  std::vector<Node> producers(Node reader, std::optional<unsigned> operand, Transparent is_transparent,
+                              Use use = Use::value) const {
     constexpr std::size_t most_visited = 48;
     std::vector<Node> found;
     std::vector<Node> visited{reader};

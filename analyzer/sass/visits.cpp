@@ -18,7 +18,8 @@ struct Stretch {
 std::vector<Stretch> stretches_of(const FunctionCode& function, std::span<const Decoded> code) {
   std::vector<Stretch> stretches;
   for (std::size_t i = 0; i < code.size(); ++i) {
-    const bool follows_a_change = i == 0 || code[i - 1].is("BRA BRX BRXU JMP JMX CALL RET EXIT KILL BPT BSYNC WARPSYNC");
+    const bool follows_a_change =
+        i == 0 || code[i - 1].is("BRA BRX BRXU JMP JMX CALL RET EXIT KILL BPT BSYNC WARPSYNC");
     if (follows_a_change || !function.instructions[i].label.empty()) stretches.push_back({i, i});
     stretches.back().end = i + 1;
   }
@@ -28,7 +29,12 @@ std::vector<Stretch> stretches_of(const FunctionCode& function, std::span<const 
 class Counter {
  public:
   Counter(const Addresses& addresses, const FunctionCode& function, std::span<const Decoded> code)
-      : function_(function), code_(code), flow_(function), stretches_(stretches_of(function, code)), arrivals_(code.size()), is_exact_(code.size()) {
+      : function_(function),
+        code_(code),
+        flow_(function),
+        stretches_(stretches_of(function, code)),
+        arrivals_(code.size()),
+        is_exact_(code.size()) {
     for (const AccessRecord& access : addresses.accesses) {
       const auto index = index_of(access.offset);
       // A cp.async has a record for each side. A generic access's records count different requests.
@@ -38,13 +44,15 @@ class Counter {
     }
     std::map<std::size_t, Executions> seen;
     for (const Visits& visits : addresses.visits) {
-      if (const auto index = index_of(visits.offset)) seen[*index] = {static_cast<double>(visits.warps), static_cast<double>(visits.threads)};
+      if (const auto index = index_of(visits.offset))
+        seen[*index] = {static_cast<double>(visits.warps), static_cast<double>(visits.threads)};
     }
     for (const auto& [index, executions] : accessed_) {
       if (!code[index].guard && is_counted_access(index)) seen.emplace(index, executions);
     }
     for (const Stretch stretch : stretches_) {
-      if (const auto found = seen.lower_bound(stretch.first); found != seen.end() && found->first < stretch.end) set(stretch, found->second, true);
+      if (const auto found = seen.lower_bound(stretch.first); found != seen.end() && found->first < stretch.end)
+        set(stretch, found->second, true);
     }
     // The second sweep follows the branches that lead backwards.
     for (int sweep = 0; sweep < 2; ++sweep) {
@@ -57,10 +65,12 @@ class Counter {
   [[nodiscard]] Executions of(std::size_t i) const {
     const Executions came = arrivals_[i];
     if (!code_[i].guard) return came;
-    if (is_counted_access(i) && (accessed_.contains(i) || !code_[i].is("LDL STL"))) return {came.warps, accessed_.contains(i) ? accessed_.at(i).threads : 0};
+    if (is_counted_access(i) && (accessed_.contains(i) || !code_[i].is("LDL STL")))
+      return {came.warps, accessed_.contains(i) ? accessed_.at(i).threads : 0};
     if (code_[i].is("BRA EXIT") && is_exact_[i]) {
       for (const std::size_t to : flow_.successors_of(i)) {
-        if (const auto threads = known_threads(i, to)) return {came.warps, to == i + 1 ? std::max(0.0, came.threads - *threads) : *threads};
+        if (const auto threads = known_threads(i, to))
+          return {came.warps, to == i + 1 ? std::max(0.0, came.threads - *threads) : *threads};
       }
     }
     return {came.warps, came.threads / 2};
@@ -87,7 +97,8 @@ class Counter {
     double threads = arrivals_[to].threads;
     for (const std::size_t other : flow_.predecessors_of(to)) {
       if (other == from) continue;
-      if (!is_exact_[other] || flow_.successors_of(other).size() != 1 || code_[other].is("EXIT KILL RET")) return std::nullopt;
+      if (!is_exact_[other] || flow_.successors_of(other).size() != 1 || code_[other].is("EXIT KILL RET"))
+        return std::nullopt;
       threads -= arrivals_[other].threads;
     }
     return std::max(0.0, threads);
@@ -137,7 +148,8 @@ class Counter {
 
 }  // namespace
 
-void add_markers(AddressPlan& plan, const FunctionCode& function, std::span<const Decoded> code, std::string_view bytes) {
+void add_markers(AddressPlan& plan, const FunctionCode& function, std::span<const Decoded> code,
+                 std::string_view bytes) {
   const int capability = capability_of(function.arch);
   const auto put = [&plan](std::size_t index, const Word& word) {
     plan.patches.push_back({static_cast<std::uint32_t>(index * instruction_bytes), word.low(), word.high()});
@@ -155,19 +167,23 @@ void add_markers(AddressPlan& plan, const FunctionCode& function, std::span<cons
       plan.markers[static_cast<std::uint32_t>(free * instruction_bytes)] = function.instructions[i].offset;
       jump(i, free);
       put(free, Word::idle_shuffle());
-      put(free + 1, has_text(function.instructions[i].text, ".reuse") ? Word(bytes, i).set(Word::reuse, 0) : Word(bytes, i));
+      put(free + 1,
+          has_text(function.instructions[i].text, ".reuse") ? Word(bytes, i).set(Word::reuse, 0) : Word(bytes, i));
       jump(free + 2, i + 1);
       free += 3;
       break;
     }
   }
-  // The function grows by whole KiB. The GPU fetches beyond the last instruction, so the compiler ends code with NOPs too.
+  // The function grows by whole KiB. The GPU fetches beyond the last instruction, so the compiler ends code with NOPs
+  // too.
   constexpr std::size_t least_nops = 8;
   constexpr std::size_t in_a_kib = 1024 / instruction_bytes;
-  for (std::size_t nops = 0; nops < least_nops || (free - bytes.size() / instruction_bytes) % in_a_kib != 0; ++nops) put(free++, Word::nop(1));
+  for (std::size_t nops = 0; nops < least_nops || (free - bytes.size() / instruction_bytes) % in_a_kib != 0; ++nops)
+    put(free++, Word::nop(1));
 }
 
-std::vector<Executions> executions_of(const Addresses& addresses, const FunctionCode& function, std::span<const Decoded> code) {
+std::vector<Executions> executions_of(const Addresses& addresses, const FunctionCode& function,
+                                      std::span<const Decoded> code) {
   const Counter counter(addresses, function, code);
   std::vector<Executions> executions(code.size());
   for (std::size_t i = 0; i < code.size(); ++i) executions[i] = counter.of(i);

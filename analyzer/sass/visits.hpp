@@ -12,7 +12,8 @@
 namespace warpgauge {
 
 // Fills in the plan's patches and markers. `bytes` is the function's code, whose encoding must have been confirmed.
-void add_markers(AddressPlan& plan, const FunctionCode& function, std::span<const Decoded> code, std::string_view bytes);
+void add_markers(AddressPlan& plan, const FunctionCode& function, std::span<const Decoded> code,
+                 std::string_view bytes);
 
 struct Executions {
   double warps = 0;
@@ -21,6 +22,7 @@ struct Executions {
 
 // One for each instruction. A stretch that had no place for a marker, such as a lone branch, is counted from the
 // stretches that lead to it.
-std::vector<Executions> executions_of(const Addresses& addresses, const FunctionCode& function, std::span<const Decoded> code);
+std::vector<Executions> executions_of(const Addresses& addresses, const FunctionCode& function,
+                                      std::span<const Decoded> code);
 
 }  // namespace warpgauge

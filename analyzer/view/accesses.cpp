@@ -19,10 +19,12 @@ LanePicture sector_picture(const char* title, const LaneAddresses& addresses, un
     if (address) by_sector[*address / sector_size].insert(*address);
   }
   LanePicture picture{title, counted(by_sector.size(), "sector")};
-  for (const auto& [sector, used] : by_sector) picture.loads.push_back(std::min(sector_size, static_cast<unsigned>(used.size()) * width));
+  for (const auto& [sector, used] : by_sector)
+    picture.loads.push_back(std::min(sector_size, static_cast<unsigned>(used.size()) * width));
   for (unsigned lane = 0; lane < addresses.size(); ++lane) {
     if (const auto& address = addresses.at(lane))
-      picture.lanes.push_back({lane, static_cast<unsigned>(std::distance(by_sector.begin(), by_sector.find(*address / sector_size)))});
+      picture.lanes.push_back(
+          {lane, static_cast<unsigned>(std::distance(by_sector.begin(), by_sector.find(*address / sector_size)))});
   }
   return picture;
 }
@@ -32,7 +34,8 @@ LanePicture bank_picture(const char* title, const LaneAddresses& addresses, cons
   const Wavefronts wavefronts = wavefronts_of(addresses, record);
   LanePicture picture{title, counted(wavefronts.actual, "wavefront"), true, {}, std::vector<unsigned>(all_banks)};
   if (wavefronts.group < addresses.size())
-    picture.cost += concat("; lanes ", wavefronts.busiest_first, " to ", wavefronts.busiest_first + wavefronts.group - 1, " are drawn");
+    picture.cost += concat("; lanes ", wavefronts.busiest_first, " to ",
+                           wavefronts.busiest_first + wavefronts.group - 1, " are drawn");
   std::set<std::uint64_t> words;
   for (unsigned lane = wavefronts.busiest_first; lane < wavefronts.busiest_first + wavefronts.group; ++lane) {
     if (!addresses.at(lane)) continue;
@@ -96,8 +99,12 @@ std::vector<const Access*> worst_accesses(const SourceProfile& source, Space spa
 
 Strings array_row(const AccessProfile& profile, const AccessProfile::Array& array) {
   const auto bytes = [](double count) { return count > 0 ? format_quantity(count, "byte") : ""; };
-  return {replace_all(argument_text(profile, array.argument), "`", ""), bytes(array.loaded), bytes(array.read),
-          array.read > 0 && array.loaded >= 1.01 * array.read ? format_quantity(array.loaded / array.read, "x") : "", bytes(array.stored), bytes(array.written)};
+  return {replace_all(argument_text(profile, array.argument), "`", ""),
+          bytes(array.loaded),
+          bytes(array.read),
+          array.read > 0 && array.loaded >= 1.01 * array.read ? format_quantity(array.loaded / array.read, "x") : "",
+          bytes(array.stored),
+          bytes(array.written)};
 }
 
 }  // namespace
@@ -108,13 +115,15 @@ AccessesView::AccessesView(const LaunchReport& launch) {
   for (const AccessProfile::Array& array : profile.arrays) arrays.push_back(array_row(profile, array));
   for (const Space space : {Space::global, Space::shared}) {
     for (const auto* access : worst_accesses(*launch.source, space))
-      accesses.push_back({access->row, launch.source->code->place_text(access->row), access_sentence(profile, *access), pictures_of(profile, *access)});
+      accesses.push_back({access->row, launch.source->code->place_text(access->row), access_sentence(profile, *access),
+                          pictures_of(profile, *access)});
   }
 }
 
 BlocksView::BlocksView(const LaunchReport& launch) {
   const auto is_about_blocks = [](const Finding& finding) { return finding.rule->location.blocks; };
-  if (!launch.launch->addresses || std::none_of(launch.findings.begin(), launch.findings.end(), is_about_blocks)) return;
+  if (!launch.launch->addresses || std::none_of(launch.findings.begin(), launch.findings.end(), is_about_blocks))
+    return;
   blocks = launch.launch->addresses->blocks;
   if (blocks.empty()) return;
   sms = launch.device->facts.find("device__attribute_multiprocessor_count").value_or(1);
@@ -124,8 +133,9 @@ BlocksView::BlocksView(const LaunchReport& launch) {
     lengths.push_back(static_cast<double>(block.end - block.start));
   }
   const auto [shortest, longest] = std::minmax_element(lengths.begin(), lengths.end());
-  remark = concat("In a run of ", format_time(span), ", its ", counted(blocks.size(), "block"), " took from ", format_time(*shortest), " to ",
-                  format_time(*longest), ", with a median of ", format_time(median(lengths)), '.');
+  remark = concat("In a run of ", format_time(span), ", its ", counted(blocks.size(), "block"), " took from ",
+                  format_time(*shortest), " to ", format_time(*longest), ", with a median of ",
+                  format_time(median(lengths)), '.');
 }
 
 std::vector<std::optional<double>> BlocksView::busy_shares(std::size_t parts) const {

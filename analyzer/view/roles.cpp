@@ -23,8 +23,8 @@ std::vector<RolesView::Part> role_parts(const Listing& code, const RoleProfile& 
   double rest = 1;
   for (const RoleProfile::Waiting& wait : role.waits) {
     if (wait.share < least_share_shown) continue;
-    parts.push_back(
-        {wait.share, format_quantity(wait.share, "share"), wait_text(wait.kind), code.call_text(wait.row), wait, "wait-" + wait_id(wait.kind)});
+    parts.push_back({wait.share, format_quantity(wait.share, "share"), wait_text(wait.kind), code.call_text(wait.row),
+                     wait, "wait-" + wait_id(wait.kind)});
     rest -= wait.share;
   }
   if (role.samples > 0 && rest >= least_share_shown)

@@ -11,7 +11,7 @@ struct RolesView {
     double share;                              // of the role's samples
     std::string amount, name, place;           // "31.0%", "wait for data", "gemm.cu:12 from line 80"
     std::optional<RoleProfile::Waiting> wait;  // nullopt for the rest of the time
-    std::string kind = "at-work";  // chooses its colour
+    std::string kind = "at-work";              // chooses its colour
   };
   struct Role {
     std::string title;        // "loads: 4 warps of each block, 24 registers"

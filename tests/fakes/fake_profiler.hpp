@@ -189,7 +189,9 @@ struct FakeKernel final : Kernel {
 // It runs nothing. Its counter "loaded" is the sum of the first words of the pieces that it was given.
 struct FakeRunner final : Runner {
   FakeRunner(FakeDevice& gpu, Reporter& to) : device(gpu), reporter(to) {}
-  void run(RunnerTask task, const std::vector<RunnerJob*>& jobs) override { task == RunnerTask::measure ? measure(jobs) : experiment(jobs); }
+  void run(RunnerTask task, const std::vector<RunnerJob*>& jobs) override {
+    task == RunnerTask::measure ? measure(jobs) : experiment(jobs);
+  }
 
   void measure(const std::vector<RunnerJob*>& jobs) {
     commands.push_back(jobs.size());

@@ -50,6 +50,14 @@ template <int padded_row, int swizzle> __global__ void matrices(const uint4* in,
   out[own_index()] = sum;
 }
 
+// Every fourth warp lies outside the array, as at the edge of a matrix, and its cp.async only writes zeros.
+__global__ void zero_filled(const uint4* in, uint4* out) {
+  __shared__ uint4 cells[256];
+  const unsigned to = __cvta_generic_to_shared(&cells[threadIdx.x]), bytes = threadIdx.x / 32 % 4 == 3 ? 0 : 16;
+  asm volatile("{ .reg .pred outside; setp.eq.u32 outside, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, outside; cp.async.wait_all; }" ::"r"(to), "l"(in + own_index()), "r"(bytes) : "memory");
+  out[own_index()] = cells[threadIdx.x];
+}
+
 // Scattered loads and stores of one width in every space, by all lanes and by some.
 template <class T> __global__ void widths(const T* in, const unsigned* indices, T* out) {
   __shared__ T cells[512];
@@ -88,7 +96,7 @@ int main() {
   for (auto kernel : {tile<float, 32, 0, 1>, tile<float, 32, 1, 1>, tile<float, 32, 0, 32>}) kernel<<<8192, 256>>>(in, out);
   for (auto kernel : {tile<double, 32, 0, 1>, tile<double, 32, 1, 1>}) kernel<<<4096, 256>>>(reinterpret_cast<double*>(in), reinterpret_cast<double*>(out));
   for (auto kernel : {tile<short, 64, 0, 1>, tile<short, 64, 2, 1>}) kernel<<<4096, 256>>>(reinterpret_cast<short*>(in), reinterpret_cast<short*>(out));
-  for (auto kernel : {matrices<256, 1>, matrices<8, 1>, matrices<256, 4>, matrices<4, 1>}) kernel<<<blocks, 256>>>(reinterpret_cast<uint4*>(in), reinterpret_cast<uint4*>(out));
+  for (auto kernel : {matrices<256, 1>, matrices<8, 1>, matrices<256, 4>, matrices<4, 1>, zero_filled}) kernel<<<blocks, 256>>>(reinterpret_cast<uint4*>(in), reinterpret_cast<uint4*>(out));
   const auto run_widths = [&]<class T>(T) { widths<<<blocks, 256>>>(reinterpret_cast<T*>(in), indices, reinterpret_cast<T*>(out)); };
   run_widths(char()), run_widths(short()), run_widths(float()), run_widths(float2()), run_widths(float4());
   uneven_blocks<<<132, 256>>>(out);

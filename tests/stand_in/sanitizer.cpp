@@ -34,9 +34,7 @@ int sanitizerSubscribe(void** /*subscriber*/, void* /*callback*/, void* /*data*/
 int sanitizerAddPatches(const void* /*image*/, CUcontext /*context*/) { return 0; }
 int sanitizerPatchInstructions(int /*kind*/, CUmodule /*module*/, const char* /*hook*/) { return 0; }
 
-int sanitizerPatchModule(CUmodule /*module*/) {
-  return setting("STAND_IN_HOOKS") == "refused" ? 999 : 0;
-}
+int sanitizerPatchModule(CUmodule /*module*/) { return setting("STAND_IN_HOOKS") == "refused" ? 999 : 0; }
 
 int sanitizerGetFunctionPcAndSize(CUmodule /*module*/, const char* /*name*/, std::uint64_t* pc, std::uint64_t* size) {
   *pc = 0;

@@ -39,7 +39,11 @@ std::string without_gaps(std::string message) {
 class Findings {
  public:
   Findings(const Report& whole, const LaunchValues& values, LaunchReport& report)
-      : whole_(whole), values_(values), report_(report), metrics_(report.for_rules()), outlook_(whole.catalog, metrics_) {}
+      : whole_(whole),
+        values_(values),
+        report_(report),
+        metrics_(report.for_rules()),
+        outlook_(whole.catalog, metrics_) {}
 
   void add(bool last_resort) {
     for (const Rule& rule : whole_.catalog.rules) {
@@ -209,8 +213,10 @@ class Findings {
     const Advice& advice = own_advice ? rule.advice_for.at(values_.author) : rule.advice;
     Strings sentences = metrics_.remarks(advice.cases);
     if (!advice.text.source.empty()) sentences.insert(sentences.begin(), metrics_.fill(advice.text));
-    Finding finding{&rule, judgement.severity, without_gaps(metrics_.fill(metrics_.substitutes(rule) ? rule.message_without_counters : rule.message)), join(sentences, " "),
-                    judgement.reason};
+    Finding finding{
+        &rule, judgement.severity,
+        without_gaps(metrics_.fill(metrics_.substitutes(rule) ? rule.message_without_counters : rule.message)),
+        join(sentences, " "), judgement.reason};
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
     finding.cause = rule.cause;
@@ -219,7 +225,8 @@ class Findings {
     return finding;
   }
 
-  // For a rule about excess sectors or wavefronts: the array, the pattern, and a layout that was checked on the addresses.
+  // For a rule about excess sectors or wavefronts: the array, the pattern, and a layout that was checked on the
+  // addresses.
   void name_the_access(Finding& finding) const {
     const std::string& excess = finding.rule->location.excess;
     if (excess.empty() || !finding.location || !report_.source->accesses) return;
@@ -251,7 +258,8 @@ class Findings {
       finding.info_reason.clear();
       judge_by_experiment(finding, *result);
     }
-    if (finding.info_reason.empty() && metrics_.substitutes(rule) && !rule.experiments.empty() && finding.experiment == nullptr) {
+    if (finding.info_reason.empty() && metrics_.substitutes(rule) && !rule.experiments.empty() &&
+        finding.experiment == nullptr) {
       demote(finding, "Without counters, only an experiment could show what this costs.");
       finding.claim = 0;
     }

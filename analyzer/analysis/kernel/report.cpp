@@ -143,7 +143,8 @@ void analyse(const Report& whole, LaunchReport& report) {
   const auto values = std::make_shared<LaunchValues>(catalog, *report.launch, *report.device, *report.name,
                                                      report.source.get(), may_get_more);
   const auto evaluator = [&](Substitutes substitutes) {
-    return std::make_unique<Evaluator>(catalog, [values](const Metric& metric) { return values->of(metric); }, substitutes);
+    return std::make_unique<Evaluator>(
+        catalog, [values](const Metric& metric) { return values->of(metric); }, substitutes);
   };
   const bool is_probed = report.launch->without_counters && report.source && report.source->has_counts;
   report.metrics = evaluator(is_probed ? Substitutes::counted : Substitutes::none);
@@ -154,21 +155,22 @@ void analyse(const Report& whole, LaunchReport& report) {
   }
   if (const auto chip = catalog.chips.find(lower(report.device->chip)); chip != catalog.chips.end()) {
     for (const auto& [id, number] : chip->second) {
- report.metrics->assume(id, number);
- report.for_rules().assume(id, number);
-}
+      report.metrics->assume(id, number);
+      report.for_rules().assume(id, number);
+    }
   }
   report.experiments = experiment_results(catalog, *report.launch, report.source.get(),
                                           report.metrics->value(whole.role("duration")).number);
   values->experiments = &report.experiments;
   for (const char* role : {"floor", "headroom", "recoverable"}) {
-    if (is_probed && report.model->value(whole.role(role)).present()) report.metrics->assume(whole.role(role), report.model->value(whole.role(role)).number);
+    if (is_probed && report.model->value(whole.role(role)).present())
+      report.metrics->assume(whole.role(role), report.model->value(whole.role(role)).number);
   }
   if (whole.contents.wants_verdict()) add_verdict(catalog, report);
   add_findings(whole, *values, report);
   const auto warns = [](const Finding& finding) { return finding.severity > Severity::info; };
   report.for_rules().assume(whole.role("has_warning"),
-                         static_cast<double>(std::any_of(report.findings.begin(), report.findings.end(), warns)));
+                            static_cast<double>(std::any_of(report.findings.begin(), report.findings.end(), warns)));
   if (!report.time_account.empty()) report.floor_notes = report.for_rules().remarks(catalog.floor_notes);
   for (const Section* section : whole.contents.sections) {
     for (const auto& group : section->groups) {
@@ -211,8 +213,10 @@ Report::Report(const Catalog& definitions, const Capture& measurements, Contents
   }
   if (std::any_of(capture.launches.begin(), capture.launches.end(), std::mem_fn(&Launch::without_counters))) {
     notes.emplace_back(
-        "No hardware counters were read, so there is no verdict, roofline, cache or stall figure, and the rules that need those did not run. "
-        "The findings rest on counted instructions and addresses, and on experiments; any use of a unit that they quote is modelled from those. "
+        "No hardware counters were read, so there is no verdict, roofline, cache or stall figure, and the rules that "
+        "need those did not run. "
+        "The findings rest on counted instructions and addresses, and on experiments; any use of a unit that they "
+        "quote is modelled from those. "
         "'warpgauge doctor' says whether this machine allows counters, and how to allow them.");
   }
   const CodeIndex index(capture);

@@ -9,7 +9,9 @@ const Value& Evaluator::value(MetricId id) {
   if (!values_[id]) {
     const Metric& metric = catalog_.metrics[id];
     const Formula* substitute = metric.substitute(substitutes_);
-    values_[id] = substitute != nullptr ? evaluate(*substitute) : metric.is_derived() ? derive(metric) : source_(metric);
+    values_[id] = substitute != nullptr ? evaluate(*substitute)
+                  : metric.is_derived() ? derive(metric)
+                                        : source_(metric);
     double& number = values_[id]->number;
     if (metric.is_derived() && metric.scale() == Scale::share && !metric.may_exceed_one &&
         number <= highest_possible_share)

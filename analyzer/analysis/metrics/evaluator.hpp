@@ -28,7 +28,9 @@ class Evaluator {
   void give_label(MetricId id, std::string text) { labels_[id] = std::move(text); }
 
   // Whether the rule is to be judged by its condition for a launch without counters.
-  [[nodiscard]] bool substitutes(const Rule& rule) const { return substitutes_ != Substitutes::none && !rule.when_without_counters.empty(); }
+  [[nodiscard]] bool substitutes(const Rule& rule) const {
+    return substitutes_ != Substitutes::none && !rule.when_without_counters.empty();
+  }
 
   const Value& value(MetricId id);
   // Returns a missing value if the catalog has no metric of this name.

@@ -32,7 +32,7 @@ inline constexpr unsigned sector_size = 32;
 
 struct LanePattern {
   AccessPattern kind = AccessPattern::irregular;
-  std::optional<std::int64_t> stride;  // the bytes between most pairs of neighbouring lanes
+  std::optional<std::int64_t> stride;   // the bytes between most pairs of neighbouring lanes
   const WarpAccess* example = nullptr;  // null without samples
 };
 

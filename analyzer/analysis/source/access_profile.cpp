@@ -13,19 +13,22 @@ AccessProfile::AccessProfile(const Launch& launch, const Listing& code, const st
   if (kernel == nullptr) return;
   names_ = parameter_names(launch, *kernel, sources);
   sees_all_of_shared_ = code.has_text && std::none_of(code.rows.begin(), code.rows.end(), [](const Listing::Row& row) {
-    return row.decoded.is_warpgroup_mma() || row.decoded.opcode.starts_with("UT") || row.decoded.opcode.starts_with("UBLK");
-  });
+                          return row.decoded.is_warpgroup_mma() || row.decoded.opcode.starts_with("UT") ||
+                                 row.decoded.opcode.starts_with("UBLK");
+                        });
   for (const AccessRecord& record : launch.addresses->accesses) {
     const auto row = code.row_at(kernel, record.offset);
     if (!row) continue;
-    Access& access = accesses.emplace_back(Access{&record, *row, {}, pattern_of(record, code.has_text && code.purpose_of(*row).indirect)});
+    Access& access = accesses.emplace_back(
+        Access{&record, *row, {}, pattern_of(record, code.has_text && code.purpose_of(*row).indirect)});
     if (record.space != Space::global || launch.parameters.empty()) continue;
     // The code knows better than the address where an index is negative, or two arguments are equal. But a loaded
     // pointer only comes from an argument, and points elsewhere.
     const int computed_from = code.has_text ? argument_of(*row) : -1;
     const ArrayRecord* array = array_of(access);
     if (array != nullptr) access.argument = argument_at(array->pointer);
-    if (computed_from >= 0 && (array != nullptr || !code.purpose_of(*row).indirect)) access.argument = static_cast<std::size_t>(computed_from);
+    if (computed_from >= 0 && (array != nullptr || !code.purpose_of(*row).indirect))
+      access.argument = static_cast<std::size_t>(computed_from);
   }
   find_fields();
   add_arrays();
@@ -33,7 +36,8 @@ AccessProfile::AccessProfile(const Launch& launch, const Listing& code, const st
 
 std::size_t AccessProfile::argument_at(std::uint32_t offset) const {
   const auto& starts = launch_.parameters;
-  return static_cast<std::size_t>(std::max<std::ptrdiff_t>(std::upper_bound(starts.begin(), starts.end(), offset) - starts.begin() - 1, 0));
+  return static_cast<std::size_t>(
+      std::max<std::ptrdiff_t>(std::upper_bound(starts.begin(), starts.end(), offset) - starts.begin() - 1, 0));
 }
 
 const ArrayRecord* AccessProfile::array_of(const Access& access) const {
@@ -49,14 +53,17 @@ void AccessProfile::find_fields() {
   constexpr std::int64_t largest_structure = 1024;
   std::map<std::pair<std::size_t, std::int64_t>, std::vector<Access*>> by_stride;
   for (Access& access : accesses) {
-    const bool is_strided = access.pattern.kind == AccessPattern::strided || access.pattern.kind == AccessPattern::column;
+    const bool is_strided =
+        access.pattern.kind == AccessPattern::strided || access.pattern.kind == AccessPattern::column;
     if (is_strided && access.argument && std::abs(*access.pattern.stride) <= largest_structure)
       by_stride[{*access.argument, std::abs(*access.pattern.stride)}].push_back(&access);
   }
   for (const auto& [key, alike] : by_stride) {
     std::set<std::uint64_t> places;
-    for (const Access* access : alike) places.insert(access->pattern.example->base % static_cast<std::uint64_t>(key.second));
-    const bool has_siblings = alike.front()->pattern.kind == AccessPattern::strided && places.size() > 1 && places.size() <= most_fields;
+    for (const Access* access : alike)
+      places.insert(access->pattern.example->base % static_cast<std::uint64_t>(key.second));
+    const bool has_siblings =
+        alike.front()->pattern.kind == AccessPattern::strided && places.size() > 1 && places.size() <= most_fields;
     if (!has_siblings && !points_to_structure(launch_, key.first)) continue;
     for (Access* access : alike) access->pattern.kind = AccessPattern::field;
   }
@@ -94,7 +101,8 @@ const AccessProfile::Access* AccessProfile::worst(Space space, std::optional<std
 }
 
 bool AccessProfile::has(std::size_t row, AccessPattern pattern) const {
-  auto at = std::lower_bound(accesses.begin(), accesses.end(), row, [](const Access& access, std::size_t other) { return access.row < other; });
+  auto at = std::lower_bound(accesses.begin(), accesses.end(), row,
+                             [](const Access& access, std::size_t other) { return access.row < other; });
   for (; at != accesses.end() && at->row == row; ++at) {
     if (at->pattern.kind == pattern && at->record->excess > 0) return true;
   }
@@ -103,7 +111,8 @@ bool AccessProfile::has(std::size_t row, AccessPattern pattern) const {
 
 const TileAdvice& AccessProfile::advice_for(const Access& access) const {
   const auto [entry, fresh] = advice_.try_emplace(&access);
-  if (fresh && sees_all_of_shared_) entry->second = advise_on_tile(*access.record, access.pattern.stride, launch_.addresses->accesses);
+  if (fresh && sees_all_of_shared_)
+    entry->second = advise_on_tile(*access.record, access.pattern.stride, launch_.addresses->accesses);
   return entry->second;
 }
 

@@ -26,13 +26,17 @@ class AccessProfile {
   AccessProfile(const Launch& launch, const Listing& code, const std::map<std::string, Lines>& sources,
                 const std::function<int(std::size_t row)>& argument_of);
 
-  // Of those that are in `space`, at this offset if one is given, the access with the most excess. Null if none has any.
+  // Of those that are in `space`, at this offset if one is given, the access with the most excess. Null if none has
+  // any.
   [[nodiscard]] const Access* worst(Space space, std::optional<std::uint32_t> offset = {}) const;
   // Whether the row has an access with excess that follows this pattern.
   [[nodiscard]] bool has(std::size_t row, AccessPattern pattern) const;
   // Empty if it is not known.
-  [[nodiscard]] std::string name_of(std::size_t argument) const { return argument < names_.size() ? names_[argument] : ""; }
-  // For a shared access. It offers no layout in a kernel whose tiles TMA or wgmma use too, since the probe does not see those.
+  [[nodiscard]] std::string name_of(std::size_t argument) const {
+    return argument < names_.size() ? names_[argument] : "";
+  }
+  // For a shared access. It offers no layout in a kernel whose tiles TMA or wgmma use too, since the probe does not see
+  // those.
   [[nodiscard]] const TileAdvice& advice_for(const Access& access) const;
 
   std::vector<Access> accesses;  // in the order of the code

@@ -14,7 +14,8 @@ std::string pattern_text(const AccessProfile::Access& access) {
     case AccessPattern::contiguous: return "contiguously";
     case AccessPattern::broadcast: return "at one address by all lanes";
     case AccessPattern::misaligned:
-      return fmt::format("contiguously, but from {} bytes past the start of a sector", first_address(*pattern.example) % sector_size);
+      return fmt::format("contiguously, but from {} bytes past the start of a sector",
+                         first_address(*pattern.example) % sector_size);
     case AccessPattern::short_rows: return "in short contiguous pieces that lie apart";
     case AccessPattern::strided: return fmt::format("with {} bytes between lanes", stride);
     case AccessPattern::field: return fmt::format("one field at a time, from structures of {} bytes", stride);
@@ -29,7 +30,8 @@ std::string cost_text(const AccessRecord& record) {
   if (record.excess == 0) return "";
   if (record.space == Space::shared) {
     const auto requests = static_cast<double>(record.requests);
-    return fmt::format(", and takes {:.3g} wavefronts in place of {:.3g}", units / requests, static_cast<double>(record.ideal) / requests);
+    return fmt::format(", and takes {:.3g} wavefronts in place of {:.3g}", units / requests,
+                       static_cast<double>(record.ideal) / requests);
   }
   const double used = static_cast<double>(record.lanes) * record.width / units;
   return used < sector_size ? fmt::format(", and {:.3g} of each {} bytes are used", used, sector_size) : "";
@@ -58,21 +60,27 @@ std::string layout_sentences(const AccessProfile& profile, const AccessProfile::
   if (!padded && !swizzled) return "";
   Strings sentences;
   if (padded && std::cmp_not_equal(padded->row, std::abs(access.pattern.stride.value_or(0)))) {
-    sentences.push_back(fmt::format("Put {} bytes of padding after every {}: keep {}-byte element i at i + i / {}{}.", padded->padding, padded->row, narrowest,
-                                    padded->row / narrowest, padded->padding > narrowest ? concat(" * ", padded->padding / narrowest) : ""));
+    sentences.push_back(fmt::format("Put {} bytes of padding after every {}: keep {}-byte element i at i + i / {}{}.",
+                                    padded->padding, padded->row, narrowest, padded->row / narrowest,
+                                    padded->padding > narrowest ? concat(" * ", padded->padding / narrowest) : ""));
   } else if (padded) {
-    sentences.push_back(fmt::format("Pad each row of {} bytes by {}: in {}-byte elements, rows of {} in place of {}.", padded->row, padded->padding,
-                                    narrowest, (padded->row + padded->padding) / narrowest, padded->row / narrowest));
+    sentences.push_back(fmt::format("Pad each row of {} bytes by {}: in {}-byte elements, rows of {} in place of {}.",
+                                    padded->row, padded->padding, narrowest,
+                                    (padded->row + padded->padding) / narrowest, padded->row / narrowest));
   }
   if (swizzled) {
-    sentences.push_back(fmt::format("{} {}-byte element i at i ^ (i / {} % {}), which takes no more memory.", padded ? "Or keep" : "Swizzle the tile: keep",
-                                    swizzled->element, swizzled->row / swizzled->element, swizzled->swizzle));
+    sentences.push_back(fmt::format("{} {}-byte element i at i ^ (i / {} % {}), which takes no more memory.",
+                                    padded ? "Or keep" : "Swizzle the tile: keep", swizzled->element,
+                                    swizzled->row / swizzled->element, swizzled->swizzle));
   }
   const LaneAddresses before = lane_addresses(*access.pattern.example);
-  sentences.push_back(fmt::format("On the recorded addresses, {} wavefronts then become {}, and none of the tile's {} has a conflict.",
-                                  wavefronts_of(before, *access.record).actual,
-                                  wavefronts_of((padded ? padded : swizzled)->apply(before), *access.record).actual, counted(instructions, "instruction")));
-  if (omits_rare) sentences.emplace_back("Code that uses the same memory far less often, as an epilogue does, was left out.");
+  sentences.push_back(
+      fmt::format("On the recorded addresses, {} wavefronts then become {}, and none of the tile's {} has a conflict.",
+                  wavefronts_of(before, *access.record).actual,
+                  wavefronts_of((padded ? padded : swizzled)->apply(before), *access.record).actual,
+                  counted(instructions, "instruction")));
+  if (omits_rare)
+    sentences.emplace_back("Code that uses the same memory far less often, as an epilogue does, was left out.");
   return join(sentences, " ");
 }
 

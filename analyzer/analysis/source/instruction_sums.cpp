@@ -17,8 +17,10 @@ bool matches(const InstructionTerm& term, const Listing::Row& row) {
 }
 
 bool follows_pattern(const std::string& name, const Listing::Row& row, const SourceProfile& source) {
-  const auto pattern = std::find(access_pattern_names.begin(), access_pattern_names.end(), name) - access_pattern_names.begin();
-  return source.accesses && source.accesses->has(static_cast<std::size_t>(&row - source.code->rows.data()), static_cast<AccessPattern>(pattern));
+  const auto pattern =
+      std::find(access_pattern_names.begin(), access_pattern_names.end(), name) - access_pattern_names.begin();
+  return source.accesses && source.accesses->has(static_cast<std::size_t>(&row - source.code->rows.data()),
+                                                 static_cast<AccessPattern>(pattern));
 }
 
 double number_of(const InstructionTerm& term, const Listing::Row& row, const Purpose& purpose, const Activity& activity,

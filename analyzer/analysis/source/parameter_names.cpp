@@ -32,7 +32,8 @@ Strings declared_parameters(const Lines& lines, std::uint32_t line, const std::s
     const std::size_t at = (--start)->second.rfind(opening);
     if (at == std::string::npos || (at > 0 && contains(name_characters, start->second[at - 1]))) continue;
     std::string text;
-    for (auto next = start; next != lines.end() && std::cmp_equal(next->first - start->first, std::distance(start, next)); ++next) {
+    for (auto next = start;
+         next != lines.end() && std::cmp_equal(next->first - start->first, std::distance(start, next)); ++next) {
       const std::string part = next->second.substr(next == start ? at + function.size() : 0);
       text += part.substr(0, part.find(is_python ? "#" : "//")) + ' ';
     }
@@ -57,14 +58,19 @@ Strings parameter_names(const Launch& launch, const FunctionCode& kernel, const 
   if (lines == sources.end()) return {};
   const bool is_python = kernel.files[file].ends_with(".py");
   Strings names;
-  for (const std::string& parameter : declared_parameters(lines->second, line, KernelName(launch.mangled).function, is_python)) {
+  for (const std::string& parameter :
+       declared_parameters(lines->second, line, KernelName(launch.mangled).function, is_python)) {
     if (!is_python || !has_text(parameter, "constexpr")) names.push_back(name_in(parameter, is_python));
   }
   if (!is_python) return names.size() == launch.parameters.size() ? names : Strings();
-  // Triton drops a number that is 1, and turns a descriptor into several parameters. So only the leading pointers are certain.
+  // Triton drops a number that is 1, and turns a descriptor into several parameters. So only the leading pointers are
+  // certain.
   std::size_t certain = 0;
-  const auto is_plain_pointer = [&](const ArgumentPointer& pointer) { return pointer.offset == launch.parameters[certain] && !pointer.tensor; };
-  while (certain < std::min(names.size(), launch.parameters.size()) && std::any_of(launch.pointers.begin(), launch.pointers.end(), is_plain_pointer))
+  const auto is_plain_pointer = [&](const ArgumentPointer& pointer) {
+    return pointer.offset == launch.parameters[certain] && !pointer.tensor;
+  };
+  while (certain < std::min(names.size(), launch.parameters.size()) &&
+         std::any_of(launch.pointers.begin(), launch.pointers.end(), is_plain_pointer))
     ++certain;
   names.resize(certain);
   return names;
@@ -79,7 +85,8 @@ bool points_to_structure(const Launch& launch, std::size_t parameter) {
   }
   const Strings types = opening < name.size() ? items_in(std::string_view(name).substr(opening)) : Strings();
   if (parameter >= types.size() || !has_text(types[parameter], "*")) return false;
-  const Strings scalars{"float", "double", "int", "unsigned", "signed", "char", "short", "long", "bool", "void", "__half", "__nv_bfloat16"};
+  const Strings scalars{"float", "double", "int",  "unsigned", "signed", "char",
+                        "short", "long",   "bool", "void",     "__half", "__nv_bfloat16"};
   const std::string_view type = trim(types[parameter]);
   return !contains(scalars, type.substr(0, type.find_first_not_of(name_characters))) && !type.starts_with("__nv_fp");
 }

@@ -4,15 +4,19 @@
 
 namespace warpgauge {
 
-InstructionTable probed_counts(const Catalog& catalog, const Addresses& addresses, const FunctionCode& kernel, std::span<const Decoded> code) {
+InstructionTable probed_counts(const Catalog& catalog, const Addresses& addresses, const FunctionCode& kernel,
+                               std::span<const Decoded> code) {
   InstructionTable table{kernel.module, {kernel.name}};
-  for (const char* role : {"executed", "threads", "global_sectors", "global_sectors_ideal", "shared_wavefronts", "shared_wavefronts_ideal"})
+  for (const char* role : {"executed", "threads", "global_sectors", "global_sectors_ideal", "shared_wavefronts",
+                           "shared_wavefronts_ideal"})
     table.columns.push_back(catalog.instruction_counters.at(role));
   std::map<std::uint32_t, std::vector<std::uint64_t>> by_offset;
   const std::vector<Executions> executions = executions_of(addresses, kernel, code);
   for (std::size_t i = 0; i < executions.size(); ++i) {
     const auto [warps, threads] = executions[i];
-    if (warps > 0) by_offset[kernel.instructions[i].offset] = {static_cast<std::uint64_t>(warps), static_cast<std::uint64_t>(threads), 0, 0, 0, 0};
+    if (warps > 0)
+      by_offset[kernel.instructions[i].offset] = {
+          static_cast<std::uint64_t>(warps), static_cast<std::uint64_t>(threads), 0, 0, 0, 0};
   }
   for (const AccessRecord& access : addresses.accesses) {
     const auto row = by_offset.find(access.offset);

@@ -36,8 +36,8 @@ std::string Activity::main_stall() const {
   return most != stalls.end() ? most->first : "";
 }
 
-SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, const CodeIndex& index, std::shared_ptr<const Listing> listing,
-                             const Launch& launch)
+SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, const CodeIndex& index,
+                             std::shared_ptr<const Listing> listing, const Launch& launch)
     : SourceProfile(std::move(listing)) {
   catalog_ = &catalog;
   const auto& starts = launch.parameters;
@@ -47,7 +47,8 @@ SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, con
   }
   if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
   if (launch.addresses) {
-    accesses = std::make_shared<AccessProfile>(launch, *code, capture.sources, [this](std::size_t row) { return argument_of(code->purpose_of(row)); });
+    accesses = std::make_shared<AccessProfile>(launch, *code, capture.sources,
+                                               [this](std::size_t row) { return argument_of(code->purpose_of(row)); });
     const FunctionCode* kernel = code->function_named(launch.mangled);
     if (!has_counts && !launch.addresses->visits.empty() && kernel != nullptr && code->has_text) {
       add_counts(catalog, probed_counts(catalog, *launch.addresses, *kernel, code->decoded(*kernel)), {kernel});
@@ -202,14 +203,17 @@ void SourceProfile::add_accesses() {
 void SourceProfile::add_local_sectors() {
   std::map<std::size_t, double> by_row;
   for (const auto& [row, activity] : active_rows) {
-    if (const Decoded& access = code->rows[row].decoded; access.is("LDL STL")) by_row[row] = activity.threads * std::max(access.width, 4U) / sector_size;
+    if (const Decoded& access = code->rows[row].decoded; access.is("LDL STL"))
+      by_row[row] = activity.threads * std::max(access.width, 4U) / sector_size;
   }
   for (const AccessProfile::Access& access : accesses->accesses) {
-    if (access.record->space == Space::local) by_row[access.row] = static_cast<double>(access.record->ideal + access.record->excess);
+    if (access.record->space == Space::local)
+      by_row[access.row] = static_cast<double>(access.record->ideal + access.record->excess);
   }
   double& loaded = facts["source__local_load_sectors"];
   double& stored = facts["source__local_store_sectors"];
-  for (const auto& [row, sectors] : by_row) (code->rows[row].decoded.is("STL ST") ? stored : loaded) += std::ceil(sectors);
+  for (const auto& [row, sectors] : by_row)
+    (code->rows[row].decoded.is("STL ST") ? stored : loaded) += std::ceil(sectors);
 }
 
 // Without roles, or where a role's warps cannot be counted, all warps are taken to multiply.

@@ -32,8 +32,8 @@ class SourceProfile {
     std::string text;          // "line 12 waits on scoreboard 2, set by LDG at line 9"
   };
 
-  SourceProfile(const Catalog& catalog, const Capture& capture, const CodeIndex& index, std::shared_ptr<const Listing> listing,
-                const Launch& launch);
+  SourceProfile(const Catalog& catalog, const Capture& capture, const CodeIndex& index,
+                std::shared_ptr<const Listing> listing, const Launch& launch);
   // For code that was not run, and so has no counts or samples.
   explicit SourceProfile(std::shared_ptr<const Listing> listing) : code(std::move(listing)), facts(code->facts) {}
 

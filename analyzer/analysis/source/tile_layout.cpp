@@ -15,8 +15,11 @@ Wavefronts in_groups_of(unsigned group, const LaneAddresses& addresses, bool sha
     std::array<unsigned, bank_count> in_bank{};
     for (unsigned lane = first; lane < first + group; ++lane) {
       const std::optional<std::uint64_t>& own = addresses.at(lane);
-      const auto wants_the_same = [&own](const auto& other) { return other && *other / bank_bytes == *own / bank_bytes; };
-      if (own && !(shares && std::any_of(&addresses.at(first), &own, wants_the_same))) ++in_bank.at(*own / bank_bytes % bank_count);
+      const auto wants_the_same = [&own](const auto& other) {
+        return other && *other / bank_bytes == *own / bank_bytes;
+      };
+      if (own && !(shares && std::any_of(&addresses.at(first), &own, wants_the_same)))
+        ++in_bank.at(*own / bank_bytes % bank_count);
     }
     const unsigned busiest = *std::max_element(in_bank.begin(), in_bank.end());
     sum.actual += busiest;
@@ -29,7 +32,8 @@ Wavefronts in_groups_of(unsigned group, const LaneAddresses& addresses, bool sha
 
 bool is_in_pairs(const LaneAddresses& addresses, unsigned distance) {
   for (unsigned lane = 0; lane < lane_count; ++lane) {
-    if (addresses.at(lane) && addresses.at(lane ^ distance) && addresses.at(lane) != addresses.at(lane ^ distance)) return false;
+    if (addresses.at(lane) && addresses.at(lane ^ distance) && addresses.at(lane) != addresses.at(lane ^ distance))
+      return false;
   }
   return true;
 }
@@ -92,11 +96,15 @@ TileAdvice search_layouts(const AccessRecord& worst, std::optional<std::int64_t>
   if (removes_all_conflicts({layout.base, layout.element, bank_row}, tile)) return advice;
   for (const std::uint64_t row : row_lengths(worst, stride)) {
     if (row % layout.element != 0) continue;
-    for (std::uint64_t padding = layout.element; !advice.padded && padding < bank_row && padding <= row / 2; padding += layout.element) {
-      if (const TileLayout padded{layout.base, layout.element, row, padding}; removes_all_conflicts(padded, tile)) advice.padded = padded;
+    for (std::uint64_t padding = layout.element; !advice.padded && padding < bank_row && padding <= row / 2;
+         padding += layout.element) {
+      if (const TileLayout padded{layout.base, layout.element, row, padding}; removes_all_conflicts(padded, tile))
+        advice.padded = padded;
     }
-    for (std::uint64_t ways = 2; !advice.swizzled && ways * layout.element <= bank_row && row % (ways * layout.element) == 0; ways *= 2) {
-      if (const TileLayout swizzled{layout.base, layout.element, row, 0, ways}; removes_all_conflicts(swizzled, tile)) advice.swizzled = swizzled;
+    for (std::uint64_t ways = 2;
+         !advice.swizzled && ways * layout.element <= bank_row && row % (ways * layout.element) == 0; ways *= 2) {
+      if (const TileLayout swizzled{layout.base, layout.element, row, 0, ways}; removes_all_conflicts(swizzled, tile))
+        advice.swizzled = swizzled;
     }
   }
   return advice;
@@ -108,7 +116,8 @@ Wavefronts wavefronts_of(const LaneAddresses& addresses, const AccessRecord& acc
   const unsigned group = bank_row / std::max(access.width, bank_bytes);
   const bool shares = !(access.reads && access.writes);
   if (!access.writes && group < lane_count && (is_in_pairs(addresses, 1) || is_in_pairs(addresses, 2))) {
-    if (const Wavefronts paired = in_groups_of(2 * group, addresses, shares); paired.actual == paired.without_conflicts) return paired;
+    if (const Wavefronts paired = in_groups_of(2 * group, addresses, shares); paired.actual == paired.without_conflicts)
+      return paired;
   }
   return in_groups_of(group, addresses, shares);
 }
@@ -122,8 +131,10 @@ LaneAddresses TileLayout::apply(LaneAddresses addresses) const {
   return addresses;
 }
 
-TileAdvice advise_on_tile(const AccessRecord& worst, std::optional<std::int64_t> stride, std::span<const AccessRecord> all) {
-  if (TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, 0)); advice.padded || advice.swizzled) return advice;
+TileAdvice advise_on_tile(const AccessRecord& worst, std::optional<std::int64_t> stride,
+                          std::span<const AccessRecord> all) {
+  if (TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, 0)); advice.padded || advice.swizzled)
+    return advice;
   // An epilogue often reuses the operands' memory with a layout of its own.
   constexpr std::uint64_t rarer = 16;
   TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, worst.requests / rarer));

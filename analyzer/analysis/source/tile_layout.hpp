@@ -35,7 +35,9 @@ struct TileAdvice {
   bool omits_rare = false;  // the layouts hold only without the accesses that run far less often than the worst
 };
 
-// The tile is the memory that `worst` accesses, and whatever overlapping accesses add to that. `stride` is its lane stride.
-TileAdvice advise_on_tile(const AccessRecord& worst, std::optional<std::int64_t> stride, std::span<const AccessRecord> all);
+// The tile is the memory that `worst` accesses, and whatever overlapping accesses add to that. `stride` is its lane
+// stride.
+TileAdvice advise_on_tile(const AccessRecord& worst, std::optional<std::int64_t> stride,
+                          std::span<const AccessRecord> all);
 
 }  // namespace warpgauge

@@ -64,8 +64,9 @@ void KernelReplay::save() {
     why_not_in_place = current_.checkpoint->needs_runner;
   }
   if (kernel.record.pointers.empty()) {
-    kernel.record.pointers = argument_pointers(device, current_.checkpoint ? current_.checkpoint->regions : device.regions(),
-                                               std::span(kernel.roots).first(kernel.argument_words));
+    kernel.record.pointers =
+        argument_pointers(device, current_.checkpoint ? current_.checkpoint->regions : device.regions(),
+                          std::span(kernel.roots).first(kernel.argument_words));
   }
   await_earlier_work(device, Seconds(request_.timeout_seconds));  // our copies, on a stream of our own
   if (!why_not_in_place || !kernel.record.is_closed()) return;
@@ -205,7 +206,8 @@ void KernelReplay::replay(std::vector<Pending> launches, bool just_closed) {
   }
   // Addresses come first, because the floor and a launch's counts without counters decide its experiments.
   if (!jobs.empty() && request_.probes_addresses) log_failure([&] { probe_addresses(jobs, runner_, reporter_); });
-  if (!jobs.empty() && request_.experiments) log_failure([&] { make_experiments(std::move(jobs), runner_, reporter_); });
+  if (!jobs.empty() && request_.experiments)
+    log_failure([&] { make_experiments(std::move(jobs), runner_, reporter_); });
   subjects.clear();
   store_.trim();
 }

@@ -33,17 +33,20 @@ void run_planned(RunnerTask task, std::vector<RunnerJob>& jobs, Runner& runner, 
   if (!wanted.empty()) runner.run(task, wanted);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     if (jobs[i].failure)
-      reporter.send(message::LaunchNote{sequences[i], {note.code, concat(note.sentence, ' ', jobs[i].failure->detail)}});
+      reporter.send(
+          message::LaunchNote{sequences[i], {note.code, concat(note.sentence, ' ', jobs[i].failure->detail)}});
   }
 }
 
 }  // namespace
 
 void make_experiments(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter) {
-  auto planned = std::get<message::NextExperiments>(reporter.ask(message::ExperimentsDone{sequences_of(jobs)})).experiments;
+  auto planned =
+      std::get<message::NextExperiments>(reporter.ask(message::ExperimentsDone{sequences_of(jobs)})).experiments;
   for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].work.steps.front().experiments = std::move(planned.at(i));
-  run_planned(RunnerTask::experiment, jobs, runner, reporter,
-              {NoteCode::no_experiments, "Its causes could not be tested by experiments, which run in another process."});
+  run_planned(
+      RunnerTask::experiment, jobs, runner, reporter,
+      {NoteCode::no_experiments, "Its causes could not be tested by experiments, which run in another process."});
 }
 
 void probe_addresses(std::vector<RunnerJob> jobs, Runner& runner, Reporter& reporter) {

@@ -46,7 +46,8 @@ std::vector<Reached> find_reach(Device& device, const std::vector<Region>& regio
   return reach;
 }
 
-std::vector<ArgumentPointer> argument_pointers(Device& device, const std::vector<Region>& regions, std::span<const Address> words) {
+std::vector<ArgumentPointer> argument_pointers(Device& device, const std::vector<Region>& regions,
+                                               std::span<const Address> words) {
   std::vector<ArgumentPointer> pointers;
   std::map<Address, std::uint32_t> numbers;  // by object
   for (std::size_t i = 0; i < words.size(); ++i) {

@@ -21,7 +21,8 @@ struct Reached {
 std::vector<Reached> find_reach(Device& device, const std::vector<Region>& regions, std::span<const Address> roots);
 
 // Those of a launch's argument `words` that point into a region, each with the bytes of its object from there on.
-std::vector<ArgumentPointer> argument_pointers(Device& device, const std::vector<Region>& regions, std::span<const Address> words);
+std::vector<ArgumentPointer> argument_pointers(Device& device, const std::vector<Region>& regions,
+                                               std::span<const Address> words);
 
 // The indices of the reached among the sorted `chunks`, those just after a pointer first: on a full GPU they are the
 // ones most worth saving.

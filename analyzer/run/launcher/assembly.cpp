@@ -14,18 +14,23 @@ namespace {
 
 // Where counters are denied or busy, the address probe takes their place by itself.
 bool is_without_counters(const Profile& profile, const Launch& launch) {
-  const bool was_refused = has_code(launch.problems, ProblemCode::counters_forbidden) || has_code(launch.problems, ProblemCode::counters_busy);
-  return profile.without_counters || (was_refused && launch.counters.numbers.empty() && profile.request.probes_addresses);
+  const bool was_refused = has_code(launch.problems, ProblemCode::counters_forbidden) ||
+                           has_code(launch.problems, ProblemCode::counters_busy);
+  return profile.without_counters ||
+         (was_refused && launch.counters.numbers.empty() && profile.request.probes_addresses);
 }
 
 // With neither counters nor the probe's counts, no rule can be decided, and that must not look like a clean result.
 void require_counts(Launch& launch, const Profile& profile) {
-  if (!profile.without_counters || !profile.needs_counts || launch.status == Status::skipped || launch.is_closed()) return;
+  if (!profile.without_counters || !profile.needs_counts || launch.status == Status::skipped || launch.is_closed())
+    return;
   if (launch.addresses && !launch.addresses->visits.empty()) return;
   const char* why = !profile.why_no_addresses.empty() ? profile.why_no_addresses.c_str()
-                    : launch.addresses                ? "Counting them needs nvdisasm, and compute capability 9.0 or earlier."
-                                                      : "The address probe did not run it; docs/addresses.md lists the probe's limits.";
-  launch.fail(Status::partial, {ProblemCode::no_instruction_counts, "Without counters, its instructions were not counted.", why});
+                    : launch.addresses
+                        ? "Counting them needs nvdisasm, and compute capability 9.0 or earlier."
+                        : "The address probe did not run it; docs/addresses.md lists the probe's limits.";
+  launch.fail(Status::partial,
+              {ProblemCode::no_instruction_counts, "Without counters, its instructions were not counted.", why});
 }
 
 void add_launch(Capture& capture, const Profile& profile, const ProcessRecord& process, Launch launch) {

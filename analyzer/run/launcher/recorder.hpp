@@ -44,7 +44,8 @@ struct RunHooks {
   std::function<std::vector<std::vector<PlannedExperiment>>(const ProcessRecord&,
                                                             const std::vector<std::uint64_t>& sequences)>
       next_experiments;
-  std::function<std::vector<AddressPlan>(const ProcessRecord&, const std::vector<std::uint64_t>& sequences)> address_plans;
+  std::function<std::vector<AddressPlan>(const ProcessRecord&, const std::vector<std::uint64_t>& sequences)>
+      address_plans;
   // Set if a process holds a GPU's counters until it ends, as in a timeline. The program's other processes then go
   // without: queueing could deadlock, since the holder may be waiting for them.
   bool keeps_counters = false;

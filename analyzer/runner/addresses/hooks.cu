@@ -1,6 +1,6 @@
 // The functions that the Compute Sanitizer API calls before each memory instruction, and at a block's start and end. A
-// warp arrives with the lanes that execute the instruction. docs/addresses.md gives the rules for sectors and wavefronts.
-// Such functions may not use `redux`.
+// warp arrives with the lanes that execute the instruction. docs/addresses.md gives the rules for sectors and
+// wavefronts. Such functions may not use `redux`.
 
 #include "tables.hpp"
 
@@ -66,7 +66,8 @@ __device__ __forceinline__ void add(const Probe& probe, const Site& site, Word l
   if (cost.actual > cost.ideal) atomicAdd(&sums.excess, cost.actual - cost.ideal);
 }
 
-__device__ __forceinline__ void record(const Probe& probe, Count pc, Channel channel, Word lanes, Count address, Word width, Word flags, Cost cost) {
+__device__ __forceinline__ void record(const Probe& probe, Count pc, Channel channel, Word lanes, Count address,
+                                       Word width, Word flags, Cost cost) {
   Site* site = site_of(probe, pc, channel);
   if (site == nullptr) return;
   if (site->width == 0) site->width = width, site->flags = flags;
@@ -93,7 +94,8 @@ __device__ __forceinline__ void mark_sector(const Probe& probe, Count address, W
   if ((flags & writes) != 0 && (probe.written[bit / 32] & mask) == 0) atomicOr(probe.written + bit / 32, mask);
 }
 
-__device__ __forceinline__ void record_global(const Probe& probe, Count pc, Word lanes, Count address, Word width, Word flags) {
+__device__ __forceinline__ void record_global(const Probe& probe, Count pc, Word lanes, Count address, Word width,
+                                              Word flags) {
   const bool is_first = leads(__match_any_sync(lanes, address / sector_bytes));
   const Word sectors = __popc(__ballot_sync(lanes, is_first));
   if (is_first) mark_sector(probe, address, flags);
@@ -123,7 +125,9 @@ __device__ __forceinline__ Cost shared_cost(Word lanes, Word address, Word width
   };
   const Word ideal = units_for(lanes, width, line_bytes);
   // A wide load serves groups of twice the size if its lanes want their words in pairs, and those do not conflict.
-  const auto pairs_with = [&](Word distance) { return __all_sync(lanes, ((same | ~lanes) >> (lane() ^ distance) & 1) != 0); };
+  const auto pairs_with = [&](Word distance) {
+    return __all_sync(lanes, ((same | ~lanes) >> (lane() ^ distance) & 1) != 0);
+  };
   if (may_pair && width > bank_bytes && (pairs_with(1) || pairs_with(2))) {
     const Word paired = wavefronts_of(lanes, first_in(2 * group), address, 2 * group);
     const Word groups = group == 8 && (lanes & 0xFFFF) != 0 && lanes >> 16 != 0 ? 2 : 1;
@@ -134,18 +138,25 @@ __device__ __forceinline__ Cost shared_cost(Word lanes, Word address, Word width
 
 // A 16-byte cp.async that bypasses L1 writes each sector as it comes from L2. Sectors share a wavefront only if they
 // come from one line, go to one line, and are moved within it by the same XOR or the same rotation.
-__device__ __forceinline__ void record_bypassing_copy(const Probe& probe, Count pc, Word lanes, Count from, Word to) {
+__device__ __forceinline__ void record_bypassing_copy(const Probe& probe, Count pc, Word lanes, Word reading,
+                                                      Count from, Word to) {
   constexpr Word width = 16;
+  if (!is_in(reading)) from = to;
   const Word kept = __ballot_sync(lanes, leads(__match_any_sync(lanes, to)));
-  const Word in_sector = __match_any_sync(lanes, from / sector_bytes) & __match_any_sync(lanes, to / sector_bytes) & kept;
+  const Word in_sector =
+      __match_any_sync(lanes, from / sector_bytes) & __match_any_sync(lanes, to / sector_bytes) & kept;
   const Word sectors = __ballot_sync(lanes, leads(in_sector));
   const Word upper = __ballot_sync(lanes, (from & width) != 0);
   const Word halves = ((in_sector & upper) != 0) | ((in_sector & ~upper) != 0) << 1;
-  const Word in_lines = __match_any_sync(lanes, from / line_bytes) & __match_any_sync(lanes, to / line_bytes * 4 + halves) & sectors;
-  const auto wavefronts_by = [&](Word move) { return __popc(__ballot_sync(lanes, leads(__match_any_sync(lanes, move % line_bytes) & in_lines))); };
+  const Word in_lines =
+      __match_any_sync(lanes, from / line_bytes) & __match_any_sync(lanes, to / line_bytes * 4 + halves) & sectors;
+  const auto wavefronts_by = [&](Word move) {
+    return __popc(__ballot_sync(lanes, leads(__match_any_sync(lanes, move % line_bytes) & in_lines)));
+  };
   const Word wavefronts = min(wavefronts_by(from ^ to), wavefronts_by(from - to));
-  if (is_in(sectors)) mark_sector(probe, from, reads);
-  record(probe, pc, global, lanes, from, width, reads, {static_cast<Word>(__popc(sectors)), units_for(kept, width, sector_bytes)});
+  if (is_in(sectors & reading)) mark_sector(probe, from, reads);
+  const Cost read{static_cast<Word>(__popc(sectors & reading)), units_for(kept & reading, width, sector_bytes)};
+  if (is_in(reading)) record(probe, pc, global, reading, from, width, reads, read);
   record(probe, pc, shared, lanes, to, width, writes, {wavefronts, units_for(kept, width, line_bytes)});
 }
 
@@ -174,7 +185,8 @@ HOOK on_shared(const Probe* probe, Count pc, Count address, Word width, Word fla
   const Word lanes = __activemask();
   const Word offset = address & shared_offset;
   const bool is_atomic = (flags & reads) != 0 && (flags & writes) != 0;
-  record(*probe, pc, shared, lanes, offset, width, flags, shared_cost(lanes, offset, width, !is_atomic, flags == reads));
+  record(*probe, pc, shared, lanes, offset, width, flags,
+         shared_cost(lanes, offset, width, !is_atomic, flags == reads));
   return leave(lanes);
 }
 
@@ -188,14 +200,16 @@ HOOK on_local(const Probe* probe, Count pc, Count address, Word width, Word flag
   return leave(lanes);
 }
 
+// A lane that only fills its destination with zeros has no source.
 HOOK on_async_copy(const Probe* probe, Count pc, Count from, Word to, Word width) {
   const Word lanes = __activemask();
+  const Word reading = __ballot_sync(lanes, from != 0);
   const Site* site = site_of(*probe, pc, global);
   to &= shared_offset;
   if (width == 16 && (site == nullptr || site->is_cached_copy == 0)) {
-    record_bypassing_copy(*probe, pc, lanes, from, to);
+    record_bypassing_copy(*probe, pc, lanes, reading, from, to);
   } else {
-    record_global(*probe, pc, lanes, from, width, reads);
+    if (is_in(reading)) record_global(*probe, pc, reading, from, width, reads);
     record(*probe, pc, shared, lanes, to, width, writes, shared_cost(lanes, to, width, false, false));
   }
   return leave(lanes);
@@ -206,7 +220,8 @@ HOOK on_matrix(const Probe* probe, Count pc, Word address, Word width, Word flag
   const Word lanes = __activemask();
   const Word rows = lanes & ~0U >> (warp_size - 8 * matrices);
   address &= shared_offset;
-  if (is_in(rows)) record(*probe, pc, shared, rows, address, width, flags, shared_cost(rows, address, width, true, false));
+  if (is_in(rows))
+    record(*probe, pc, shared, rows, address, width, flags, shared_cost(rows, address, width, true, false));
   return leave(lanes);
 }
 

@@ -10,7 +10,8 @@ namespace {
 using At = Sanitizer::At;
 
 std::vector<ArrayRecord> arrays_of(const SavedWork::Step& step) {
-  const std::span<const char> arguments(reinterpret_cast<const char*>(step.call.arguments.data()), step.call.arguments.size());
+  const std::span<const char> arguments(reinterpret_cast<const char*>(step.call.arguments.data()),
+                                        step.call.arguments.size());
   std::vector<ArrayRecord> arrays;
   for (const ArgumentPointer& pointer : step.launch->pointers) {
     if (pointer.offset + sizeof(Address) <= arguments.size())
@@ -26,7 +27,8 @@ std::vector<ArrayRecord> arrays_of(const SavedWork::Step& step) {
 
 class AddressProbe {
  public:
-  AddressProbe(WorkRun& run, const std::string& cubin, const Request& request, Sanitizer& sanitizer, Gpu& gpu, ParentLink& parent)
+  AddressProbe(WorkRun& run, const std::string& cubin, const Request& request, Sanitizer& sanitizer, Gpu& gpu,
+               ParentLink& parent)
       : run_(run), cubin_(cubin), request_(request), sanitizer_(sanitizer), gpu_(gpu), parent_(parent) {}
 
   void run() {
@@ -45,12 +47,17 @@ class AddressProbe {
   }
 
  private:
-  void give_up(const std::string& why) { parent_.send(message::LaunchNote{step_.launch->sequence, {NoteCode::no_addresses, why}}); }
+  void give_up(const std::string& why) {
+    parent_.send(message::LaunchNote{step_.launch->sequence, {NoteCode::no_addresses, why}});
+  }
 
   Addresses accesses() {
     const std::string& name = step_.call.shape.mangled;
-    std::vector<Sanitizer::Hook> hooks{{At::global, "on_global"}, {At::shared, "on_shared"}, {At::local, "on_local"},
-                                       {At::async_copy, "on_async_copy"}, {At::matrix, "on_matrix"}};
+    std::vector<Sanitizer::Hook> hooks{{At::global, "on_global"},
+                                       {At::shared, "on_shared"},
+                                       {At::local, "on_local"},
+                                       {At::async_copy, "on_async_copy"},
+                                       {At::matrix, "on_matrix"}};
     if (!plan_.markers.empty()) hooks.push_back({At::shuffle, "on_shuffle"});
     Tally tally(run_.device);
     const Module module(gpu_, with_patches(cubin_, name, plan_.patches));
@@ -67,7 +74,8 @@ class AddressProbe {
   // Empty if timing them changes the kernel's duration too much for the times to mean anything.
   std::vector<BlockRun> blocks() {
     constexpr double most_slowdown = 1.1;
-    constexpr std::array<Sanitizer::Hook, 2> hooks{{{At::block_start, "on_block_start"}, {At::block_end, "on_block_end"}}};
+    constexpr std::array<Sanitizer::Hook, 2> hooks{
+        {{At::block_start, "on_block_start"}, {At::block_end, "on_block_end"}}};
     const Dim3& grid = step_.call.shape.grid;
     const std::size_t count = std::size_t{grid[0]} * grid[1] * grid[2];
     Tally tally(run_.device);

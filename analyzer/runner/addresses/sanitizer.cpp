@@ -11,7 +11,8 @@ template <class... Arguments>
 void Sanitizer::call(const char* name, Arguments... arguments) const {
   auto* const function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name));
   if (function == nullptr) throw DeviceError(concat("the Compute Sanitizer API has no ", name));
-  if (const int result = function(arguments...); result != 0) throw DeviceError(concat(name, " failed with error ", result));
+  if (const int result = function(arguments...); result != 0)
+    throw DeviceError(concat(name, " failed with error ", result));
 }
 
 Sanitizer::Sanitizer(const std::string& library) : library_(dlopen(library.c_str(), RTLD_NOW)) {

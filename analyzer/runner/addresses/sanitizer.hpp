@@ -12,7 +12,16 @@ namespace warpgauge {
 class Sanitizer {
  public:
   // The values of Sanitizer_InstructionId.
-  enum class At { block_start = 1, block_end = 2, global = 3, shared = 4, local = 5, shuffle = 8, async_copy = 14, matrix = 19 };
+  enum class At {
+    block_start = 1,
+    block_end = 2,
+    global = 3,
+    shared = 4,
+    local = 5,
+    shuffle = 8,
+    async_copy = 14,
+    matrix = 19
+  };
   struct Hook {
     At instruction;
     const char* function;  // of hooks.cu

@@ -25,8 +25,9 @@ inline constexpr Word samples_of_a_kind = 8;
 struct Site {
   Word width, flags;
   Word lowest_inverted, highest;  // addresses in shared memory; the inversion lets the table start as zeros
-  Word samples[2 * samples_of_a_kind];  // NOLINT(*-c-arrays): indices into the pool plus one; those with excess come last
-  Word is_cached_copy;            // the runner sets it
+  Word samples[2 *
+               samples_of_a_kind];  // NOLINT(*-c-arrays): indices into the pool plus one; those with excess come last
+  Word is_cached_copy;              // the runner sets it
 };
 inline constexpr Word reads = 1, writes = 2, prefetches = 8;  // the Compute Sanitizer API's flags
 

@@ -16,7 +16,8 @@ WarpAccess access_of(const tables::Sample& sample, bool has_excess) {
   const auto lanes = static_cast<std::uint32_t>(sample.lanes);
   WarpAccess access{lanes, sample.addresses[std::countr_zero(lanes)], {}, has_excess};
   for (unsigned lane = 0; lane < tables::warp_size; ++lane) {
-    if ((lanes >> lane & 1U) != 0) access.offsets.push_back(static_cast<std::int64_t>(sample.addresses[lane] - access.base));
+    if ((lanes >> lane & 1U) != 0)
+      access.offsets.push_back(static_cast<std::int64_t>(sample.addresses[lane] - access.base));
   }
   return access;
 }
@@ -28,9 +29,11 @@ std::vector<WarpAccess> samples_of(const tables::Site& site, Space space, const 
     if (site.samples[slot] == 0 || site.samples[slot] > pool.size()) continue;
     WarpAccess next = access_of(pool[site.samples[slot] - 1], slot >= tables::samples_of_a_kind);
     const auto repeats = [&](const WarpAccess& other) {
-      return other.lanes == next.lanes && other.offsets == next.offsets && other.base % sector_bytes == next.base % sector_bytes;
+      return other.lanes == next.lanes && other.offsets == next.offsets &&
+             other.base % sector_bytes == next.base % sector_bytes;
     };
-    if (space == Space::shared || std::none_of(samples.begin(), samples.end(), repeats)) samples.push_back(std::move(next));
+    if (space == Space::shared || std::none_of(samples.begin(), samples.end(), repeats))
+      samples.push_back(std::move(next));
   }
   return samples;
 }
@@ -70,7 +73,8 @@ void Tally::put(T* to, std::span<const T> values) {
 template <class T>
 std::vector<T> Tally::fetch(const T* from, std::size_t count) const {
   std::vector<T> values(count);
-  if (count > 0) device_.read(reinterpret_cast<Address>(from), {reinterpret_cast<char*>(values.data()), count * sizeof(T)});
+  if (count > 0)
+    device_.read(reinterpret_cast<Address>(from), {reinterpret_cast<char*>(values.data()), count * sizeof(T)});
   return values;
 }
 
@@ -81,7 +85,8 @@ void Tally::prepare_accesses(Span code, const AddressPlan& plan, std::vector<Byt
   probe_.code = code.base;
   probe_.instructions = static_cast<tables::Word>(code.size / tables::instruction_bytes);
   const std::size_t entries = std::size_t{probe_.instructions} * channels;
-  probe_.copies = static_cast<tables::Word>(std::clamp<std::size_t>(room_for_sums / (entries * sizeof(tables::Sums)), 1, most_copies));
+  probe_.copies = static_cast<tables::Word>(
+      std::clamp<std::size_t>(room_for_sums / (entries * sizeof(tables::Sums)), 1, most_copies));
   probe_.sums = zeroed<tables::Sums>(probe_.copies * entries);
   probe_.sites = zeroed<tables::Site>(entries);
   probe_.pool_size = static_cast<tables::Word>(std::min(most_samples, entries * tables::samples_of_a_kind));
@@ -135,8 +140,9 @@ Addresses Tally::read_accesses(const AddressPlan& plan, std::vector<ArrayRecord>
       if (plan.markers.contains(offset)) addresses.visits.push_back({plan.markers.at(offset), requests, lanes});
     } else if (const tables::Site& site = sites[i]; requests > 0) {
       const auto space = static_cast<Space>(i % channels);
-      addresses.accesses.push_back({offset, space, site.width, (site.flags & tables::reads) != 0, (site.flags & tables::writes) != 0,
-                                    requests, lanes, ideal, excess, space == Space::shared ? ~site.lowest_inverted : 0, site.highest,
+      addresses.accesses.push_back({offset, space, site.width, (site.flags & tables::reads) != 0,
+                                    (site.flags & tables::writes) != 0, requests, lanes, ideal, excess,
+                                    space == Space::shared ? ~site.lowest_inverted : 0, site.highest,
                                     samples_of(site, space, pool)});
     }
   }
@@ -154,7 +160,8 @@ void Tally::add_footprints(Addresses& addresses) const {
         const std::uint64_t end = std::min<std::uint64_t>(base + size, array.address + array.size);
         if (start >= end) continue;
         (is_read ? array.read : array.written) +=
-            marked_bytes(bitmap, first_bit + (start - base) / sector_bytes, first_bit + (end - base + sector_bytes - 1) / sector_bytes);
+            marked_bytes(bitmap, first_bit + (start - base) / sector_bytes,
+                         first_bit + (end - base + sector_bytes - 1) / sector_bytes);
       }
     }
   }

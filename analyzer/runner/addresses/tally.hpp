@@ -5,8 +5,8 @@
 
 namespace warpgauge {
 
-// The tables of one run of the address probe, which it owns in device memory. Its functions throw Skip if the GPU has no
-// room.
+// The tables of one run of the address probe, which it owns in device memory. Its functions throw Skip if the GPU has
+// no room.
 class Tally {
  public:
   explicit Tally(CudaDevice& device) : device_(device), probe_address_(zeros(sizeof probe_)) {}
@@ -28,7 +28,9 @@ class Tally {
  private:
   Address zeros(std::uint64_t bytes);
   template <class T>
-  T* zeroed(std::size_t count) { return reinterpret_cast<T*>(zeros(count * sizeof(T))); }
+  T* zeroed(std::size_t count) {
+    return reinterpret_cast<T*>(zeros(count * sizeof(T)));
+  }
   template <class T>
   void put(T* to, std::span<const T> values);
   template <class T>

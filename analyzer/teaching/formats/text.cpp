@@ -144,7 +144,8 @@ void print_accesses(Terminal& terminal, const Lesson& lesson, const StepResult& 
   terminal.line();
   terminal.paragraph(indent, {"One warp's addresses" + at_example(lesson, step), Tone::bold});
   terminal.paragraph(2 * indent, view.accesses.front().sentence);
-  draw.lanes ? draw.lanes(view.accesses.front().pictures) : print_lanes(terminal, 2 * indent, view.accesses.front().pictures);
+  draw.lanes ? draw.lanes(view.accesses.front().pictures)
+             : print_lanes(terminal, 2 * indent, view.accesses.front().pictures);
 }
 
 }  // namespace
@@ -219,8 +220,7 @@ void print_verdicts(Terminal& terminal, const StepResult& step) {
   }
 }
 
-void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step,
-                       const Drawing& draw) {
+void print_step_answer(Terminal& terminal, const LessonResult& result, const StepResult& step, const Drawing& draw) {
   const Lesson& lesson = result.lesson;
   const Lesson::Step& plan = *step.step;
   if (!plan.terms.empty()) {

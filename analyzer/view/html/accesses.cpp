@@ -7,7 +7,11 @@ Json lane_pictures_data(const std::vector<LanePicture>& pictures) {
   for (const LanePicture& picture : pictures) {
     Json lanes = Json::array();
     for (const auto& [lane, place] : picture.lanes) lanes.push_back({lane, place});
-    list.push_back({{"title", picture.title}, {"cost", picture.cost}, {"banks", picture.shows_banks}, {"lanes", std::move(lanes)}, {"loads", picture.loads}});
+    list.push_back({{"title", picture.title},
+                    {"cost", picture.cost},
+                    {"banks", picture.shows_banks},
+                    {"lanes", std::move(lanes)},
+                    {"loads", picture.loads}});
   }
   return list;
 }
@@ -18,9 +22,10 @@ Json accesses_data(const LaunchReport& launch) {
   Json json{{"columns", AccessesView::array_columns}, {"arrays", view.arrays}, {"accesses", Json::array()}};
   for (const AccessesView::Access& access : view.accesses) {
     const Location place = launch.source->code->location_of(access.row);
-    json["accesses"].push_back({{"place", {{"lines", access.place}, {"function", place.function}, {"offset", place.offset}}},
-                                {"sentence", access.sentence},
-                                {"pictures", lane_pictures_data(access.pictures)}});
+    json["accesses"].push_back(
+        {{"place", {{"lines", access.place}, {"function", place.function}, {"offset", place.offset}}},
+         {"sentence", access.sentence},
+         {"pictures", lane_pictures_data(access.pictures)}});
   }
   return json;
 }

@@ -121,7 +121,8 @@ Json access_json(const SourceProfile& source, const AccessProfile::Access& acces
           {"width", record.width},
           {"pattern", is_sampled ? Json(access_pattern_names[static_cast<std::size_t>(access.pattern.kind)]) : Json()},
           {"lane_stride", access.pattern.stride ? Json(*access.pattern.stride) : Json()},
-          {"alignment", is_sampled ? Json(std::uint64_t{1} << std::countr_zero(access.pattern.example->base | 128U)) : Json()},
+          {"alignment",
+           is_sampled ? Json(std::uint64_t{1} << std::countr_zero(access.pattern.example->base | 128U)) : Json()},
           {"requests", record.requests},
           {"lanes", record.lanes},
           {unit, record.ideal + record.excess},
@@ -131,7 +132,8 @@ Json access_json(const SourceProfile& source, const AccessProfile::Access& acces
 void add_accesses(Json& json, const SourceProfile* source) {
   json["accesses"] = json["arrays"] = Json::array();
   if (source == nullptr || !source->accesses) return;
-  for (const AccessProfile::Access& access : source->accesses->accesses) json["accesses"].push_back(access_json(*source, access));
+  for (const AccessProfile::Access& access : source->accesses->accesses)
+    json["accesses"].push_back(access_json(*source, access));
   for (const AccessProfile::Array& array : source->accesses->arrays) {
     json["arrays"].push_back({{"argument", array.argument},
                               {"name", text_or_null(source->accesses->name_of(array.argument))},

@@ -18,11 +18,13 @@ std::string strip_of(const LanePicture& picture) {
 
 void print_lanes(Terminal& terminal, std::size_t indent, const std::vector<LanePicture>& pictures) {
   std::vector<Terminal::Row> rows;
-  for (const LanePicture& picture : pictures) rows.push_back({picture.title, {strip_of(picture), Tone::accent}, picture.cost});
+  for (const LanePicture& picture : pictures)
+    rows.push_back({picture.title, {strip_of(picture), Tone::accent}, picture.cost});
   terminal.table(indent, "llL", rows);
-  terminal.paragraph(indent, {pictures.front().shows_banks ? "One warp's request: the words that each of the 32 banks serves (+ for over 9)."
-                                                                     : "One warp's request: each sector that it touches, filled as far as it is used.",
-                                  Tone::dim});
+  terminal.paragraph(indent, {pictures.front().shows_banks
+                                  ? "One warp's request: the words that each of the 32 banks serves (+ for over 9)."
+                                  : "One warp's request: each sector that it touches, filled as far as it is used.",
+                              Tone::dim});
 }
 
 void print_addresses(Terminal& terminal, const LaunchReport& launch) {
@@ -33,14 +35,15 @@ void print_addresses(Terminal& terminal, const LaunchReport& launch) {
     for (const Strings& array : view.arrays) rows.emplace_back(array.begin(), array.end());
     if (!view.arrays.empty()) terminal.table(4, "Lrrrrr", rows);
     for (const AccessesView::Access& access : view.accesses) {
- terminal.paragraph(4, access.sentence, {access.place + "  ", Tone::accent});
- print_lanes(terminal, 6, access.pictures);
-}
+      terminal.paragraph(4, access.sentence, {access.place + "  ", Tone::accent});
+      print_lanes(terminal, 6, access.pictures);
+    }
   }
   if (const BlocksView view(launch); !view.blocks.empty()) {
     terminal.line();
     terminal.paragraph(2, {"Blocks", Tone::bold});
-    terminal.line({"    SMs with a block, over time  ", {columns_of(view.busy_shares(std::min<std::size_t>(60, terminal.width() / 2))), Tone::accent}});
+    terminal.line({"    SMs with a block, over time  ",
+                   {columns_of(view.busy_shares(std::min<std::size_t>(60, terminal.width() / 2))), Tone::accent}});
     terminal.paragraph(4, view.remark);
   }
 }

@@ -122,7 +122,8 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
     } else if (std::holds_alternative<message::RoundDone>(message) ||
                std::holds_alternative<message::ImageQuery>(message)) {
       process.send(session_.reporter.ask(message));
-    } else if (const auto* note = std::get_if<message::LaunchNote>(&message); note != nullptr && task_ == RunnerTask::probe_addresses) {
+    } else if (const auto* note = std::get_if<message::LaunchNote>(&message);
+               note != nullptr && task_ == RunnerTask::probe_addresses) {
       give_up(attempts, *note);
     } else if (const auto* done = std::get_if<message::ExperimentsDone>(&message)) {
       process.send(ask_for_more(*done, attempts));
@@ -147,7 +148,8 @@ RunnerEvent RunnerClient::follow(Attempts& attempts) {
 void RunnerClient::give_up(const Attempts& attempts, const message::LaunchNote& failed) {
   for (const Attempt& attempt : attempts) {
     const std::optional<Launch>& launch = attempt.job->work.steps.front().launch;
-    if (launch && launch->sequence == failed.sequence) attempt.job->failure = {ProblemCode::cannot_replay, failed.note.sentence, ""};
+    if (launch && launch->sequence == failed.sequence)
+      attempt.job->failure = {ProblemCode::cannot_replay, failed.note.sentence, ""};
   }
 }
 
@@ -164,7 +166,8 @@ message::NextExperiments RunnerClient::ask_for_more(const message::ExperimentsDo
 }
 
 void RunnerClient::pass_on(Message& message, const Attempts& attempts) {
-  if (auto* reserved = std::get_if<message::CountersReserved>(&message)) reserved->runners = session_.runners.contexts();
+  if (auto* reserved = std::get_if<message::CountersReserved>(&message))
+    reserved->runners = session_.runners.contexts();
   std::optional<std::uint64_t> finished;
   if (const auto* done = std::get_if<message::LaunchDone>(&message)) finished = done->launch.sequence;
   if (const auto* done = std::get_if<message::AddressesDone>(&message)) finished = done->sequence;

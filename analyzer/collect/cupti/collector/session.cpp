@@ -197,7 +197,8 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
     auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, resources.device, process_);
     if (request.task == Task::kernel_replay) kernel->find_roots(CudaKernel::IfUnseen::learn_from_launch);
     // Early, so that the launcher disassembles while the passes run.
-    if ((request.count_instructions || request.sample || request.probes_addresses || !request.capsule_folder.empty()) && !record->is_closed())
+    if ((request.count_instructions || request.sample || request.probes_addresses || !request.capsule_folder.empty()) &&
+        !record->is_closed())
       kernel->record.module = process_.modules.publish({record->mangled}, std::nullopt);
     resources.measurer->before(std::move(kernel));
     measurement.resources = &resources;

@@ -67,7 +67,7 @@ if(WARPGAUGE_HAS_CUDA)
   # The hooks must be compiled with this flag, so PTX would not do.
   list(FILTER every_gpu EXCLUDE REGEX "code=compute")
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/address_hooks.fatbin" SOURCES runner/addresses/hooks.cu
-             DEPENDS runner/addresses/tables.hpp FLAGS -fatbin --compile-as-tools-patch ${every_gpu})
+             DEPENDS runner/addresses/tables.hpp FLAGS -I. -fatbin --compile-as-tools-patch ${every_gpu})
   embed_file(warpgauge-runner warpgauge_address_hooks "${CMAKE_CURRENT_BINARY_DIR}/address_hooks.fatbin")
   target_link_libraries(warpgauge-runner PRIVATE cupti cuda_headers)
   target_link_options(warpgauge-runner PRIVATE -static-libstdc++ -static-libgcc)

@@ -8,8 +8,8 @@ instruction_terms:
   waits_for_all_mma: {contains: 'WARPGROUP.DEPBAR.LE gsb0, 0x0'}
   discards_result: {contains: ' RZ, ['}
   stages_an_operand:
-    doc: A store to shared memory in the main loop, or a cp.async of single elements, as in a transposition.
-    value: in_main_loop and (opcode.STS or opcode.STSM or (opcode.LDGSTS and width < 8))
+    doc: A store to shared memory in the main loop, or a cp.async of single elements, as in a transposition. Wide plain copies and an MMA's own results do not count.
+    value: in_main_loop and not from_mma and ((opcode.STS and not (copies and width >= 8)) or opcode.STSM or (opcode.LDGSTS and width < 8))
 
 metrics:
   pipeline.$name:
@@ -26,8 +26,8 @@ metrics:
     doc: $doc
     unit: inst
     sum_over_instructions: $sum
-  pipeline.staged_bytes: {title: Operand bytes staged by threads, doc: What the main loop writes to shared memory without a wide asynchronous copy., unit: byte, sum_over_instructions: threads * width * stages_an_operand}
-  pipeline.copied_bytes: {title: Bytes copied by cp.async, doc: In pieces of 8 bytes or more., unit: byte, sum_over_instructions: threads * width * opcode.LDGSTS * (width >= 8)}
+  pipeline.staged_bytes: {title: Operand bytes staged by threads, doc: What the main loop writes to shared memory other than as a wide copy., unit: byte, sum_over_instructions: threads * width * stages_an_operand}
+  pipeline.copied_bytes: {title: Bytes that threads copy unchanged, doc: To shared memory in pieces of 8 bytes or more., unit: byte, sum_over_instructions: threads * width * (opcode.LDGSTS or copies) * (width >= 8)}
   pipeline.epilogue_sectors: {title: Sectors stored in the epilogue, doc: By threads and not by TMA., unit: sector, sum_over_instructions: in_epilogue * global_store * global_sectors}
   pipeline.epilogue_stores: {title: Stores in the epilogue, doc: Executions by warps., unit: inst, sum_over_instructions: in_epilogue * global_store * executed}
   pipeline.epilogue_lanes: {title: Stores in the epilogue by full warps, doc: What they would be with every lane storing., unit: inst, sum_over_instructions: in_epilogue * global_store * full_warps}

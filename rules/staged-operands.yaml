@@ -3,10 +3,10 @@ rule: staged-operands
 title: Operands are converted or transposed on their way to wgmma
 cause: staging operands
 severity: warning
-doc: The main loop writes its operands to shared memory from registers or one element at a time, and not with TMA or a wide cp.async.
+doc: The main loop changes its operands before it writes them to shared memory, or writes them one element at a time.
 caveat: Dequantising weights in the kernel is such a step too, and can be worth its cost for the bytes that it saves.
 sections: [ComputeWorkloadAnalysis, SourceCounters]
-symptom_of: [small-grid]
+symptom_of: [small-grid, narrow-accesses]
 thresholds:
   min_share: {value: 0.2, why: 'One of two operands is at least this much. Less is usually a reduction or a change of layout.'}
   busy_tensor: {value: 0.6, why: 'With more, the staging is hidden.'}

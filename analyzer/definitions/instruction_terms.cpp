@@ -38,6 +38,8 @@ std::size_t InstructionTerms::slot_of(const std::string& name, const std::vector
                                                 {"unpacks", Kind::unpacks},
                                                 {"retries", Kind::retries},
                                                 {"varying_address", Kind::varying_address},
+                                                {"from_mma", Kind::from_mma},
+                                                {"copies", Kind::copies},
                                                 {"in_main_loop", Kind::in_main_loop},
                                                 {"in_epilogue", Kind::in_epilogue},
                                                 {"result_registers", Kind::result_registers}};

@@ -24,7 +24,8 @@ struct InstructionTerm {
   enum class Kind {
     executed, threads, samples, global_sectors, excess_sectors, shared_wavefronts, excess_wavefronts, width,
     from_memory, per_thread, reaches_result, reaches_address, indirect, divides, fusable, combines_shared,
-    combines_lanes, in_routine, loaded_factors, line, argument, unpacks, retries, varying_address, in_main_loop, in_epilogue, result_registers, pattern, opcode, modifier, family, text, formula,
+    combines_lanes, in_routine, loaded_factors, line, argument, unpacks, retries, varying_address, from_mma, copies,
+    in_main_loop, in_epilogue, result_registers, pattern, opcode, modifier, family, text, formula,
   };
   // clang-format on
   std::string name, doc;

@@ -78,6 +78,7 @@ Baseline Baseline::of(const Report& report, Severity fail_on) {
       baseline.driver = launch->device->driver;
       Kernel& kernel = baseline.kernels[baseline_key(*launch)];
       kernel.chip = launch->device->chip;
+      kernel.without_counters = launch->launch->without_counters;
       if (kernel.arguments.empty()) kernel.arguments = launch->launch->scalars;
       if (!kernel.timing) kernel.timing = Timing::of(report, summary);
       for (const LaunchReport* judged : {launch, &if_longer.launches[launch->id]}) {
@@ -131,6 +132,7 @@ std::string Baseline::text() const {
     // Pointer arguments are recorded as -1, so omit a list that holds nothing else.
     if (std::any_of(kernel.arguments.begin(), kernel.arguments.end(), [](std::int64_t value) { return value >= 0; }))
       out << "arguments" << YAML::Flow << kernel.arguments;
+    if (kernel.without_counters) out << "without_counters" << true;
     std::map<std::string, std::string> counts;
     for (const auto& [name, count] : kernel.counts) counts[name] = number_text(count);
     if (!counts.empty()) out << "counts" << counts;
@@ -159,9 +161,10 @@ Baseline Baseline::read(const Yaml& file, const Catalog& catalog) {
       identity.fail(
           "this entry is incomplete: it has no 'time'. Restore the file; to leave a time unjudged, write 'time: none'");
     }
-    body.allow_keys({"chip", "findings", "arguments", "counts", "time"});
+    body.allow_keys({"chip", "findings", "arguments", "without_counters", "counts", "time"});
     Kernel& kernel = baseline.kernels[identity.text()];
     kernel.chip = body.at("chip").text();
+    kernel.without_counters = body.is_set("without_counters");
     for (const auto& rule : body.at("findings").texts()) kernel.findings.insert(lower(rule));
     for (const Yaml& argument : body["arguments"].items())
       kernel.arguments.push_back(static_cast<std::int64_t>(std::clamp(argument.number(), -0x1p53, 0x1p53)));

@@ -17,6 +17,7 @@ struct Baseline {
     std::map<std::string, double> counts;
     std::optional<Timing> timing;
     Scalars arguments;  // used only to pair this entry with a kernel of a later run
+    bool without_counters = false;
 
     // Keeps the earlier figures where the new ones differ only by noise, so that the file changes only with the code.
     void keep_steady(const Kernel& earlier, double count_tolerance, double time_tolerance);

@@ -27,7 +27,7 @@ std::vector<Regression> of_counts(const Report& report, double tolerance, const 
   if (before.counts.empty() || (now.counts.empty() && launch.launch->is_closed())) return {};
   if (before.chip != now.chip)
     return {unjudged("Its counts", fmt::format("the baseline is of another chip ({})", before.chip), own_baseline)};
-  if (before.timing && before.timing->clock_hz.has_value() == launch.launch->without_counters)
+  if (before.without_counters != now.without_counters)
     return {unjudged("Its counts", "only one of the two runs read counters", own_baseline)};
   const Value& repeatable = launch.metrics->value(report.role("repeatable"));
   if (!repeatable.present()) return {unjudged("Its counts", std::string(repeatable.reason), "")};

@@ -43,6 +43,8 @@ class Finder {
     const bool is_kernel = std::any_of(code.begin(), code.end(), [](const Decoded& i) { return i.is("EXIT"); });
     const std::vector<bool> loaded = mark_dependents(&Purpose::from_memory, loads, !is_kernel);
     const std::vector<bool> varying = mark_dependents(&Purpose::per_thread, differs_by_thread, !is_kernel);
+    mark_dependents(
+        &Purpose::from_mma, [](const Decoded& i) { return i.is_mma(); }, false);
     mark_inputs(&Purpose::reaches_result,
                 [&](const Decoded& reader, Use use) { return use == Use::value && (stores(reader) || !is_kernel); });
     mark_inputs(&Purpose::reaches_address, [](const Decoded&, Use use) { return use == Use::address; });
@@ -57,6 +59,7 @@ class Finder {
       if (code[node].is("FFMA FFMA2 DFMA HFMA2 IDP"))
         purposes[node].loaded_factors = is_loaded(node, 0) + is_loaded(node, 1);
       if (code[node].is("STS")) purposes[node].combines_shared = combines_shared(node);
+      if (code[node].is("STS")) purposes[node].copies = copies(node);
       if (combines(code[node])) purposes[node].combines_lanes = combines_lanes(node);
       if (code[node].is("I2F I2FP")) mark_unpacking(node);
       if (code[node].is("UTMALDG UTMASTG UTMAREDG")) trace_descriptor(node);
@@ -195,6 +198,15 @@ class Finder {
   [[nodiscard]] bool is_loaded(Node reader, unsigned operand) const {
     const std::vector<Node> found = producers(reader, operand, only_converts);
     return std::any_of(found.begin(), found.end(), [this](Node node) { return loads(code_[node]); });
+  }
+
+  // A masked load keeps the zeros that its registers were given before.
+  [[nodiscard]] bool copies(Node store) const {
+    const std::vector<Node> found =
+        producers(store, std::nullopt, [](const Decoded& i) { return i.is_move() || i.is("CS2R"); });
+    return !found.empty() && std::all_of(found.begin(), found.end(), [&](Node node) {
+      return code_[node].is("LDG LD") && code_[node].width == code_[store].width;
+    });
   }
 
   // Follows a conversion's operand back through instructions that have no other input that varies by thread.

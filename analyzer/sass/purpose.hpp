@@ -17,6 +17,7 @@ std::size_t argument_bit(std::uint32_t offset);
 // The role of an instruction, as far as the data flow through registers shows it.
 struct Purpose {
   bool from_memory = false;      // it depends on a loaded value
+  bool from_mma = false;         // it depends on the result of an MMA
   bool per_thread = false;       // it can differ among the threads of a block
   bool reaches_result = false;   // its result flows into a stored value
   bool reaches_address = false;  // its result flows into an address
@@ -24,6 +25,7 @@ struct Purpose {
   bool varying_address = false;  // a memory access whose address can differ among the threads
   bool divides = false;          // it is part of an integer division or remainder, which the GPU has no instruction for
   bool fusable = false;          // a multiplication whose only use is an addition, so that the two could be one FMA
+  bool copies = false;           // a store to shared memory of the unchanged result of one global load
   // A reduction step: stores to shared memory the sum or maximum of values loaded from there.
   bool combines_shared = false;
   bool combines_lanes = false;  // a warp reduction step: the sum or maximum of a value and its shuffled copy

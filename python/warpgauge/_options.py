@@ -14,7 +14,7 @@ _FLAGS = {
     "count": "launch-count",
     "pairs": "pair",
 }
-_YES_OR_NO = {"defer", "experiments", "import_source", "profile_from_start"}
+_YES_OR_NO = {"addresses", "counters", "defer", "experiments", "import_source", "profile_from_start"}
 
 
 def words_of(options: Mapping[str, Option]) -> list[str]:

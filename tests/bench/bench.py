@@ -188,7 +188,7 @@ class Bench:
             ("a kernel of 10 to 20 ms", "naive_product", [self.options.build / "tests" / "bench" / "long"], 1.3),
         ):
             log = self.folder / f"{kernel}.log"
-            command = [self.warpgauge, "-k", kernel, "-c", "1", "--debug-log", log]
+            command = [self.warpgauge, "-k", kernel, "-c", "1", "--addresses", "no", "--debug-log", log]
             without, ours = self.medians([*command, "--experiments", "no", *program], [*command, *program])
             met = target is None or ours.seconds <= target
             row(
@@ -212,6 +212,17 @@ class Bench:
                     "0.2 s",
                     last[-1] - last[0] <= 0.2,
                 )
+
+    def addresses(self):
+        programs = self.options.build / "tests" / "gpu"
+        for kernel, program in (("gemv0", "gemv"), ("tile_both", "harmless_flaws")):
+            command = [self.warpgauge, "-k", kernel, "-c", "1"]
+            choices = (["--addresses", "no"], [], ["--counters", "no"])
+            without, ours, alone = self.medians(*([*command, *choice, programs / program] for choice in choices))
+            added = ours.seconds - without.seconds
+            title = f"Default report of `{kernel}`"
+            row(title, f"{without} without addresses", ours, f"{added:.2f} s more", "0.5 s", added <= 0.5)
+            row("The same with `--counters no`", "", alone, "", "", None)
 
     def many(self):
         arguments = ["-k", "increment", "--all-launches", *SAME_COUNTERS]
@@ -264,6 +275,7 @@ SCENARIOS = [
     "one",
     "full",
     "experiments",
+    "addresses",
     "many",
     "resident",
     "check",

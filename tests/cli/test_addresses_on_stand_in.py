@@ -51,6 +51,8 @@ class Addresses(StandInTest):
         baseline.write_text(text.replace("sectors_mem_global: 32", "sectors_mem_global: 4"))
         failed = self.profile("to-lift", *options, code=harness.VIOLATION, STAND_IN_COUNTERS=35)
         self.assertIn("rose from 4 sectors to 32 sectors", str(failed.report["kernels"]))
+        with_counters = self.run_on("to-lift", "check", *ONE_LAUNCH, "--baseline", baseline)
+        self.assertIn("only one of the two runs read counters", str(with_counters.report["kernels"]))
 
     def test_a_probe_that_fails_harms_nothing_and_passes_no_check(self):
         for failure in ("crash", "refused"):

@@ -192,7 +192,7 @@ class Picture(PageTest, CliTest):
         card = "[data-section=roles]"
         self.assertEqual(self.page.texts(f"{card} h4")[0], "loads: 4 warps of each block, 24 registers")
         self.assertEqual(self.page.texts(f"{card} li")[0], "90.0% wait for a free stage a.cu:2 from line 11")
-        parts = f"[...document.querySelectorAll('{card} .account:last-child .stack span')]"
+        parts = f"[...document.querySelectorAll('{card} .account:nth-of-type(2) .stack span')]"
         widths = self.page.evaluate(f"{parts}.map(part => part.getBoundingClientRect().width)")
         for width, share in zip(widths, (0.5, 0.3, 0.07, 0.03, 0.1), strict=True):
             self.assertAlmostEqual(width / sum(widths), share, delta=0.01)

@@ -1,7 +1,7 @@
 """GEMMs that are pipelines of TMA, mbarriers and wgmma: their roles, their waits and their flaws."""
 
 from gpu_case import GpuTest, alone, launches_on_gh100, needs, program, script
-from pipeline_checks import CudaPipelineChecks, TritonPipelineChecks
+from pipeline_checks import WITH_DISTINCT_BYTES, CudaPipelineChecks, TritonPipelineChecks
 
 
 @alone
@@ -16,5 +16,5 @@ class Cuda(CudaPipelineChecks, GpuTest):
 class Triton(TritonPipelineChecks, GpuTest):
     @classmethod
     def setUpClass(cls):
-        options = ("--all-launches", "--nvtx", "-k", "^(product|staged)", "--")
+        options = (*WITH_DISTINCT_BYTES, "--all-launches", "--nvtx", "-k", "^(product|staged)", "--")
         cls.launches = launches_on_gh100(*options, *script("reference/products.py"))

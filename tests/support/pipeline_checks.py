@@ -5,6 +5,8 @@ from cause_checks import CauseChecks, duration_of
 from pair_checks import PIPELINE_RULES, warnings_of
 
 MIB = 2**20
+# A report of reference/products.py needs these options.
+WITH_DISTINCT_BYTES = ("--set", "detailed", "--metrics", "needed.distinct_bytes")
 FLAWS = {
     "serialised-wgmma": ("product_serialised", "product_fast"),
     "loads-and-mma-take-turns": ("product_in_turns", "product_fast"),

@@ -35,6 +35,8 @@ double number_of(const InstructionTerm& term, const Listing::Row& row, const Pur
     case Kind::excess_wavefronts: return activity.excess_wavefronts;
     case Kind::width: return row.decoded.width;
     case Kind::from_memory: return static_cast<double>(purpose.from_memory);
+    case Kind::from_mma: return static_cast<double>(purpose.from_mma);
+    case Kind::copies: return static_cast<double>(purpose.copies);
     case Kind::per_thread: return static_cast<double>(purpose.per_thread);
     case Kind::reaches_result: return static_cast<double>(purpose.reaches_result);
     case Kind::reaches_address: return static_cast<double>(purpose.reaches_address);

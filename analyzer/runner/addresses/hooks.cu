@@ -2,7 +2,7 @@
 // warp arrives with the lanes that execute the instruction. docs/addresses.md gives the rules for sectors and
 // wavefronts. Such functions may not use `redux`.
 
-#include "tables.hpp"
+#include "runner/addresses/tables.hpp"
 
 namespace {
 

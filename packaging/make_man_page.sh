@@ -23,6 +23,7 @@ help_of() {
   printf '%s\n' '.SH ENVIRONMENT' \
     .TP '.B CUDA_HOME' 'The toolkit whose CUPTI, nvdisasm and cuobjdump are used.' \
     .TP '.B WARPGAUGE_CUPTI' 'The CUPTI library to load in place of any other.' \
+    .TP '.B WARPGAUGE_SANITIZER' 'The library of the Compute Sanitizer API, which the address probe needs.' \
     .TP '.B WARPGAUGE_TOOL_DIR' 'The only folder in which nvdisasm and cuobjdump are looked for.' \
     .TP '.B XDG_CACHE_HOME' 'Counter configurations are kept in its folder warpgauge.' \
     .TP '.B NO_COLOR, COLUMNS' 'Turn colour off; set the width of reports.' \

@@ -91,17 +91,25 @@ class Counter {
     return to < code_.size() && is_exact_[to] && flow_.predecessors_of(to) == std::vector{from};
   }
 
-  // The threads that went from one instruction to the next, if all other ways to the next are known.
-  [[nodiscard]] std::optional<double> known_threads(std::size_t from, std::size_t to) const {
+  // The fewest threads that went from one instruction to the next: those that no other way can have brought.
+  [[nodiscard]] std::optional<double> least_threads(std::size_t from, std::size_t to) const {
     if (!is_exact_[to]) return std::nullopt;
     double threads = arrivals_[to].threads;
     for (const std::size_t other : flow_.predecessors_of(to)) {
       if (other == from) continue;
-      if (!is_exact_[other] || flow_.successors_of(other).size() != 1 || code_[other].is("EXIT KILL RET"))
-        return std::nullopt;
+      if (!is_exact_[other]) return std::nullopt;
       threads -= arrivals_[other].threads;
     }
     return std::max(0.0, threads);
+  }
+
+  // The same where it is exact, because the other ways lead nowhere else.
+  [[nodiscard]] std::optional<double> known_threads(std::size_t from, std::size_t to) const {
+    const auto is_certain = [&](std::size_t other) {
+      return other == from || (flow_.successors_of(other).size() == 1 && !code_[other].is("EXIT KILL RET"));
+    };
+    const auto& ways = flow_.predecessors_of(to);
+    return std::all_of(ways.begin(), ways.end(), is_certain) ? least_threads(from, to) : std::nullopt;
   }
 
   void set(Stretch stretch, Executions executions, bool is_exact) {
@@ -111,11 +119,11 @@ class Counter {
     }
   }
 
-  // The threads that went from one instruction to the next. Where that is not known, all that came to the first.
+  // The most threads that can have gone from one instruction to the next.
   [[nodiscard]] double threads_along(std::size_t from, std::size_t to) const {
     double threads = arrivals_[from].threads;
     for (const std::size_t other : code_[from].is("CALL") ? std::vector<std::size_t>() : flow_.successors_of(from)) {
-      if (other != to) threads -= known_threads(from, other).value_or(0);
+      if (other != to) threads -= least_threads(from, other).value_or(0);
     }
     return std::max(0.0, threads);
   }

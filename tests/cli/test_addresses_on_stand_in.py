@@ -56,7 +56,9 @@ class Addresses(StandInTest):
 
     def test_a_probe_that_fails_harms_nothing_and_passes_no_check(self):
         for failure in ("crash", "refused"):
-            report = self.profile("to-lift", "check", *NO_COUNTERS, code=harness.NOT_MEASURED, STAND_IN_HOOKS=failure).report
+            report = self.profile(
+                "to-lift", "check", *NO_COUNTERS, code=harness.NOT_MEASURED, STAND_IN_HOOKS=failure
+            ).report
             self.assertIn("Its addresses could not be recorded", " ".join(report["launches"][0]["notes"]))
             self.assertEqual(codes(report), ["no-instruction-counts"])
 

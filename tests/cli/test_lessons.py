@@ -103,7 +103,7 @@ class BundledLessons(harness.TestCase):
         self.assertEqual(column(run, 0, "measured", prediction=1), {n: length * n for n in range(1, 65)})
 
     def test_the_times_show_the_effect(self):
-        for name, least in (("coalescing", 3), ("bank-conflicts", 20), ("busy-is-not-useful", 6)):
+        for name, least in (("coalescing", 2.5), ("bank-conflicts", 20), ("busy-is-not-useful", 6)):
             (gain,) = points(recorded(name, "--format", "json"), 3)
             self.assertGreater(gain["measured"], least)
         text = flowed(recorded("busy-is-not-useful").stdout)

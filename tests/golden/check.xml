@@ -14,7 +14,7 @@ To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.ya
     <testcase classname="warpgauge" name="copy_float4(float4 const*, float4*) (65536,1,1)x(256,1,1)">
     </testcase>
     <testcase classname="warpgauge" name="copy_strided(float const*, float*) (8192,1,1)x(256,1,1)">
-      <failure message="Global accesses touch 2,359,296 sectors, 4.50x the ideal of 524,288 sectors." type="uncoalesced-global-access">tests/reference/workloads.cu:28: Global accesses touch 2,359,296 sectors, 4.50x the ideal of 524,288 sectors. [uncoalesced-global-access] Make neighbouring threads use neighbouring addresses: let threadIdx.x run along the fastest index, store a structure of arrays, or reorder through a shared-memory tile.
+      <failure message="Global accesses touch 2,359,296 sectors, 4.50x the ideal of 524,288 sectors." type="uncoalesced-global-access">tests/reference/workloads.cu:28: Global accesses touch 2,359,296 sectors, 4.50x the ideal of 524,288 sectors. [uncoalesced-global-access] Make neighbouring threads use neighbouring addresses. Let threadIdx.x run along the fastest index, store a structure of arrays, or reorder through a shared-memory tile.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: uncoalesced-global-access, kernel: '^copy_strided$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^copy_strided$' -k '^copy_strided$' zoo.wgcap
 </failure>

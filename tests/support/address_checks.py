@@ -58,7 +58,9 @@ class AddressChecks:
 
     def test_sectors_and_wavefronts_are_the_hardwares(self):
         for launch in self.launches:
-            for space, field, metric in (("global", "sectors", SECTORS), ("shared", "wavefronts", WAVEFRONTS)):
+            # CUPTI's count for each instruction is too low where lanes have no source, and L1's own counter is not.
+            sectors = "global.sectors" if launch["kernel"] == "zero_filled" else SECTORS
+            for space, field, metric in (("global", "sectors", sectors), ("shared", "wavefronts", WAVEFRONTS)):
                 with self.subTest(launch["name"], field=field):
                     counted = launch["metrics"][metric]
                     self.assertAlmostEqual(total(launch, space, field), counted, delta=0.01 * counted)
@@ -69,12 +71,17 @@ class AddressChecks:
             ("tile<float,32,0,1>", "element i at i ^ (i / 32 % 32)", "tile<float,32,0,32>"),
             ("tile<double,32,0,1>", "rows of 33 in place of 32", "tile<double,32,1,1>"),
             ("tile<short,64,0,1>", "rows of 66 in place of 64", "tile<short,64,2,1>"),
-            ("matrices<256,1>", "element i at i + i / 8.", "matrices<8,1>"),
             ("matrices<256,1>", "element i at i ^ (i / 8 % 4)", "matrices<256,4>"),
         ):
             with self.subTest(twin):
                 self.assertIn(advice, finding_of(self.kernel(slow), "shared-bank-conflicts")["advice"])
                 self.assertEqual(excess_wavefronts(self.kernel(twin)), 0)
+
+    def test_a_padding_that_costs_cp_async_wavefronts_says_so(self):
+        advice = finding_of(self.kernel("matrices<256,1>"), "shared-bank-conflicts")["advice"]
+        self.assertRegex(advice, r"element i at i \+ i / 8\..*cp.async takes more wavefronts")
+        shared = [access for access in self.kernel("matrices<8,1>")["accesses"] if access["space"] == "shared"]
+        self.assertEqual({a["writes"] for a in shared if a["wavefronts"] > a["ideal_wavefronts"]}, {True})
 
 
 class WithoutCountersChecks:

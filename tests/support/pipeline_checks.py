@@ -63,7 +63,9 @@ class TritonPipelineChecks(CauseChecks):
 
     def test_operands_that_are_transposed_or_converted_are_the_cause(self):
         for slow, fixed in (("case tf32 transposed", "case tf32"), ("case converted", "case bf16")):
-            self.assertEqual((warnings_of(self.kernel(slow)), warnings_of(self.kernel(fixed))), (["staged-operands"], []))
+            self.assertEqual(
+                (warnings_of(self.kernel(slow)), warnings_of(self.kernel(fixed))), (["staged-operands"], [])
+            )
             self.assertEqual(finding_of(self.kernel(slow), "staged-operands")["basis"], "measured")
 
     def test_rows_outside_the_matrix_are_noted(self):

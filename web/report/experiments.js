@@ -12,5 +12,7 @@ export function experimentsCard(launch) {
       el("td", {}, outcome),
     ),
   );
-  return card("experiments", "Experiments", launch.overlap, [el("table", {}, el("tbody", {}, rows))]);
+  return card("experiments", "Experiments", launch.overlap, [
+    el("div", { class: "scroll" }, el("table", {}, el("tbody", {}, rows))),
+  ]);
 }

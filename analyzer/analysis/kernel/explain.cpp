@@ -193,6 +193,7 @@ std::string plain_number(const Value& value) {
 
 // The metric's formula with numbers substituted. If there are several alternatives, uses the one that gave the value.
 std::string filled_formula(const Metric& metric, Evaluator& metrics, const TextOf& number_of) {
+  if (const Formula* substitute = metrics.substitute_for(metric)) return substitute->filled_in(number_of);
   if (!metric.is_derived()) return "";
   if (!metric.members.empty()) return extreme_text(metric, number_of);
   for (const Formula& formula : metric.formulas) {
@@ -250,6 +251,7 @@ Explanation explain_rule(const Catalog& catalog, const Rule& rule) {
   add(parts, "severity", severity_names[static_cast<std::size_t>(rule.severity)]);
   add(parts, "applies if", rule.applies.text(), true);
   add(parts, "fires if", rule.when.text(), true);
+  add(parts, "without counters, if", rule.when_without_counters.text(), true);
   for (const Rule::Threshold& threshold : rule.thresholds) {
     add(parts, "threshold", concat(threshold.name, " = ", threshold_text(threshold), ". ", threshold.why));
   }
@@ -328,7 +330,8 @@ std::vector<Explanation::Part> worked_out(const Catalog& catalog, const Explanat
     const Metric& metric = catalog.metrics[id];
     const Value& value = metrics.value(id);
     const std::string filled = filled_formula(metric, metrics, number_of);
-    const std::string remark = value.present() ? metrics.label(id) : std::string(value.reason);
+    std::string remark = value.present() ? metrics.label(id) : std::string(value.reason);
+    if (value.present() && metrics.substitute_for(metric) != nullptr) remark = "modelled without counters";
     add(parts, "",
         concat(metric.name, " = ", filled.empty() ? "" : filled + " = ", metrics.text(id),
                remark.empty() ? "" : concat(" (", remark, ")")),
@@ -336,7 +339,8 @@ std::vector<Explanation::Part> worked_out(const Catalog& catalog, const Explanat
   }
   if (const Rule* rule = explanation.rule) {
     if (!rule->applies.empty()) add(parts, "applies if", filled_condition(*rule, rule->applies, number_of), true);
-    add(parts, "fires if", filled_condition(*rule, rule->when, number_of), true);
+    const Formula& condition = metrics.substitutes(*rule) ? rule->when_without_counters : rule->when;
+    add(parts, "fires if", filled_condition(*rule, condition, number_of), true);
     const Judgement judgement = judge(*rule, metrics);
     add(parts, "outcome",
         concat(outcome_names[static_cast<std::size_t>(judgement.outcome)], judgement.reason.empty() ? "" : ": ",

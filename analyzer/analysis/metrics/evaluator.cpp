@@ -8,7 +8,7 @@ namespace warpgauge {
 const Value& Evaluator::value(MetricId id) {
   if (!values_[id]) {
     const Metric& metric = catalog_.metrics[id];
-    const Formula* substitute = metric.substitute(substitutes_);
+    const Formula* substitute = substitute_for(metric);
     values_[id] = substitute != nullptr ? evaluate(*substitute)
                   : metric.is_derived() ? derive(metric)
                                         : source_(metric);

@@ -32,6 +32,9 @@ class Evaluator {
     return substitutes_ != Substitutes::none && !rule.when_without_counters.empty();
   }
 
+  // The formula that takes the place of the metric's own in a launch without counters, or null.
+  [[nodiscard]] const Formula* substitute_for(const Metric& metric) const { return metric.substitute(substitutes_); }
+
   const Value& value(MetricId id);
   // Returns a missing value if the catalog has no metric of this name.
   const Value& value(const std::string& name);

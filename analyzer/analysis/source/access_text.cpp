@@ -56,7 +56,8 @@ std::string access_sentence(const AccessProfile& profile, const AccessProfile::A
 }
 
 std::string layout_sentences(const AccessProfile& profile, const AccessProfile::Access& access) {
-  const auto& [padded, swizzled, instructions, narrowest, omits_rare] = profile.advice_for(access);
+  const auto& [padded, swizzled, instructions, narrowest, is_filled_by_wide_copies, omits_rare] =
+      profile.advice_for(access);
   if (!padded && !swizzled) return "";
   Strings sentences;
   if (padded && std::cmp_not_equal(padded->row, std::abs(access.pattern.stride.value_or(0)))) {
@@ -79,6 +80,9 @@ std::string layout_sentences(const AccessProfile& profile, const AccessProfile::
                   wavefronts_of(before, *access.record).actual,
                   wavefronts_of((padded ? padded : swizzled)->apply(before), *access.record).actual,
                   counted(instructions, "instruction")));
+  if (padded && is_filled_by_wide_copies)
+    sentences.emplace_back(
+        "With a padding, cp.async takes more wavefronts to fill the tile; with a swizzle, it does not.");
   if (omits_rare)
     sentences.emplace_back("Code that uses the same memory far less often, as an epilogue does, was left out.");
   return join(sentences, " ");

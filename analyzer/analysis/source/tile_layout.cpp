@@ -82,11 +82,22 @@ std::vector<std::uint64_t> row_lengths(const AccessRecord& worst, std::optional<
   return rows;
 }
 
-TileAdvice search_layouts(const AccessRecord& worst, std::optional<std::int64_t> stride, Tile tile) {
+// A cp.async has a record for each of its sides.
+bool is_wide_copy(const AccessRecord& access, std::span<const AccessRecord> all) {
+  return access.width == 16 && access.writes &&
+         std::any_of(all.begin(), all.end(), [&access](const AccessRecord& other) {
+           return other.offset == access.offset && other.space == Space::global && !other.writes;
+         });
+}
+
+TileAdvice search_layouts(const AccessRecord& worst, std::optional<std::int64_t> stride,
+                          std::span<const AccessRecord> all, std::uint64_t fewest_requests) {
+  Tile tile = tile_around(worst, all, fewest_requests);
   TileLayout layout{tile.front()->lowest, bank_bytes};
   TileAdvice advice{.instructions = tile.size(), .narrowest = worst.width};
   for (const AccessRecord* access : tile) {
     if (access->samples.empty()) return advice;
+    advice.is_filled_by_wide_copies |= is_wide_copy(*access, all);
     layout.element = std::max<std::uint64_t>(layout.element, access->width);
     advice.narrowest = std::min<std::uint64_t>(advice.narrowest, access->width);
   }
@@ -133,11 +144,10 @@ LaneAddresses TileLayout::apply(LaneAddresses addresses) const {
 
 TileAdvice advise_on_tile(const AccessRecord& worst, std::optional<std::int64_t> stride,
                           std::span<const AccessRecord> all) {
-  if (TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, 0)); advice.padded || advice.swizzled)
-    return advice;
+  if (TileAdvice advice = search_layouts(worst, stride, all, 0); advice.padded || advice.swizzled) return advice;
   // An epilogue often reuses the operands' memory with a layout of its own.
   constexpr std::uint64_t rarer = 16;
-  TileAdvice advice = search_layouts(worst, stride, tile_around(worst, all, worst.requests / rarer));
+  TileAdvice advice = search_layouts(worst, stride, all, worst.requests / rarer);
   advice.omits_rare = true;
   return advice;
 }

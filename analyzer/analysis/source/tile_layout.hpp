@@ -32,6 +32,7 @@ struct TileAdvice {
   std::optional<TileLayout> padded, swizzled;  // the smallest of each kind that removes every conflict of the tile
   std::size_t instructions = 0;                // that use the tile
   std::uint64_t narrowest = 0;                 // access to the tile, in bytes
+  bool is_filled_by_wide_copies = false;       // by 16-byte cp.async, which a padding splits into more wavefronts
   bool omits_rare = false;  // the layouts hold only without the accesses that run far less often than the worst
 };
 

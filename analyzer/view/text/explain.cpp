@@ -20,7 +20,7 @@ void print_launches(Terminal& terminal, const Explanation& explanation, const Re
     terminal.line();
     terminal.paragraph(
         2, {concat('[', launch.id, "] ", launch.name->brief, "  ", format_shape(*launch.launch)), Tone::bold});
-    print_parts(terminal, 4, worked_out(report.catalog, explanation, *launch.metrics));
+    print_parts(terminal, 4, worked_out(report.catalog, explanation, launch.for_rules()));
   }
 }
 

@@ -21,4 +21,4 @@ explaining: [instructions.warp, smsp__sass_sectors_mem_global, smsp__sass_l1tex_
              stall.short_scoreboard, stall.barrier, stall.lg_throttle, stall.mio_throttle, stall.no_instruction]
 # Intermediate values of the models behind the floor and the speedup estimates. They can change in any release, so
 # reports list them only when asked for by name, and the reference omits them. `explain` still evaluates them.
-internal: [estimate.*, launch__has_warning, registers.*, floor.*, needed.*, probe.*, model.*, product.*, remaining.*, tensor.*, time.*, work.*]
+internal: [estimate.*, launch__has_warning, registers.*, floor.*, needed.*, pipeline.*, probe.*, model.*, product.*, remaining.*, tensor.*, time.*, work.*]

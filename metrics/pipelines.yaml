@@ -35,6 +35,7 @@ metrics:
   source__mma_warps: {title: Multiplying warps, doc: 'Those of a block whose role multiplies, or all if there are no roles.', unit: warp}
   launch__tma_tile_fill: {title: Fill of the TMA tiles, doc: The share of the loaded tiles that lies inside their tensor. The least of all descriptors., unit: share}
 
+  pipeline.has_roles: {title: Its warps are specialised, doc: 0 if the machine code is not known., first_supported: [source__warp_roles > 0, 0]}
   pipeline.takes_turns:
     title: Loads and MMA take turns
     doc: 1 if the multiplying warps start their own copies, and none before the iteration that needs it.

@@ -16,6 +16,7 @@ when: occupancy.theoretical <= max_occupancy and sol.highest < bound and pipe.te
 harmless:
   - {when: launch__waves_per_multiprocessor <= 1, text: 'The whole grid is resident already, so room for more blocks would stay empty.'}
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
+  - {when: pipeline.has_roles, text: 'Its warps are specialised, so its stages and not more warps hide latency.'}
 message: Only {occupancy.theoretical} of the warp slots can be filled (achieved {occupancy.achieved}), limited by {occupancy.blocks:label}.
 advice: Let more warps fit on each SM.
 cases:
@@ -32,4 +33,5 @@ model: Time falls in proportion as the warp slots fill. The busiest unit bounds 
 examples:
   - {given: {occupancy.theoretical: 0.125, sol.highest: 0.12, pipe.tensor: 0, launch__waves_per_multiprocessor: 496}, expect: fires, severity: warning}
   - {given: {occupancy.theoretical: 0.19, sol.highest: 0.55, pipe.tensor: 0.58}, expect: clear}
+  - {given: {occupancy.theoretical: 0.125, sol.highest: 0.12, pipe.tensor: 0.1, pipeline.has_roles: 1}, expect: fires, severity: info}
   - {given: {occupancy.theoretical: 1}, expect: clear}

@@ -19,6 +19,7 @@ when: >-
 harmless:
   - {when: launch__waves_per_multiprocessor <= 1, text: 'The whole grid is resident already, so room for more blocks would stay empty.'}
   - {when: duration < 10000, text: The kernel is too short for this to matter.}
+  - {when: pipeline.has_roles, text: 'Its warps are specialised, so its stages and not more warps hide latency.'}
 message: With {launch__registers_per_thread} per thread, only {occupancy.theoretical} of the warp slots can be filled.
 advice: Keep fewer values live, by unrolling less or with smaller tiles, or move a rare and heavy path into a kernel of its own.
 cases:

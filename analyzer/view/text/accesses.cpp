@@ -18,6 +18,7 @@ std::string strip_of(const LanePicture& picture) {
 
 void print_lanes(Terminal& terminal, std::size_t indent, const std::vector<LanePicture>& pictures) {
   std::vector<Terminal::Row> rows;
+  rows.reserve(pictures.size());
   for (const LanePicture& picture : pictures)
     rows.push_back({picture.title, {strip_of(picture), Tone::accent}, picture.cost});
   terminal.table(indent, "llL", rows);

@@ -134,8 +134,10 @@ class StandInTest(CliTest):
 
 @unittest.skipUnless(PROGRAMS.is_relative_to(harness.BUILD), "Python has no sanitizer")
 class PythonTest(StandInTest):
+    interpreter = sys.executable
+
     def python(self, source, *options):
         program = self.folder / "main.py"
         program.write_text(PYTHON_PRELUDE + source)
-        command = self.command(sys.executable, program, PROGRAMS, injected=False)
+        command = self.command(self.interpreter, program, PROGRAMS, injected=False)
         return harness.warpgauge_json(*options, "--", *command, env=OUTSIDE, timeout=20)

@@ -2,6 +2,8 @@
 
 import csv
 import shutil
+import sys
+from pathlib import Path
 
 import harness
 from stand_in_case import PROGRAMS, PythonTest, StandInTest
@@ -74,6 +76,20 @@ class Modules(PythonTest):
         self.assertEqual(calls, {"Net.rotary": 2, "Critic.rotary": 1, "(Net)": 1, "(no module)": 1})
         self.assertEqual(rows["Critic.rotary"]["origin"]["file"], str(self.folder / "main.py"))
         self.assertIsNone(rows["(no module)"]["origin"]["module"])
+
+    def test_two_models_of_one_class_stay_apart_unless_the_first_is_gone(self):
+        calls = "teacher, student = (Critic(rotary=Linear()) for _ in range(2)); teacher(); student(); student()"
+        rows = self.rows(CRITIC + calls)
+        self.assertEqual({name: row["calls"] for name, row in rows.items()}, {"Critic.rotary": 2, "Critic#2.rotary": 2})
+
+    def test_a_method_that_is_called_directly_belongs_to_its_model(self):
+        self.interpreter = harness.ROOT / "build/python/bin/python" if sys.version_info < (3, 12) else sys.executable
+        if not Path(self.interpreter).exists():
+            self.skipTest("it needs Python 3.12, which scripts/setup --python-tests installs")
+        self.assertEqual(
+            {name: row["calls"] for name, row in self.rows("net.forward()").items()},
+            {name: calls for name, (calls, _) in PLACES.items()},
+        )
 
     def test_a_saved_capture_shows_the_line_that_takes_most_time_in_all_its_layers(self):
         capture = self.folder / "run.wgcap"

@@ -60,13 +60,17 @@ std::optional<Origin> caller_from(Owned frame) {
   std::optional<Origin> in_forward;  // the outermost, since a decorator or helper inside it may have the same name
   std::optional<Origin> in_package;  // a program that is itself installed has only such lines
   std::vector<Owned> modules;
+  std::vector<Owned> outer_frames;
   for (; frame; go_outwards(frame)) {
+    call<void>("Py_IncRef", frame.get());
+    outer_frames.emplace_back(frame.get());
     std::string function = text_of_code(frame, "co_name");
     if (found && function != "_call_impl") continue;
     std::string file = text_of_code(frame, "co_filename");
     if (file.ends_with("/torch/nn/modules/module.py")) {
       if (function != "_call_impl") continue;
       if (Owned module = local_variable(locals_of(frame), "self")) modules.push_back(std::move(module));
+      outer_frames.clear();
       if (!found) found = in_forward;
     } else if (!found && !is_framework_or_generated(file)) {
       const bool own = !is_installed_or_generated(file);
@@ -79,7 +83,7 @@ std::optional<Origin> caller_from(Owned frame) {
     }
   }
   if (!found) found = std::move(in_package);
-  if (found) name_module(*found, std::move(modules));
+  if (found) name_module(*found, std::move(modules), outer_frames);
   return found;
 }
 

@@ -128,7 +128,8 @@ void* find_function(const char* name) {
   if (known == nullptr) {
     if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") == nullptr) return nullptr;
     auto* table = new Table;
-    for (const char* function : {"PyDict_New",
+    for (const char* function : {"PyDict_GetItemString",
+                                 "PyDict_New",
                                  "PyDict_Next",
                                  "PyDict_SetItemString",
                                  "PyErr_Clear",
@@ -139,10 +140,12 @@ void* find_function(const char* name) {
                                  "PyFrame_GetBack",
                                  "PyFrame_GetCode",
                                  "PyFrame_GetLineNumber",
+                                 "PyFrame_GetVarString",
                                  "PyGILState_Ensure",
                                  "PyGILState_GetThisThreadState",
                                  "PyGILState_Release",
                                  "PyMapping_GetItemString",
+                                 "PyObject_CallObject",
                                  "PyObject_GetAttrString",
                                  "PyObject_GetItem",
                                  "PyObject_Str",
@@ -150,9 +153,11 @@ void* find_function(const char* name) {
                                  "PyThreadState_GetFrame",
                                  "PyThreadState_GetUnchecked",
                                  "PyUnicode_AsUTF8AndSize",
+                                 "PyWeakref_NewRef",
                                  "Py_AddPendingCall",
                                  "Py_CompileString",
                                  "Py_DecRef",
+                                 "Py_IncRef",
                                  "Py_IsInitialized",
                                  "_PyThreadState_UncheckedGet"})
       (*table)[function] = dlsym(RTLD_DEFAULT, function);

@@ -1,5 +1,6 @@
 #include "collect/origins/torch_modules.hpp"
 
+#include <atomic>
 #include <optional>
 #include <span>
 #include <unordered_set>
@@ -44,9 +45,44 @@ std::optional<std::string> search_below(std::span<const python::Owned> callers, 
   return path;
 }
 
+bool is_module(python::Object object) {
+  return python::attribute(python::attribute(object, "__class__").get(), "_call_impl") != nullptr;
+}
+
+// A method such as `vae.decode(z)` runs without PyTorch's call of the module, so only its own frame names the module.
+// Before Python 3.12, no function reads one variable of a frame, and nothing is added.
+void add_owners(std::vector<python::Owned>& called, const std::vector<python::Owned>& outer_frames) {
+  for (const python::Owned& frame : outer_frames) {
+    python::Owned self(python::call<python::Object>("PyFrame_GetVarString", frame.get(), "self"));
+    python::call<void>("PyErr_Clear");
+    if (!is_module(self.get()) || contains(called, self)) continue;
+    if (called.empty() || search_below({&self, 1}, "", called.back().get())) called.push_back(std::move(self));
+  }
+}
+
+// The model's class, with a number if other models of that class were seen first and are still alive.
+std::string name_of_model(python::Object model) {
+  static std::atomic<python::Object> weak_references_by_name{nullptr};
+  if (weak_references_by_name == nullptr) weak_references_by_name = python::call<python::Object>("PyDict_New");
+  const python::Object known = weak_references_by_name;
+  const std::string kind = class_of(model);
+  for (std::size_t number = 1;; ++number) {
+    std::string name = number == 1 ? kind : concat(kind, '#', number);
+    const auto reference = python::call<python::Object>("PyDict_GetItemString", known, name.c_str());
+    const python::Owned holder(
+        reference != nullptr ? python::call<python::Object>("PyObject_CallObject", reference, nullptr) : nullptr);
+    if (holder.get() == model) return name;
+    if (is_module(holder.get())) continue;
+    if (const python::Owned fresh{python::call<python::Object>("PyWeakref_NewRef", model, nullptr)})
+      python::call<int>("PyDict_SetItemString", known, name.c_str(), fresh.get());
+    return name;
+  }
+}
+
 }  // namespace
 
-void name_module(Origin& origin, std::vector<python::Owned> called) {
+void name_module(Origin& origin, std::vector<python::Owned> called, const std::vector<python::Owned>& outer_frames) {
+  add_owners(called, outer_frames);
   // torch.compile wraps the model in this class.
   if (called.size() > 1 && class_of(called.back().get()) == "OptimizedModule") called.pop_back();
   if (called.empty()) return;
@@ -60,7 +96,7 @@ void name_module(Origin& origin, std::vector<python::Owned> called) {
       path = search_below(std::span(called).first(caller + 1), paths[caller], module);
     paths.push_back(path ? *path : child_path(paths.back(), concat('(', class_of(module), ')')));
   }
-  origin.model = class_of(called.front().get());
+  origin.model = name_of_model(called.front().get());
   origin.module = paths.back().empty() ? concat('(', origin.model, ')') : paths.back();
 }
 

@@ -68,7 +68,7 @@ bool removes_all_conflicts(const TileLayout& layout, const Tile& tile) {
 
 // The likeliest first: the lane stride, the distance between lanes that conflict, and powers of two.
 std::vector<std::uint64_t> row_lengths(const AccessRecord& worst, std::optional<std::int64_t> stride) {
-  constexpr std::uint64_t longest = 16384;
+  constexpr std::uint64_t longest_row = 16384;
   std::int64_t apart = 0;
   for (const WarpAccess& sample : worst.samples) {
     for (const std::int64_t a : sample.offsets) {
@@ -78,7 +78,7 @@ std::vector<std::uint64_t> row_lengths(const AccessRecord& worst, std::optional<
   std::vector<std::uint64_t> rows;
   if (stride && std::abs(*stride) >= bank_row / 4) rows.push_back(static_cast<std::uint64_t>(std::abs(*stride)));
   if (apart > 0) add_once(rows, static_cast<std::uint64_t>(apart));
-  for (std::uint64_t row = longest; row >= bank_row / 4; row /= 2) add_once(rows, row);
+  for (std::uint64_t row = longest_row; row >= bank_row / 4; row /= 2) add_once(rows, row);
   return rows;
 }
 

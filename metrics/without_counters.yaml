@@ -69,7 +69,7 @@ without_counters:
     pipe.alu: min(1, 32 * work.on_alu / (64 * model.sm_cycles))
     pipe.xu: min(1, 32 * work.on_xu / (16 * model.sm_cycles))
     pipe.fp64: min(1, 32 * work.on_fp64 * device__attribute_single_to_double_precision_perf_ratio / (model.fp32_lanes * model.sm_cycles))
-    pipe.lsu: min(1, 2 * model.lsu / model.sm_cycles)
+    pipe.lsu: min(1, model.lsu / model.sm_cycles)
     pipe.tex: 0
     # Tensor work of an unknown cost is taken to need all of the time, so that it leaves no false headroom.
     pipe.tensor: >-

@@ -1,5 +1,7 @@
 """Recordings of the address probe, beside the counters and in their place."""
 
+import re
+
 import harness
 from address_checks import WITH_HARDWARE_COUNTS, AddressChecks, WithoutCountersChecks
 from browser import CUT_OFF, PageTest, also_in_firefox
@@ -7,6 +9,7 @@ from cli_case import RECORDINGS, CliTest
 
 ADDRESSES = RECORDINGS / "addresses.wgcap"
 NO_COUNTERS = RECORDINGS / "no-counters.wgcap"
+PAIRS = harness.ROOT / "recordings" / "pairs.wgcap"
 
 
 class Patterns(CliTest, AddressChecks):
@@ -19,13 +22,20 @@ class WithoutCounters(CliTest, WithoutCountersChecks):
     @classmethod
     def setUpClass(cls):
         cls.launches = harness.warpgauge_json("report", NO_COUNTERS).launches
-        cls.full = harness.warpgauge_json("report", harness.ROOT / "recordings" / "pairs.wgcap").launches
+        cls.full = harness.warpgauge_json("report", PAIRS).launches
 
     def test_explain_works_with_the_figures_that_the_rules_saw(self):
         text = self.output("explain", "duration.floor", NO_COUNTERS, "-k", "transpose_naive")
         self.assertRegex(text, r"duration.modelled_floor = [\d.]+ \+ 2500 = 65.9 us \(moving its bytes through DRAM\)")
         text = self.output("explain", "dram.throughput", NO_COUNTERS, "-k", "transpose_naive")
         self.assertIn("(modelled without counters)", " ".join(text.split()))
+
+    def test_the_modelled_use_of_the_lsu_pipe_is_that_of_the_counter(self):
+        def use(recording):
+            text = self.output("explain", "pipe.lsu", recording, "-k", "moments_by_shuffles")
+            return float(re.findall(r"([\d.]+)%", text)[-1])
+
+        self.assert_close(use(NO_COUNTERS), use(PAIRS), 0.1)
 
     def test_the_gate_judges_the_rules_that_it_can_decide(self):
         checked = harness.warpgauge_json("check", NO_COUNTERS, "-k", "transpose_(naive|padded)")

@@ -21,9 +21,12 @@ class WithoutCounters(WithoutCountersChecks, GpuTest):
         cls.full = profile_of_all_pairs()[0].launches
 
 
+@alone
 class Gate(GpuTest):
     def test_more_work_fails_a_baseline_that_was_made_without_counters(self):
         check = ("check", "--counters", "no", "--baseline", self.temporary_folder() / "baseline.yaml")
-        self.profile(program("timed", "100"), *check, "--update-baseline")
-        slower = self.profile(program("timed", "125"), *check, code=harness.VIOLATION)
+        accepted = harness.warpgauge_json(*check, "--update-baseline", "--", *program("timed", "100"))
+        self.assert_exit(accepted, harness.DONE)
+        slower = harness.warpgauge_json(*check, "--", *program("timed", "125"))
+        self.assert_exit(slower, harness.VIOLATION)
         self.assertEqual({kernel["gate"] for kernel in slower.report["kernels"]}, {"fail"})

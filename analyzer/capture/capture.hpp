@@ -91,6 +91,7 @@ struct Launch {
   std::string settings;    // Triton's compile-time settings, such as num_warps
   std::string test;        // the pytest test or fixture that launched it
   Scalars scalars;
+  std::map<std::string, std::string> tensors;  // the type and shape of a Triton kernel's tensors, by parameter
   Dim3 grid{1, 1, 1}, block{1, 1, 1};
   std::uint64_t dynamic_shared = 0;
   Strings nvtx_ranges;

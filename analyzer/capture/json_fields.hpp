@@ -119,7 +119,8 @@ WARPGAUGE_JSON_FIELDS(Addresses, module, accesses, arrays, read, written, visits
 WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_name, host, rank, device, context, stream,
                       mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, pointers, status, problems, notes,
                       passes, replay_mode, cache_control, timings, module, like_before, traced_ns, unlike_repeats,
-                      library, code, settings, test, scalars, parameters, experiments, addresses, without_counters)
+                      library, code, settings, test, scalars, parameters, experiments, addresses, without_counters,
+                      tensors)
 WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
                       nvtx_exclude, from_start, only_final, final_launches)

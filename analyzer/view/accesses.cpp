@@ -99,7 +99,8 @@ std::vector<const Access*> worst_accesses(const SourceProfile& source, Space spa
 
 Strings array_row(const AccessProfile& profile, const AccessProfile::Array& array) {
   const auto bytes = [](double count) { return count > 0 ? format_quantity(count, "byte") : ""; };
-  return {replace_all(argument_text(profile, array.argument), "`", ""),
+  const std::string tensor = profile.tensor_of(array.argument);
+  return {concat(replace_all(argument_text(profile, array.argument), "`", ""), tensor.empty() ? "" : ": ", tensor),
           bytes(array.loaded),
           bytes(array.read),
           array.read > 0 && array.loaded >= 1.01 * array.read ? format_quantity(array.loaded / array.read, "x") : "",

@@ -140,4 +140,5 @@ class PythonTest(StandInTest):
         program = self.folder / "main.py"
         program.write_text(PYTHON_PRELUDE + source)
         command = self.command(self.interpreter, program, PROGRAMS, injected=False)
-        return harness.warpgauge_json(*options, "--", *command, env=OUTSIDE, timeout=20)
+        env = OUTSIDE | {"WARPGAUGE_SANITIZER": str(self.sanitizer)}
+        return harness.warpgauge_json(*options, "--", *command, env=env, timeout=20)

@@ -1,7 +1,7 @@
 """Recordings of GEMMs that are pipelines of TMA, mbarriers and wgmma."""
 
 import harness
-from cli_case import RECORDINGS, CliTest
+from cli_case import RECORDINGS, CliTest, edited_copy
 from pipeline_checks import WITH_DISTINCT_BYTES, CudaPipelineChecks, TritonPipelineChecks
 
 
@@ -16,3 +16,25 @@ class Triton(CliTest, TritonPipelineChecks):
     def setUpClass(cls):
         recording = RECORDINGS / "pipelines-python.wgcap"
         cls.launches = harness.warpgauge_json("report", recording, *WITH_DISTINCT_BYTES).launches
+
+    def test_a_matrix_of_floats_is_not_taken_for_structures(self):
+        patterns = {
+            access["pattern"] for access in self.kernel("case tf32 transposed")["accesses"] if access["argument"] == 1
+        }
+        self.assertEqual(patterns, {"strided"})
+
+    def arrays_after(self, edit):
+        def edit_launch(kind, record):
+            if kind == "launch":
+                edit(record)
+
+        copy = edited_copy(RECORDINGS / "pipelines-python.wgcap", self.temporary_folder() / "copy.wgcap", edit_launch)
+        return harness.warpgauge_json("report", copy, "-k", "staged", "-c", "1").launches[0]["arrays"]
+
+    def test_a_parameter_that_triton_compiled_away_names_no_array(self):
+        arrays = self.arrays_after(lambda launch: launch.update(settings="A=None, " + launch["settings"]))
+        self.assertEqual([array["name"] for array in arrays[:2]], ["B", "C"])
+
+    def test_a_tensor_is_shown_with_its_parameter(self):
+        arrays = self.arrays_after(lambda launch: launch.update(tensors={"B": "float32 [4096, 4096]"}))
+        self.assertEqual([array["tensor"] for array in arrays], [None, "float32 [4096, 4096]", None])

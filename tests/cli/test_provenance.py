@@ -6,7 +6,7 @@ import shutil
 import harness
 from cli_case import RECORDINGS, ZOO, CliTest, edited_copy
 from harness import DONE, VIOLATION
-from stand_in_case import COUNTERS, INSTRUCTIONS, OUTSIDE, PROGRAMS, PythonTest, StandInTest, loaded
+from stand_in_case import COUNTERS, INSIDE, INSTRUCTIONS, OUTSIDE, PROGRAMS, PythonTest, StandInTest, loaded
 
 PATCHED = "stand_in__sass_patched.sum"
 METRICS = ("--metrics", ",".join([*COUNTERS, INSTRUCTIONS]))
@@ -33,13 +33,15 @@ print("ended")
 # Triton's JITFunction.run, as far as the collector reads it.
 SETTINGS = """
 from types import SimpleNamespace as Object
-run = "def run(kernel): driver.cuLaunchKernel(kernel.handle, *rest)"
+run = "def run(kernel, **bound_args): driver.cuLaunchKernel(kernel.handle, *rest)"
 exec(compile(run, "/site-packages/triton/runtime/jit.py", "exec"))
 def compiled(block):
     source = Object(constants={(1,): block}, fn=Object(arg_names=["cell", "BLOCK"]))
     return Object(handle=load(), src=source, metadata=Object(num_warps=4, num_stages=3), packed_metadata=())
+def tensor(strides):
+    return Object(dtype="torch.float32", shape=(2, 3), stride=lambda: strides, is_contiguous=lambda: strides[1] == 1)
 for kernel in [compiled(64), compiled(128)] * 2:
-    run(kernel)
+    run(kernel, cell=tensor((3, 1)), turned=tensor((1, 2)), count=6)
 """
 
 
@@ -249,6 +251,15 @@ class Python(PythonTest):
         summary = " ".join(self.output("report", capture, "--print-summary", "per-kernel").split())
         for each in settings:
             self.assertIn(each, summary)
+
+    def test_a_triton_launch_keeps_its_tensors_for_the_address_probe(self):
+        capture, found = self.folder / "run.wgcap", []
+        self.sanitizer = INSIDE["WARPGAUGE_CUPTI"]
+        self.python(SETTINGS, *METRICS, "--addresses", "yes", "-c", "1", "-o", capture)
+        edited_copy(
+            capture, self.folder / "copy", lambda kind, record: found.append(record) if kind == "launch" else None
+        )
+        self.assertEqual(found[0]["tensors"], {"cell": "float32 [2, 3]", "turned": "float32 [2, 3], strides (1, 2)"})
 
     def test_other_code_of_one_name_is_apart_too(self):
         report = self.python("for kernel in [load(), load()] * 2: launch(kernel)", "--metrics", COUNTERS[0]).report

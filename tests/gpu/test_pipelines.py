@@ -18,3 +18,8 @@ class Triton(TritonPipelineChecks, GpuTest):
     def setUpClass(cls):
         options = (*WITH_DISTINCT_BYTES, "--all-launches", "--nvtx", "-k", "^(product|staged)", "--")
         cls.launches = launches_on_gh100(*options, *script("reference/products.py"))
+
+    def test_arrays_have_their_tensors_types_and_shapes(self):
+        tensors = [array["tensor"] for array in self.kernel("case converted")["arrays"]]
+        square = "[4096, 4096]"
+        self.assertEqual(tensors, [f"bfloat16 {square}", f"float32 {square}, strides (1, 4096)", f"bfloat16 {square}"])

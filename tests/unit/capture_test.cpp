@@ -52,6 +52,7 @@ class RandomCapture {
             text(),
             text(),
             {-1, small()},
+            {{text(), text()}},
             {small(), small(), small()},
             {small(), small(), small()},
             random_(),
@@ -131,7 +132,7 @@ bool same(const Launch& a, const Launch& b) {
     return std::tie(l.sequence, l.occurrence, l.repeats, l.process, l.process_name, l.host, l.rank, l.device, l.context,
                     l.stream, l.mangled, l.grid, l.block, l.dynamic_shared, l.nvtx_ranges, l.graph_node, l.status,
                     l.problems, l.notes, l.passes, l.replay_mode, l.cache_control, l.timings, l.unlike_repeats,
-                    l.library, l.code, l.settings, l.test, l.scalars);
+                    l.library, l.code, l.settings, l.test, l.scalars, l.tensors);
   };
   const auto same_table = [](const auto& x, const auto& y) { return x && y ? *x == *y : x == y; };
   return plain(a) == plain(b) && same(a.facts, b.facts) && same(a.counters, b.counters) &&

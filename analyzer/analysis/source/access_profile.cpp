@@ -47,26 +47,21 @@ const ArrayRecord* AccessProfile::array_of(const Access& access) const {
   return nullptr;
 }
 
-// A stride is a structure's if the argument's type says so, or if a few other instructions read the bytes in between.
+// A stride is a structure's if the argument's type says so.
 void AccessProfile::find_fields() {
-  constexpr std::size_t most_fields = 8;
   constexpr std::int64_t largest_structure = 1024;
-  std::map<std::pair<std::size_t, std::int64_t>, std::vector<Access*>> by_stride;
   for (Access& access : accesses) {
-    const bool is_strided =
-        access.pattern.kind == AccessPattern::strided || access.pattern.kind == AccessPattern::column;
-    if (is_strided && access.argument && std::abs(*access.pattern.stride) <= largest_structure)
-      by_stride[{*access.argument, std::abs(*access.pattern.stride)}].push_back(&access);
+    LanePattern& pattern = access.pattern;
+    const bool is_strided = pattern.kind == AccessPattern::strided || pattern.kind == AccessPattern::column;
+    if (is_strided && access.argument && std::abs(*pattern.stride) <= largest_structure &&
+        points_to_structure(launch_, *access.argument))
+      pattern.kind = AccessPattern::field;
   }
-  for (const auto& [key, alike] : by_stride) {
-    std::set<std::uint64_t> places;
-    for (const Access* access : alike)
-      places.insert(access->pattern.example->base % static_cast<std::uint64_t>(key.second));
-    const bool has_siblings =
-        alike.front()->pattern.kind == AccessPattern::strided && places.size() > 1 && places.size() <= most_fields;
-    if (!has_siblings && !points_to_structure(launch_, key.first)) continue;
-    for (Access* access : alike) access->pattern.kind = AccessPattern::field;
-  }
+}
+
+std::string AccessProfile::tensor_of(std::size_t argument) const {
+  const auto found = launch_.tensors.find(name_of(argument));
+  return found != launch_.tensors.end() ? found->second : "";
 }
 
 void AccessProfile::add_arrays() {

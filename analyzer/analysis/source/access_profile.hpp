@@ -35,6 +35,8 @@ class AccessProfile {
   [[nodiscard]] std::string name_of(std::size_t argument) const {
     return argument < names_.size() ? names_[argument] : "";
   }
+  // The type and shape of the PyTorch tensor. Empty if they are not known.
+  [[nodiscard]] std::string tensor_of(std::size_t argument) const;
   // For a shared access. It offers no layout in a kernel whose tiles TMA or wgmma use too, since the probe does not see
   // those.
   [[nodiscard]] const TileAdvice& advice_for(const Access& access) const;

@@ -60,11 +60,13 @@ Strings parameter_names(const Launch& launch, const FunctionCode& kernel, const 
   Strings names;
   for (const std::string& parameter :
        declared_parameters(lines->second, line, KernelName(launch.mangled).function, is_python)) {
-    if (!is_python || !has_text(parameter, "constexpr")) names.push_back(name_in(parameter, is_python));
+    std::string name = name_in(parameter, is_python);
+    // Triton compiles a constexpr, a None and the number 1 into the code, and lists them among its settings.
+    if (!is_python || !(has_text(parameter, "constexpr") || has_text(", " + launch.settings, concat(", ", name, '='))))
+      names.push_back(std::move(name));
   }
   if (!is_python) return names.size() == launch.parameters.size() ? names : Strings();
-  // Triton drops a number that is 1, and turns a descriptor into several parameters. So only the leading pointers are
-  // certain.
+  // Triton turns a descriptor or a tuple into several parameters, so only the leading pointers are certain.
   std::size_t certain = 0;
   const auto is_plain_pointer = [&](const ArgumentPointer& pointer) {
     return pointer.offset == launch.parameters[certain] && !pointer.tensor;

@@ -124,6 +124,39 @@ std::string settings_from(Owned frame) {
   return "";
 }
 
+Owned result_of_method(Object object, const char* name) {
+  const Owned method = attribute(object, name);
+  Owned result(method ? call<Object>("PyObject_CallObject", method.get(), nullptr) : nullptr);
+  call<void>("PyErr_Clear");
+  return result;
+}
+
+// Empty unless it is a tensor of PyTorch's.
+std::string tensor_text(Object value) {
+  const Owned strides = result_of_method(value, "stride");
+  const Owned type = attribute(value, "dtype");
+  const Owned shape = attribute(value, "shape");
+  const Owned sizes(strides && type && shape ? call<Object>("PySequence_List", shape.get()) : nullptr);
+  if (!sizes) return "";
+  const std::string text = concat(replace_all(printed(type.get()), "torch.", ""), ' ', printed(sizes.get()));
+  const bool is_contiguous = printed(result_of_method(value, "is_contiguous").get()) == "True";
+  return is_contiguous ? text : concat(text, ", strides ", printed(strides.get()));
+}
+
+// JITFunction.run has the arguments by name as `bound_args`.
+std::map<std::string, std::string> tensors_from(Owned frame) {
+  Owned arguments;
+  for (; frame && !arguments && has_text(text_of_code(frame, "co_filename"), "/triton/"); go_outwards(frame))
+    arguments = local_variable(locals_of(frame), "bound_args");
+  std::map<std::string, std::string> tensors;
+  Object name = nullptr;
+  Object value = nullptr;
+  for (std::ptrdiff_t at = 0; arguments && call<int>("PyDict_Next", arguments.get(), &at, &name, &value) != 0;) {
+    if (std::string text = tensor_text(value); !text.empty()) tensors[python::text_of(name)] = std::move(text);
+  }
+  return tensors;
+}
+
 }  // namespace
 
 void run_in_python_soon(const char* script) {
@@ -141,6 +174,13 @@ std::optional<Origin> python_caller() {
 std::string triton_settings() {
   std::string found;
   python::read_own_frames(std::chrono::seconds(1), [&found](Owned frame) { found = settings_from(std::move(frame)); });
+  return found;
+}
+
+std::map<std::string, std::string> triton_tensors() {
+  std::map<std::string, std::string> found;
+  python::read_own_frames(std::chrono::milliseconds(50),
+                          [&found](Owned frame) { found = tensors_from(std::move(frame)); });
   return found;
 }
 

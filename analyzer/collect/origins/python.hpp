@@ -2,6 +2,7 @@
 
 // What the interpreter that the program runs in, if it does, knows of a launch.
 
+#include <map>
 #include <optional>
 
 #include "capture/trace.hpp"
@@ -17,5 +18,8 @@ std::optional<Origin> python_caller();
 
 // "BLOCK=128, num_warps=4, num_stages=3", if Triton is launching a kernel on this thread.
 std::string triton_settings();
+
+// The tensors among that launch's arguments, by parameter, each as "float32 [64, 32], strides (1, 64)".
+std::map<std::string, std::string> triton_tensors();
 
 }  // namespace warpgauge

@@ -150,6 +150,7 @@ void* find_function(const char* name) {
                                  "PyObject_GetItem",
                                  "PyObject_Str",
                                  "PySequence_GetItem",
+                                 "PySequence_List",
                                  "PyThreadState_GetFrame",
                                  "PyThreadState_GetUnchecked",
                                  "PyUnicode_AsUTF8AndSize",

@@ -137,6 +137,7 @@ void add_accesses(Json& json, const SourceProfile* source) {
   for (const AccessProfile::Array& array : source->accesses->arrays) {
     json["arrays"].push_back({{"argument", array.argument},
                               {"name", text_or_null(source->accesses->name_of(array.argument))},
+                              {"tensor", text_or_null(source->accesses->tensor_of(array.argument))},
                               {"loaded_bytes", number_json(array.loaded)},
                               {"stored_bytes", number_json(array.stored)},
                               {"distinct_read", number_json(array.read)},

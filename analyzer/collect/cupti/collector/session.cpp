@@ -185,6 +185,8 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
 
   Measurement measurement;
   try {
+    // Before the gate closes, since it may wait for the GIL.
+    if (request.probes_addresses && !settings.empty()) record->tensors = triton_tensors();
     close_gate(measurement);
     if (launch.obstacle) throw Skip(*launch.obstacle);
     if (CUcontext own = context; CU_TRY(cuStreamGetCtx, config.hStream, &own) == CUDA_SUCCESS && own != context) {

@@ -32,6 +32,7 @@ metrics:
   pipeline.epilogue_stores: {title: Stores in the epilogue, doc: Executions by warps., unit: inst, sum_over_instructions: in_epilogue * global_store * executed}
   pipeline.epilogue_lanes: {title: Stores in the epilogue by full warps, doc: What they would be with every lane storing., unit: inst, sum_over_instructions: in_epilogue * global_store * full_warps}
   source__warp_roles: {title: Warp roles, doc: The groups of warps that run code of their own. 0 if the warps do not part.}
+  source__serialised_with_call: {title: Serialised wgmma beside a call, doc: 1 if a function whose wgmma is serialised calls another.}
   source__mma_warps: {title: Multiplying warps, doc: 'Those of a block whose role multiplies, or all if there are no roles.', unit: warp}
   launch__tma_tile_fill: {title: Fill of the TMA tiles, doc: The share of the loaded tiles that lies inside their tensor. The least of all descriptors., unit: share}
 

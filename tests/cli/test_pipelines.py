@@ -1,6 +1,7 @@
 """Recordings of GEMMs that are pipelines of TMA, mbarriers and wgmma."""
 
 import harness
+from advice_checks import finding_of
 from cli_case import RECORDINGS, CliTest, edited_copy
 from pipeline_checks import WITH_DISTINCT_BYTES, CudaPipelineChecks, TritonPipelineChecks
 
@@ -9,6 +10,15 @@ class Cuda(CliTest, CudaPipelineChecks):
     @classmethod
     def setUpClass(cls):
         cls.launches = harness.warpgauge_json("report", RECORDINGS / "pipelines.wgcap").launches
+
+    def test_calls_are_blamed_for_serialised_wgmma_only_where_there_are_any(self):
+        self.assertIn(
+            "Remove function calls", finding_of(self.kernel("product_serialised"), "serialised-wgmma")["advice"]
+        )
+        (launch,) = harness.warpgauge_json("report", RECORDINGS / "fitting-triton.wgcap", "-k", "linear_tf32").launches
+        advice = finding_of(launch, "serialised-wgmma")["advice"]
+        self.assertIn("has no call", advice)
+        self.assertNotIn("assert", advice)
 
 
 class Triton(CliTest, TritonPipelineChecks):

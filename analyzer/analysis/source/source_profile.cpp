@@ -220,8 +220,10 @@ void SourceProfile::add_local_sectors() {
 void SourceProfile::add_mma_warps(const Launch& launch) {
   double warps = 0;
   double& roles = facts["source__warp_roles"];
+  double& with_call = facts["source__serialised_with_call"];
   for (const auto& [first_row, pipeline] : code->pipelines()) {
     roles += static_cast<double>(pipeline.roles.size());
+    if (pipeline.serialises_wgmma && pipeline.first_call) with_call = 1;
     for (const WarpRole& role : pipeline.roles) {
       if (role.multiplies && role.entry) warps += at_row(first_row + *role.entry).executed;
     }

@@ -82,6 +82,11 @@ class Modules(PythonTest):
         rows = self.rows(CRITIC + calls)
         self.assertEqual({name: row["calls"] for name, row in rows.items()}, {"Critic.rotary": 2, "Critic#2.rotary": 2})
 
+    def test_a_model_keeps_its_name_when_an_earlier_one_is_freed(self):
+        calls = "a, b = Critic(rotary=Linear()), Critic(rotary=Linear()); a(); b(); del a; b(); b()"
+        rows = self.rows(CRITIC + calls)
+        self.assertEqual({name: row["calls"] for name, row in rows.items()}, {"Critic.rotary": 2, "Critic#2.rotary": 3})
+
     def test_a_method_that_is_called_directly_belongs_to_its_model(self):
         self.interpreter = harness.ROOT / "build/python/bin/python" if sys.version_info < (3, 12) else sys.executable
         if not Path(self.interpreter).exists():

@@ -60,23 +60,26 @@ void add_owners(std::vector<python::Owned>& called, const std::vector<python::Ow
   }
 }
 
-// The model's class, with a number if other models of that class were seen first and are still alive.
+// The model's class, with a number if other models of that class were alive when it was first seen. A model keeps its
+// name for life, and a new model takes the first name that is free.
 std::string name_of_model(python::Object model) {
   static std::atomic<python::Object> weak_references_by_name{nullptr};
   if (weak_references_by_name == nullptr) weak_references_by_name = python::call<python::Object>("PyDict_New");
   const python::Object known = weak_references_by_name;
   const std::string kind = class_of(model);
+  std::string free_name;
   for (std::size_t number = 1;; ++number) {
     std::string name = number == 1 ? kind : concat(kind, '#', number);
     const auto reference = python::call<python::Object>("PyDict_GetItemString", known, name.c_str());
     const python::Owned holder(
         reference != nullptr ? python::call<python::Object>("PyObject_CallObject", reference, nullptr) : nullptr);
     if (holder.get() == model) return name;
-    if (is_module(holder.get())) continue;
-    if (const python::Owned fresh{python::call<python::Object>("PyWeakref_NewRef", model, nullptr)})
-      python::call<int>("PyDict_SetItemString", known, name.c_str(), fresh.get());
-    return name;
+    if (free_name.empty() && !is_module(holder.get())) free_name = std::move(name);
+    if (reference == nullptr) break;
   }
+  if (const python::Owned fresh{python::call<python::Object>("PyWeakref_NewRef", model, nullptr)})
+    python::call<int>("PyDict_SetItemString", known, free_name.c_str(), fresh.get());
+  return free_name;
 }
 
 }  // namespace

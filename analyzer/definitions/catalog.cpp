@@ -128,6 +128,12 @@ void Catalog::note_mention(MetricId id, const Yaml& node) {
   if (metric.first_mention.empty()) metric.first_mention = node.where();
 }
 
+Formula Catalog::condition(const Yaml& when, const std::vector<Rule::Threshold>& thresholds) {
+  Formula parsed = formula(when, thresholds);
+  if (!parsed.is_condition()) when.fail("'when' must be a condition, such as 'x > 0.5'");
+  return parsed;
+}
+
 Formula Catalog::formula(const Yaml& node, const std::vector<Rule::Threshold>& thresholds) {
   const auto bind = [&](const std::string& name) -> Formula::Binding {
     for (const auto& threshold : thresholds) {

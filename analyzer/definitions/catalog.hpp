@@ -229,6 +229,8 @@ class Catalog {
   // the closest known name.
   MetricId metric_id(const std::string& name);
   Formula formula(const Yaml& node, const std::vector<Rule::Threshold>& thresholds = {});
+  // The same for the value of a `when` key, which must be a condition.
+  Formula condition(const Yaml& when, const std::vector<Rule::Threshold>& thresholds = {});
 
   // Reads a list of metric names. A name such as `stall.*` stands for all metrics with that prefix.
   MetricIds metric_list(const Yaml& list);

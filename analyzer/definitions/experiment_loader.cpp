@@ -58,9 +58,7 @@ void ExperimentLoader::define(ExperimentDefinition& experiment, const Yaml& file
           experiment.change == Change::recompile && !has("replace"));
 
   const auto formula = [&](const char* key) { return has(key) ? catalog_.formula(file.at(key)) : Formula(); };
-  experiment.when = formula("when");
-  if (has("when") && !experiment.when.is_condition())
-    file.at("when").fail("'when' must be a condition, such as 'x > 0.5'");
+  if (has("when")) experiment.when = catalog_.condition(file.at("when"));
   experiment.registers = formula("registers");
   experiment.carveout = formula("carveout");
   experiment.by_line = file.is_set("by_line");

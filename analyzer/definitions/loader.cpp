@@ -228,8 +228,7 @@ void Catalog::bind_rule(Rule& rule) {
   const auto optional_formula = [&](const char* key) {
     return file.find(key) != nullptr ? formula(file.at(key), rule.thresholds) : Formula();
   };
-  rule.when = formula(file.at("when"), rule.thresholds);
-  if (!rule.when.is_condition()) file.at("when").fail("'when' must be a condition, such as 'x > 0.5'");
+  rule.when = condition(file.at("when"), rule.thresholds);
   rule.applies = optional_formula("applies");
   rule.estimate = optional_formula("estimate");
   rule.takes = optional_formula("takes");
@@ -237,9 +236,7 @@ void Catalog::bind_rule(Rule& rule) {
   rule.message = text_template(file.at("message"), rule.thresholds);
   if (const Yaml* other = file.find("without_counters")) {
     other->allow_keys({"when", "message"});
-    rule.when_without_counters = formula(other->at("when"), rule.thresholds);
-    if (!rule.when_without_counters.is_condition())
-      other->at("when").fail("'when' must be a condition, such as 'x > 0.5'");
+    rule.when_without_counters = condition(other->at("when"), rule.thresholds);
     rule.message_without_counters =
         text_template((other->find("message") != nullptr ? *other : file).at("message"), rule.thresholds);
   }

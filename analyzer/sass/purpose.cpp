@@ -58,8 +58,10 @@ class Finder {
       if (code[node].is("FADD DADD")) mark_fusable(node);
       if (code[node].is("FFMA FFMA2 DFMA HFMA2 IDP"))
         purposes[node].loaded_factors = is_loaded(node, 0) + is_loaded(node, 1);
-      if (code[node].is("STS")) purposes[node].combines_shared = combines_shared(node);
-      if (code[node].is("STS")) purposes[node].copies = copies(node);
+      if (code[node].is("STS")) {
+        purposes[node].combines_shared = combines_shared(node);
+        purposes[node].copies = copies(node);
+      }
       if (combines(code[node])) purposes[node].combines_lanes = combines_lanes(node);
       if (code[node].is("I2F I2FP")) mark_unpacking(node);
       if (code[node].is("UTMALDG UTMASTG UTMAREDG")) trace_descriptor(node);
@@ -200,7 +202,7 @@ class Finder {
     return std::any_of(found.begin(), found.end(), [this](Node node) { return loads(code_[node]); });
   }
 
-  // A masked load keeps the zeros that its registers were given before.
+  // Whether the store writes a global load's result unchanged. CS2R only zeroes the registers of a masked load.
   [[nodiscard]] bool copies(Node store) const {
     const std::vector<Node> found =
         producers(store, std::nullopt, [](const Decoded& i) { return i.is_move() || i.is("CS2R"); });

@@ -339,8 +339,7 @@ std::vector<Explanation::Part> worked_out(const Catalog& catalog, const Explanat
   }
   if (const Rule* rule = explanation.rule) {
     if (!rule->applies.empty()) add(parts, "applies if", filled_condition(*rule, rule->applies, number_of), true);
-    const Formula& condition = metrics.substitutes(*rule) ? rule->when_without_counters : rule->when;
-    add(parts, "fires if", filled_condition(*rule, condition, number_of), true);
+    add(parts, "fires if", filled_condition(*rule, metrics.condition_of(*rule), number_of), true);
     const Judgement judgement = judge(*rule, metrics);
     add(parts, "outcome",
         concat(outcome_names[static_cast<std::size_t>(judgement.outcome)], judgement.reason.empty() ? "" : ": ",

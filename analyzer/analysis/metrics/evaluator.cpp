@@ -109,7 +109,7 @@ double constant(const Catalog& catalog, const char* role) {
 Judgement judge(const Rule& rule, Evaluator& evaluator) {
   const Value applies = rule.applies.empty() ? Value::of(1) : evaluator.evaluate(rule.applies);
   if (applies.is_false() || applies.does_not_apply()) return {Outcome::not_applicable};
-  const Value fires = evaluator.evaluate(evaluator.substitutes(rule) ? rule.when_without_counters : rule.when);
+  const Value fires = evaluator.evaluate(evaluator.condition_of(rule));
   if (fires.is_false()) return {Outcome::clear};
   if (fires.does_not_apply()) return {Outcome::not_applicable};
   if (!fires.present() || !applies.present())

@@ -31,6 +31,9 @@ class Evaluator {
   [[nodiscard]] bool substitutes(const Rule& rule) const {
     return substitutes_ != Substitutes::none && !rule.when_without_counters.empty();
   }
+  [[nodiscard]] const Formula& condition_of(const Rule& rule) const {
+    return substitutes(rule) ? rule.when_without_counters : rule.when;
+  }
 
   // The formula that takes the place of the metric's own in a launch without counters, or null.
   [[nodiscard]] const Formula* substitute_for(const Metric& metric) const { return metric.substitute(substitutes_); }

@@ -57,7 +57,7 @@ SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, con
   }
   if (launch.samples) add_samples(*launch.samples, index.functions_of(*launch.samples));
   if (has_counts && !code->rows.empty()) add_executed_facts(catalog);
-  if (has_counts && code->has_text) add_mma_warps(launch);
+  if (has_counts && code->has_text) add_pipeline_facts(launch);
 }
 
 int SourceProfile::argument_of(const Purpose& access) const {
@@ -217,7 +217,7 @@ void SourceProfile::add_local_sectors() {
 }
 
 // Without roles, or where a role's warps cannot be counted, all warps are taken to multiply.
-void SourceProfile::add_mma_warps(const Launch& launch) {
+void SourceProfile::add_pipeline_facts(const Launch& launch) {
   double warps = 0;
   double& roles = facts["source__warp_roles"];
   double& with_call = facts["source__serialised_with_call"];

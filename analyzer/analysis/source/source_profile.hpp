@@ -82,7 +82,7 @@ class SourceProfile {
   [[nodiscard]] std::vector<std::size_t> hottest(const Activities& activities, std::size_t most) const;
   void add_accesses();
   void add_local_sectors();
-  void add_mma_warps(const Launch& launch);
+  void add_pipeline_facts(const Launch& launch);
   template <class Score>
   Scores scores_of(Score score) const;
   [[nodiscard]] Scores at_callers(const Scores& scores) const;

@@ -42,7 +42,6 @@ without_counters:
   counted:
     instructions.warp: smsp__sass_inst_executed
     instructions.repeatable: model.polls == 0
-    lanes.working: smsp__sass_thread_inst_executed_pred_on / smsp__sass_inst_executed
     global_load.requests: model.load_requests
     global_store.requests: model.store_requests
     global_load.sectors: model.load_sectors
@@ -52,6 +51,7 @@ without_counters:
   # For the floor and the rules alone. DRAM's traffic is the least that it can be, and L2's the most.
   modelled:
     clock: 1000 * device__attribute_clock_rate
+    lanes.working: smsp__sass_thread_inst_executed_pred_on / smsp__sass_inst_executed
     sm.balance: model.balance
     sm.active: model.balance * max(0.1, 1 - chip.start_time / duration)
     sm__cycles_active.avg: model.sm_cycles / device__attribute_multiprocessor_count

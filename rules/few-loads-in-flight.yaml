@@ -13,6 +13,7 @@ symptom_of: [long-scoreboard-dominated, uncoalesced-global-access, narrow-access
              serialised-wgmma, loads-and-mma-take-turns, too-few-stages, lone-warpgroup, staged-operands]
 least_speedup: 1.3
 thresholds:
+  modelled_headroom: {value: 1.35, why: 'Without counters the stalls are unknown, and well-tuned kernels have a headroom of up to this value.'}
   min_share: {value: 0.5, why: 'Below half, another state matters as much.'}
   min_dram: {value: 0.45, why: 'With less, long-scoreboard-dominated is the finding.'}
   max_dram: {value: 0.8, why: A plain copy reaches 84 to 92%.}
@@ -27,7 +28,7 @@ message: Warps spend {stall.long_scoreboard} of their time waiting for loads, wh
 without_counters:
   when: >-
     model.reads_once and duration > min_duration_ns and dram.throughput > min_dram and dram.throughput < max_dram
-    and compute.busiest < bound and l1.throughput < bound and headroom > 1.35
+    and compute.busiest < bound and l1.throughput < bound and headroom > modelled_headroom
   message: The kernel reads its data only once, and no unit of the SM is busy. Yet it reaches only {dram.throughput} of DRAM's peak.
 advice: Let each thread load 16 bytes at once, and issue two to four independent loads before it uses the first.
 cases:

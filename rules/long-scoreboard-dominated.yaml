@@ -17,6 +17,8 @@ thresholds:
   max_left: {value: 0.65, why: 'Latency is never hidden in full, so a gain of under half on paper is little in practice.'}
   max_block_time: {value: 0.8, why: 'With more, the kernel waits for blocks to start and not for their loads.'}
   min_duration_ns: {value: 10000, why: A shorter kernel is mostly one round trip to memory whatever it does.}
+  modelled_bound: {value: 0.45, why: 'Without counters: the modelled use of a unit can be a quarter too low, so the bound is stricter.'}
+  min_headroom: {value: 2, why: 'Without counters the stalls are unknown, so only a kernel far from its floor is suspected.'}
 when: stall.long_scoreboard > min_share and sol.highest < bound
 harmless:
   - {when: duration < min_duration_ns, text: The kernel is too short for hiding latency to help.}
@@ -25,7 +27,7 @@ harmless:
   - {when: floor.blocks > max_block_time, text: 'Starting its blocks takes {floor.blocks} of the time; only fewer blocks with more work each would help.'}
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while memory runs at only {sol.memory} of its peak.
 without_counters:
-  when: model.reads_once and sol.highest < 0.45 and headroom > 2
+  when: model.reads_once and sol.highest < modelled_bound and headroom > min_headroom
   message: The kernel reads its data only once, and yet moves it at only {dram.throughput} of DRAM's peak.
 advice: >-
   Put more loads in flight: issue several independent ones before using the first, load wider types, or keep reused data

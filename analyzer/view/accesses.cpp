@@ -79,12 +79,11 @@ std::vector<const Access*> worst_accesses(const SourceProfile& source, Space spa
   std::map<std::size_t, Line> by_line;
   double all = 0;
   for (const Access& access : source.accesses->accesses) {
-    const AccessRecord& record = *access.record;
-    if (record.space != space || access.pattern.example == nullptr) continue;
+    if (access.record->space != space || access.pattern.example == nullptr) continue;
     Line& line = by_line[source.code->rows[access.row].line];
-    if (line.worst == nullptr || record.excess > line.worst->record->excess) line.worst = &access;
-    line.excess += static_cast<double>(record.excess);
-    all += static_cast<double>(record.ideal + record.excess);
+    if (line.worst == nullptr || access.excess > line.worst->excess) line.worst = &access;
+    line.excess += static_cast<double>(access.excess);
+    all += static_cast<double>(access.ideal + access.excess);
   }
   std::multimap<double, const Access*, std::greater<>> ranked;
   for (const auto& [index, line] : by_line) {

@@ -63,7 +63,11 @@ class AddressChecks:
             for space, field, metric in (("global", "sectors", sectors), ("shared", "wavefronts", WAVEFRONTS)):
                 with self.subTest(launch["name"], field=field):
                     counted = launch["metrics"][metric]
-                    self.assertAlmostEqual(total(launch, space, field), counted, delta=0.01 * counted)
+                    self.assertAlmostEqual(total(launch, space, f"probed_{field}"), counted, delta=0.01 * counted)
+
+    def test_accesses_show_the_counted_wavefronts_where_there_are_counters(self):
+        for launch in self.launches:
+            self.assertEqual(total(launch, "shared", "wavefronts"), launch["metrics"][WAVEFRONTS], launch["name"])
 
     def test_each_advised_layout_is_that_of_a_twin_without_conflicts(self):
         for slow, advice, twin in (

@@ -19,8 +19,8 @@ AccessProfile::AccessProfile(const Launch& launch, const Listing& code, const st
   for (const AccessRecord& record : launch.addresses->accesses) {
     const auto row = code.row_at(kernel, record.offset);
     if (!row) continue;
-    Access& access = accesses.emplace_back(
-        Access{&record, *row, {}, pattern_of(record, code.has_text && code.purpose_of(*row).indirect)});
+    const LanePattern pattern = pattern_of(record, code.has_text && code.purpose_of(*row).indirect);
+    Access& access = accesses.emplace_back(Access{&record, *row, {}, pattern, record.ideal, record.excess});
     if (record.space != Space::global || launch.parameters.empty()) continue;
     // The code knows better than the address where an index is negative, or two arguments are equal. But a loaded
     // pointer only comes from an argument, and points elsewhere.
@@ -32,6 +32,18 @@ AccessProfile::AccessProfile(const Launch& launch, const Listing& code, const st
   }
   find_fields();
   add_arrays();
+}
+
+void AccessProfile::use_counted_wavefronts(const std::function<double(std::size_t row)>& counted_at) {
+  for (Access& access : accesses) {
+    const AccessRecord& record = *access.record;
+    // An atomic's retries depend on timing, so the counters saw other requests than the probe did.
+    if (record.space != Space::shared || (record.reads && record.writes)) continue;
+    const auto counted = static_cast<std::uint64_t>(counted_at(access.row));
+    if (counted == 0) continue;
+    access.ideal = std::min(record.ideal, counted);
+    access.excess = counted - access.ideal;
+  }
 }
 
 std::size_t AccessProfile::argument_at(std::uint32_t offset) const {
@@ -89,7 +101,7 @@ const AccessProfile::Access* AccessProfile::worst(Space space, std::optional<std
   for (const Access& access : accesses) {
     const AccessRecord& record = *access.record;
     if (record.space == space && offset.value_or(record.offset) == record.offset && access.pattern.example != nullptr &&
-        record.excess > (worst != nullptr ? worst->record->excess : 0))
+        access.excess > (worst != nullptr ? worst->excess : 0))
       worst = &access;
   }
   return worst;
@@ -99,7 +111,7 @@ bool AccessProfile::has(std::size_t row, AccessPattern pattern) const {
   auto at = std::lower_bound(accesses.begin(), accesses.end(), row,
                              [](const Access& access, std::size_t other) { return access.row < other; });
   for (; at != accesses.end() && at->row == row; ++at) {
-    if (at->pattern.kind == pattern && at->record->excess > 0) return true;
+    if (at->pattern.kind == pattern && at->excess > 0) return true;
   }
   return false;
 }

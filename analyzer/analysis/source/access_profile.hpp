@@ -15,6 +15,7 @@ class AccessProfile {
     std::size_t row = 0;
     std::optional<std::size_t> argument;  // that it points into
     LanePattern pattern;
+    std::uint64_t ideal = 0, excess = 0;  // the record's, unless the hardware has counted the wavefronts
   };
   struct Array {
     std::size_t argument = 0;
@@ -25,6 +26,10 @@ class AccessProfile {
   // `argument_of` gives the argument that a row's address is computed from, or -1.
   AccessProfile(const Launch& launch, const Listing& code, const std::map<std::string, Lines>& sources,
                 const std::function<int(std::size_t row)>& argument_of);
+
+  // The probe's wavefronts come from a model, which misses some of L1's behaviour. `counted_at` gives a row's
+  // wavefronts by the hardware's counters, or 0.
+  void use_counted_wavefronts(const std::function<double(std::size_t row)>& counted_at);
 
   // Of those that are in `space`, at this offset if one is given, the access with the most excess. Null if none has
   // any.

@@ -25,13 +25,14 @@ std::string pattern_text(const AccessProfile::Access& access) {
   }
 }
 
-std::string cost_text(const AccessRecord& record) {
-  const auto units = static_cast<double>(record.ideal + record.excess);
-  if (record.excess == 0) return "";
+std::string cost_text(const AccessProfile::Access& access) {
+  const AccessRecord& record = *access.record;
+  const auto units = static_cast<double>(access.ideal + access.excess);
+  if (access.excess == 0) return "";
   if (record.space == Space::shared) {
     const auto requests = static_cast<double>(record.requests);
     return fmt::format(", and takes {:.3g} wavefronts in place of {:.3g}", units / requests,
-                       static_cast<double>(record.ideal) / requests);
+                       static_cast<double>(access.ideal) / requests);
   }
   const double used = static_cast<double>(record.lanes) * record.width / units;
   return used < sector_size ? fmt::format(", and {:.3g} of each {} bytes are used", used, sector_size) : "";
@@ -52,7 +53,7 @@ std::string access_sentence(const AccessProfile& profile, const AccessProfile::A
                                                         : "Global memory";
   if (subject.front() == 'a') subject.front() = 'A';
   const char* verb = !record.writes ? "read" : record.reads ? "updated" : "written";
-  return concat(subject, " is ", verb, ' ', pattern_text(access), cost_text(record), '.');
+  return concat(subject, " is ", verb, ' ', pattern_text(access), cost_text(access), '.');
 }
 
 std::string layout_sentences(const AccessProfile& profile, const AccessProfile::Access& access) {

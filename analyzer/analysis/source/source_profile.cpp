@@ -47,8 +47,10 @@ SourceProfile::SourceProfile(const Catalog& catalog, const Capture& capture, con
   }
   if (launch.counts) add_counts(catalog, *launch.counts, index.functions_of(*launch.counts));
   if (launch.addresses) {
-    accesses = std::make_shared<AccessProfile>(launch, *code, capture.sources,
-                                               [this](std::size_t row) { return argument_of(code->purpose_of(row)); });
+    auto probed = std::make_shared<AccessProfile>(
+        launch, *code, capture.sources, [this](std::size_t row) { return argument_of(code->purpose_of(row)); });
+    probed->use_counted_wavefronts([this](std::size_t row) { return at_row(row).shared_wavefronts; });
+    accesses = std::move(probed);
     const FunctionCode* kernel = code->function_named(launch.mangled);
     if (!has_counts && !launch.addresses->visits.empty() && kernel != nullptr && code->has_text) {
       add_counts(catalog, probed_counts(catalog, *launch.addresses, *kernel, code->decoded(*kernel)), {kernel});

@@ -125,8 +125,9 @@ Json access_json(const SourceProfile& source, const AccessProfile::Access& acces
            is_sampled ? Json(std::uint64_t{1} << std::countr_zero(access.pattern.example->base | 128U)) : Json()},
           {"requests", record.requests},
           {"lanes", record.lanes},
-          {unit, record.ideal + record.excess},
-          {"ideal_" + unit, record.ideal}};
+          {unit, access.ideal + access.excess},
+          {"ideal_" + unit, access.ideal},
+          {"probed_" + unit, record.ideal + record.excess}};
 }
 
 void add_accesses(Json& json, const SourceProfile* source) {

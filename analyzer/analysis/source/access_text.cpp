@@ -81,6 +81,10 @@ std::string layout_sentences(const AccessProfile& profile, const AccessProfile::
                   wavefronts_of(before, *access.record).actual,
                   wavefronts_of((padded ? padded : swizzled)->apply(before), *access.record).actual,
                   counted(instructions, "instruction")));
+  if (swizzled && swizzled->element > sizeof(double))
+    sentences.push_back(
+        concat("Swizzle the index of a ", swizzled->element,
+               "-byte type: on a scalar's index, the compiler may split the access, which conflicts again."));
   if (padded && is_filled_by_wide_copies)
     sentences.emplace_back(
         "With a padding, cp.async takes more wavefronts to fill the tile; with a swizzle, it does not.");

@@ -1,7 +1,9 @@
 """`triage` on whole programs."""
 
+import json
 import re
 import statistics
+import time
 
 import harness
 from gpu_case import GpuTest, alone, many_launches, needs, program, run_plain, script
@@ -29,8 +31,10 @@ class Cpp(GpuTest):
         top = ranked.report["ranking"][:3]
         self.assertEqual([row["name"] for row in top], ["copy host to device (pageable)", "rotate", "brighten"])
         self.assertEqual(top[1]["origin"]["function"], "process_frame")
-        self.assertIn("a second time", ranked.stderr)
+        self.assertNotIn("a second time", ranked.stderr)
         gain = usual_time_of(program("pipeline")) - usual_time_of(program("pipeline", "fixed"))
+        totals = ranked.report["totals"]
+        self.assert_close(totals["busy_ns"] + totals["idle_ns"], usual_time_of(program("pipeline")), 1 / 4, "the span")
         self.assert_close(gain, sum(row["recoverable_ns"] for row in top), 1 / 3, "the gain")
 
     def test_one_shape_with_two_sizes_is_two_jobs(self):
@@ -39,12 +43,74 @@ class Cpp(GpuTest):
         self.assertEqual(sorted(job["calls"] for job in row["jobs"]), [1, 20])
         self.assertEqual(sorted(job["launch"] for job in row["jobs"]), [0, 1])
 
-    def test_one_run_is_enough_for_the_kernels(self):
-        ranked = self.profile(program("pipeline"), "triage", "--no-rerun", "--nvtx-include", "frames")
-        self.assertNotIn("a second time", ranked.stderr)
-        rows = [(row["name"], row["calls"], row["cause"]) for row in ranked.report["ranking"][:2]]
+    def test_a_second_run_finds_the_same_causes(self):
+        ranked = self.profile(program("pipeline"), "triage", "--rerun", "--nvtx-include", "frames")
+        self.assertIn("a second time", ranked.stderr)
+        rows = [(row["name"], row["calls"], row["cause"]) for row in kernel_rows(ranked.report)[:2]]
         self.assertEqual(rows, [("rotate", 20, "uncoalesced accesses"), ("brighten", 20, "double precision")])
-        self.assertIsNone(ranked.report["totals"]["idle_ns"])
+
+    def test_each_remedy_saves_what_it_promises_and_is_then_not_advised(self):
+        for mode, name in (("faults", "prefetch"), ("chain", "fuse"), ("allocates", "allocator")):
+            with self.subTest(mode):
+                slow, fixed = program("remedies", mode), program("remedies", mode, "fixed")
+                (remedy,) = self.profile(slow, "triage", "--nvtx-include", "work").report["remedies"]
+                self.assertEqual(remedy["remedy"], name)
+                self.assert_close(remedy["saves_ns"], usual_time_of(slow) - usual_time_of(fixed), 1 / 2)
+                self.assertEqual(self.profile(fixed, "triage", "--nvtx-include", "work").report["remedies"], [])
+
+    def test_copies_that_overlap_kernels_are_not_blamed_for_the_measuring(self):
+        for twin, rules in (((), {"exposed-copies"}), (("fixed",), set())):
+            report = self.profile(program("flaws", "exposed", *twin), "triage", "--nvtx-include", "work").report
+            self.assertEqual({finding["rule"] for finding in report["program_findings"]}, rules)
+
+    def test_a_window_of_a_server_is_reported_and_the_server_runs_on(self):
+        for command in ("triage", "timeline"):
+            folder = self.temporary_folder()
+            window = ("--delay", "2.5", "--duration", "0.5", "--format", "json", "--log-file", folder / "report.json")
+            # The server must not keep the test's pipes open.
+            server = ("sh", "-c", 'exec "$@" >/dev/null 2>&1', "sh", *program("remedies", "serves", folder / "stop"))
+            ran = harness.warpgauge(command, *window, "--", *server)
+            (folder / "stop").touch()
+            self.assert_exit(ran, harness.DONE)
+            report = (folder / "report.json").read_text()
+            self.assertIn("add_one", report)
+            self.assertNotIn("halve", report)
+            deadline = time.monotonic() + 5
+            while (folder / "stop").exists() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            self.assertFalse((folder / "stop").exists(), "the server did not go on to its end")
+
+
+@needs("jax")
+class Jax(GpuTest):
+    def test_a_kernel_has_its_operation(self):
+        ran = harness.warpgauge_json("triage", "--", *script("gpu/programs/jax_fusion.py"), timeout=SECONDS)
+        (row,) = kernel_rows(ran.report)
+        self.assertEqual(row["origin"]["operator"], "jit(<lambda>)")
+
+
+@alone
+@needs("torch")
+class Remedies(GpuTest):
+    CASES = ("cnn+channels-last", "training+attention", "decode+cuda-graph", "vocabulary+pad", "fp32+tf32")
+
+    def test_each_saves_what_it_promises_and_the_spans_are_the_unprofiled_ones(self):
+        models = [case.partition("+")[0] for case in self.CASES]
+        command = script("gpu/programs/torch_remedies.py")
+        times = json.loads(run_plain((*command, "--time", *models, *self.CASES), timeout=SECONDS).stdout)
+        capture = self.temporary_folder() / "models.wgcap"
+        ranges = [word for model in models for word in ("--nvtx-include", model)]
+        quick = ("--experiments", "no", "--addresses", "no")
+        ran = harness.warpgauge("triage", *ranges, *quick, "-o", capture, "--", *command, *models, timeout=SECONDS)
+        self.assert_exit(ran, harness.DONE)
+        for case in self.CASES:
+            with self.subTest(case):
+                model, name = case.split("+")
+                report = harness.warpgauge_json("triage", capture, "--nvtx-include", model).report
+                (promised,) = (remedy["saves_ns"] for remedy in report["remedies"] if remedy["remedy"] == name)
+                self.assert_close(promised, times[model] - times[case], 1 / 3, "the saving")
+                span = report["totals"]["busy_ns"] + report["totals"]["idle_ns"]
+                self.assert_close(span, times[model], 1 / 4, "the span")
 
 
 @needs("torch")
@@ -71,7 +137,7 @@ class Models(GpuTest):
 
     # Replays in the run whose result is shown.
     def test_a_training_step_in_one_run_keeps_its_result(self):
-        report = self.triage("training", "--no-rerun", compare=True)
+        report = self.triage("training", compare=True)
         self.assert_origins_known(report, "operator", "file")
         self.assertTrue(any(row["origin"]["backward"] for row in kernel_rows(report)))
         origins = [job["origin"] for row in kernel_rows(report) for job in row["jobs"]]

@@ -101,11 +101,6 @@ std::optional<BlockNeeds> needs_of(const Launch& launch) {
   return BlockNeeds{volume(launch.block), registers, shared + static_cast<double>(launch.dynamic_shared)};
 }
 
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 Facts launch_facts(const Launch& launch, const DeviceInfo& device) {
   Facts facts;
   for (std::size_t i = 0; i < launch.facts.numbers.size(); ++i)

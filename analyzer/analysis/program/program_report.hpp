@@ -11,6 +11,7 @@ struct ProgramFinding {
   std::string message, advice;
   double at_stake = 0;
   std::vector<const TimeUse*> about;  // the uses of time that the rule's `at_stake` formula names
+  std::string code{};                 // of a remedy, in the program's framework
 
   [[nodiscard]] double time() const;
 };
@@ -28,6 +29,7 @@ struct ProgramReport {
   const Capture& capture;
   std::vector<DeviceWork> devices;
   std::vector<Job> jobs;
+  Framework framework;
   std::vector<SampledSeries> series;
   TimeUses uses;
   std::vector<ProgramFinding> findings;  // the most at stake first

@@ -3,6 +3,7 @@ schema: 1
 # docs/remedies.md describes them. Libraries' closed kernels tell what they do only by their names.
 roles:
   least_remedy: remedy.least_share
+  managed_bytes: launch__managed_bytes
   is_fusible: program__is_fusible
   is_softmax: program__is_softmax
   is_layout_conversion: program__is_layout_conversion
@@ -34,7 +35,7 @@ metrics:
       - {name: time, title: Time of one launch, unit: ns, doc: 'In the program, on average.'}
       - {name: replayed_time, title: Replayed time, unit: ns, doc: Of a launch of the same kernel and shape.}
       - {name: floor, title: Floor of one launch, unit: ns, doc: From a measured launch of about the same duration.}
-      - {name: managed_bytes, title: Managed memory in reach, unit: byte, doc: From its pointer arguments to the ends of their allocations.}
+      - {name: managed_bytes, title: Managed memory in reach, unit: byte, doc: Of a measured launch of the same kernel and shape.}
       - {name: flops, title: Operations of its GEMM, unit: FLOP, doc: "By the operator's shapes; 0 for a copy or cast in that operator, and outside one."}
       - {name: elements, title: Elements of its GEMM, unit: '', doc: Those of both operands and the result.}
       - {name: largest_input, title: Elements of its largest input, unit: '', doc: 'Of its operator, or 0. Its label is that shape.'}

@@ -3,7 +3,7 @@
 import json
 import re
 import statistics
-import time
+from pathlib import Path
 
 import harness
 from gpu_case import GpuTest, alone, many_launches, needs, program, run_plain, script
@@ -50,12 +50,13 @@ class Cpp(GpuTest):
         self.assertEqual(rows, [("rotate", 20, "uncoalesced accesses"), ("brighten", 20, "double precision")])
 
     def test_each_remedy_saves_what_it_promises_and_is_then_not_advised(self):
-        for mode, name in (("faults", "prefetch"), ("chain", "fuse"), ("allocates", "allocator")):
+        # CUPTI makes the driver's own work in cudaMalloc and cudaFree longer, and that overhead cannot be counted.
+        for mode, name, error in (("faults", "prefetch", 1 / 3), ("chain", "fuse", 1 / 3), ("allocates", "allocator", 1.5)):
             with self.subTest(mode):
                 slow, fixed = program("remedies", mode), program("remedies", mode, "fixed")
                 (remedy,) = self.profile(slow, "triage", "--nvtx-include", "work").report["remedies"]
                 self.assertEqual(remedy["remedy"], name)
-                self.assert_close(remedy["saves_ns"], usual_time_of(slow) - usual_time_of(fixed), 1 / 2)
+                self.assert_close(remedy["saves_ns"], usual_time_of(slow) - usual_time_of(fixed), error)
                 self.assertEqual(self.profile(fixed, "triage", "--nvtx-include", "work").report["remedies"], [])
 
     def test_copies_that_overlap_kernels_are_not_blamed_for_the_measuring(self):
@@ -67,23 +68,25 @@ class Cpp(GpuTest):
         for command in ("triage", "timeline"):
             folder = self.temporary_folder()
             window = ("--delay", "2.5", "--duration", "0.5", "--format", "json", "--log-file", folder / "report.json")
-            # The server must not keep the test's pipes open.
-            server = ("sh", "-c", 'exec "$@" >/dev/null 2>&1', "sh", *program("remedies", "serves", folder / "stop"))
-            ran = harness.warpgauge(command, *window, "--", *server)
-            (folder / "stop").touch()
-            self.assert_exit(ran, harness.DONE)
+            server = program("remedies", "serves", folder / "stop")
+            with harness.Process((harness.WARPGAUGE, command, *window, "--", *server)) as process:
+                self.assert_exit(process.finish(), harness.DONE)
+                (folder / "stop").touch()
+                self.assertTrue(harness.wait_until(lambda stop=folder / "stop": not stop.exists(), 5), "it has not run on")
             report = (folder / "report.json").read_text()
             self.assertIn("add_one", report)
             self.assertNotIn("halve", report)
-            deadline = time.monotonic() + 5
-            while (folder / "stop").exists() and time.monotonic() < deadline:
-                time.sleep(0.05)
-            self.assertFalse((folder / "stop").exists(), "the server did not go on to its end")
 
 
-@needs("jax")
-class Jax(GpuTest):
-    def test_a_kernel_has_its_operation(self):
+class OtherFrameworks(GpuTest):
+    @needs("cupy")
+    def test_a_cupy_kernel_has_the_line_that_launched_it(self):
+        ran = harness.warpgauge_json("triage", "--", *script("gpu/programs/cupy_raw_kernel.py"), timeout=SECONDS)
+        (origin,) = (row["origin"] for row in kernel_rows(ran.report) if row["name"] == "step")
+        self.assertIn("step((8,), (128,)", Path(origin["file"]).read_text().splitlines()[origin["line"] - 1])
+
+    @needs("jax")
+    def test_a_jax_kernel_has_its_operation(self):
         ran = harness.warpgauge_json("triage", "--", *script("gpu/programs/jax_fusion.py"), timeout=SECONDS)
         (row,) = kernel_rows(ran.report)
         self.assertEqual(row["origin"]["operator"], "jit(<lambda>)")

@@ -93,14 +93,7 @@ class KindEvaluator {
     double& managed = facts_["program__work_managed_bytes"];
     if (!kind_->first->is_kernel()) return;
     for (const LaunchReport* launch : by_shape_[kind_->first->shape()]) {
-      std::map<std::uint32_t, double> allocations;
-      for (const ArgumentPointer& pointer : launch->launch->pointers) {
-        double& bytes = allocations[pointer.allocation];
-        if (pointer.is_managed) bytes = std::max(bytes, static_cast<double>(pointer.bytes));
-      }
-      double sum = 0;
-      for (const auto& entry : allocations) sum += entry.second;
-      managed = std::max(managed, sum);
+      managed = std::max(managed, number(*launch, "managed_bytes").value_or(0));
       if (const auto duration = number(*launch, "duration"))
         facts_["program__work_replayed_time"] = std::max(facts_["program__work_replayed_time"], *duration);
     }

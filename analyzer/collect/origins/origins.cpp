@@ -9,6 +9,7 @@
 #include <list>
 #include <span>
 
+#include "base/debug_log.hpp"
 #include "base/files.hpp"
 #include "base/host_clock.hpp"
 #include "capture/provenance.hpp"
@@ -97,6 +98,7 @@ void start_observer() {
   run_in_python(run_some_operators);
   const std::uint64_t ranges = observed_ranges - before;
   if (ranges > 0 && observed > plain) observer_overhead_ns = static_cast<std::uint64_t>(observed - plain) / ranges;
+  debug_log("PyTorch's observer adds ", observer_overhead_ns.load(), " ns to an operator");
   if (const std::uint64_t end = host_time() - overhead::total(); end > start) overhead::add(end - start);
 }
 

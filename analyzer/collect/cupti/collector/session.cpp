@@ -318,7 +318,9 @@ bool Session::end(Measurement& measurement, CUresult result) {
     log_failure([&] {
       if (process_.contexts.stuck() || !process_.contexts.wait_idle(timeout())) return;
       knows_tracing_overhead_ = true;
-      tracer_->set_launch_overhead(measurement.resources->device.measure_tracing_overhead());
+      const std::uint64_t ns = measurement.resources->device.measure_tracing_overhead();
+      debug_log("tracing adds ", ns, " ns to a launch");
+      tracer_->set_launch_overhead(ns);
     });
   }
   bool complete = false;

@@ -95,8 +95,9 @@ struct Trace {
   // Kernels were replayed during this trace, and the gaps between them are the profiler's overhead. Only releases
   // before 0.6.0 made such traces.
   bool disturbed = false;
-  // The profiler's overhead that was taken out of the times; see run/overhead.hpp.
+  // The profiler's overhead that was taken out of the times; see run/overhead/removal.hpp.
   std::uint64_t removed_ns = 0;
+  bool gaps_are_lower_bounds = false;  // no warm-up showed how long the host takes, so the most was taken out
   // Until it is taken out: the overhead so far at certain times, and what tracing adds to each launch besides.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> overhead_marks;
   std::uint64_t launch_overhead_ns = 0;

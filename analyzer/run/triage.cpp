@@ -5,7 +5,7 @@
 #include "analysis/kernel/report.hpp"
 #include "collect/cupti/host/host.hpp"
 #include "run/launcher/callers.hpp"
-#include "run/overhead.hpp"
+#include "run/overhead/removal.hpp"
 #include "run/tracing.hpp"
 
 namespace warpgauge {
@@ -218,7 +218,10 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
     std::vector<Trace> own;
     Trace& trace = own.emplace_back(std::move(process.trace));
     drop_our_work(trace);
-    remove_overhead(trace, selection);
+    // Until `join_runs` names the native callers, only an origin in Python has a file.
+    const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
+    remove_overhead(trace, selection,
+                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
     join_runs(trace, chosen_work(own, selection), process);
     traces.push_back(std::move(trace));
   };

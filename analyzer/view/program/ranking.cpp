@@ -33,16 +33,16 @@ std::string floor_headline(const Ranking& ranking) {
 }
 
 std::string fix_first_headline(const Ranking& ranking) {
+  const char* scope = ranking.filtered_out > 0 ? " among these rows" : "";
   const auto without_remedy = std::find_if(ranking.rows.begin(), ranking.rows.end(),
                                            [](const RankedRow& row) { return row.remedy == nullptr; });
   if (!ranking.remedies.empty() && (without_remedy == ranking.rows.end() ||
                                     ranking.remedies.front().saves >= without_remedy->recoverable.value_or(0))) {
     const Remedy& remedy = ranking.remedies.front();
-    return concat("Fix first: ", remedy.rule->cause, ", for about ", format_time(remedy.saves), ", with the remedy ",
-                  remedy.rule->remedy, '.');
+    return concat("Fix first", scope, ": ", remedy.rule->cause, ", for about ", format_time(remedy.saves),
+                  ", with the remedy ", remedy.rule->remedy, '.');
   }
   const RankedRow& top = ranking.remedies.empty() ? ranking.rows.front() : *without_remedy;
-  const char* scope = ranking.filtered_out > 0 ? " among these rows" : "";
   if (top.recoverable.value_or(0) <= 0) {
     return concat(top.recoverable ? concat("Nothing was found to fix", scope, ". ") : "", "The most time", scope, ", ",
                   format_time(top.total), ", goes to ", top.name, '.');
@@ -62,7 +62,7 @@ std::string kind_of(const Ranking& ranking, const RankedRow& row) {
 Strings headlines_of(const Ranking& ranking) {
   if (ranking.rows.empty()) return {};
   return {ranking.report.program
-              ? busy_and_idle_text(ranking.busy, ranking.idle)
+              ? busy_and_idle_text(*ranking.report.program)
               : concat("The measured launches take ", format_time(ranking.busy), "; idle time was not recorded."),
           floor_headline(ranking), fix_first_headline(ranking)};
 }
@@ -77,6 +77,12 @@ Strings notes_of(const Ranking& ranking) {
   if (ranking.untimed_launches > 0) {
     notes.push_back(concat("The totals lack ", counted(ranking.untimed_launches, "launch"),
                            " that this capture did not time. 'warpgauge triage -- PROGRAM' times all."));
+  }
+  if (report.program && report.program->has_lower_bounds_for_gaps()) {
+    notes.emplace_back(
+        "Short gaps may be several times as long as shown, because no warm-up before the measured launches showed how "
+        "fast the host is. "
+        "Choose a step after the warm-up with --nvtx-include or --delay, or give --rerun.");
   }
   if (ranking.overhead > least_share_noted * ranking.whole) {
     notes.push_back(concat(

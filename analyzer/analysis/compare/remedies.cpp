@@ -150,6 +150,7 @@ std::map<std::string, std::vector<Saving>> savings_of(const Catalog& catalog, co
 template <class Key>
 std::vector<Key> keys_by_time(const std::map<Key, double>& times) {
   std::vector<Key> keys;
+  keys.reserve(times.size());
   for (const auto& entry : times) keys.push_back(entry.first);
   std::stable_sort(keys.begin(), keys.end(),
                    [&times](const Key& a, const Key& b) { return times.at(a) > times.at(b); });

@@ -13,8 +13,8 @@ thresholds:
   min_duration_ns: {value: 10000, why: A shorter kernel is bound by its launch.}
 when: duration > min_duration_ns and floor.short_threads > min_share and floor.short_threads > min_excess * floor.job
 message: >-
-  A thread moves {work.bytes_per_thread} in {instructions.per_warp}. Starting {launch__grid_size} and waiting once for
-  memory in each warp takes {floor.short_threads} of the time.
+  Starting {launch__grid_size} and waiting once for memory in each warp takes {floor.short_threads} of the time.
+  A thread moves {work.bytes_per_thread} in {instructions.per_warp}.
 advice: >-
   Launch fewer threads with more work each: load 16 bytes at once, and several times before the first use. Indexing,
   barriers and the start are then shared by those elements.

@@ -141,6 +141,19 @@ class Names(CliTest):
         self.assertEqual(self.judged((name, None), (name, ""), ("transpose", "libcudnn_ops.so.9")), [False] * 3)
         self.assertEqual(self.judged((name, "libmine.so")), [True])
 
+    def test_no_finding_of_a_closed_kernel_quotes_a_figure_that_needs_its_code(self):
+        def closed(kind, record):
+            if kind == "launch":
+                record["library"] = "libcudnn.so.9"
+                for of_its_code in ("counts", "samples", "addresses", "experiments"):
+                    record.pop(of_its_code, None)
+
+        pairs = harness.ROOT / "recordings" / "pairs.wgcap"
+        capture = edited_copy(pairs, self.temporary_folder() / "closed.wgcap", closed)
+        findings = [one for launch in harness.warpgauge_json("report", capture).launches for one in launch["findings"]]
+        self.assertIn("little-work-per-thread", [finding["rule"] for finding in findings])
+        self.assertEqual([finding["message"] for finding in findings if "n/a" in finding["message"]], [])
+
     def test_only_cupys_own_kernels_are_a_librarys(self):
         cupy = "driver.cpython-312-x86_64-linux-gnu.so"
         self.assertEqual(self.judged(("cupy_fill", cupy), ("fill", cupy), ("cupy_fill", "")), [False, True, True])

@@ -4,7 +4,7 @@
     <testcase classname="warpgauge" name="fill(float*, unsigned long) (2048,1,1)x(256,1,1)">
     </testcase>
     <testcase classname="warpgauge" name="link_nodes(unsigned int*, unsigned int) (262144,1,1)x(256,1,1)">
-      <failure message="A thread moves 4 B in 14 inst. Starting 262,144 blocks and waiting once for memory in each warp takes 98.7% of the time." type="little-work-per-thread">tests/reference/workloads.cu:24: A thread moves 4 B in 14 inst. Starting 262,144 blocks and waiting once for memory in each warp takes 98.7% of the time. [little-work-per-thread] Launch fewer threads with more work each: load 16 bytes at once, and several times before the first use. Indexing, barriers and the start are then shared by those elements.
+      <failure message="Starting 262,144 blocks and waiting once for memory in each warp takes 98.7% of the time. A thread moves 4 B in 14 inst." type="little-work-per-thread">tests/reference/workloads.cu:24: Starting 262,144 blocks and waiting once for memory in each warp takes 98.7% of the time. A thread moves 4 B in 14 inst. [little-work-per-thread] Launch fewer threads with more work each: load 16 bytes at once, and several times before the first use. Indexing, barriers and the start are then shared by those elements.
 To waive it, add under 'waivers:' in warpgauge.yaml: - {rule: little-work-per-thread, kernel: '^link_nodes$', reason: Accepted for now.}
 To accept it into the baseline: warpgauge check --baseline warpgauge-baseline.yaml --update-baseline --only '^link_nodes$' -k '^link_nodes$' zoo.wgcap
 </failure>

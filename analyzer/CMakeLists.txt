@@ -34,7 +34,7 @@ add_layer(collect EXCLUDE "^collect/(cupti|inject)/" USES protocol)
 add_layer(definitions USES base "${YAML_CPP_LIBRARY}")
 target_include_directories(definitions SYSTEM PUBLIC "${YAML_CPP_INCLUDE}")
 file(GLOB definitions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../metrics/*.yaml ../sections/*.yaml ../rules/*.yaml
-     ../rules/program/*.yaml ../experiments/*.yaml)
+     ../rules/program/*.yaml ../rules/remedies/*.yaml ../experiments/*.yaml)
 file(GLOB page CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../web/bundles/*.js ../web/bundles/*.css)
 embed_bundle(definitions warpgauge_definitions ${definitions} ${page})
 

@@ -54,6 +54,7 @@ metrics:
     doc: Clusters that the GPU holds at once, by cuOccupancyMaxActiveClusters. Each must fit into one GPC, so some SMs can stay empty.
   launch__max_block_size: {title: Largest block, unit: thread, doc: The most threads that the kernel's launch bounds and registers allow.}
   launch__shared_mem_carveout: {title: Carve-out, unit: share, doc: The share of the SM's shared memory that a launch attribute asks for.}
+  launch__managed_bytes: {title: Managed memory in reach, unit: byte, doc: From the pointer arguments to the ends of their allocations.}
   launch__cooperative: {title: Cooperative launch, doc: 1 for a cooperative launch.}
   launch__registers_per_thread: {title: Registers per thread, unit: register, doc: As the compiler allocated them.}
   launch__shared_mem_per_block_static: {title: Static shared memory, unit: byte, doc: Declared with __shared__.}

@@ -23,6 +23,7 @@ metrics:
       - {name: sync_gap, title: gaps after waiting, doc: 'The host had waited for the GPU, and so had nothing queued.'}
       - {name: launch_gap, title: gaps between launches, doc: Short gaps outside graphs.}
       - {name: staging_gap, title: staging gaps, doc: The driver was copying between pageable memory and its own buffer.}
+      - {name: allocation_gap, title: allocation gaps, doc: 'The host was allocating, mapping or freeing memory.'}
       - {name: other_gap, title: other gaps, doc: 'Inside a graph, or while queued work waited for an event or another process.'}
       - {name: pageable_copy, title: exposed pageable copies, doc: Large copies of pageable host memory while no kernel ran.}
       - {name: pinned_copy, title: exposed pinned copies, doc: 'Large copies of pinned host memory while no kernel ran, after the first kernel.'}
@@ -34,9 +35,9 @@ metrics:
   program.idle_time:
     title: Idle time
     doc: The gaps between the GPU's first and last work in the chosen ranges, without those of set-up.
-    caveat: Tracing adds about a microsecond to each launch.
+    caveat: Tracing adds 1 to 10 us to each launch. `triage` takes that out, and `timeline` and `triage --rerun` do not.
     unit: ns
-    value: program__host_gap_time + program__sync_gap_time + program__launch_gap_time + program__staging_gap_time + program__other_gap_time
+    value: program__host_gap_time + program__sync_gap_time + program__launch_gap_time + program__staging_gap_time + program__allocation_gap_time + program__other_gap_time
   program.elapsed:
     title: Time on the GPU
     doc: The busy and the idle time.

@@ -17,7 +17,7 @@ when: >-
 message: Its instructions take {time.instructions} of the time, and {work.needed_share} of them are arithmetic on the data.
 advice: Hoist loop-invariant work out of the costliest lines, and amortise their index arithmetic over several elements.
 advice_for:
-  library: The kernel belongs to a library. The caller can try contiguous tensors of one shape and type, or fusing it with its neighbours.
+  library: The kernel belongs to a library. If its inputs differ in shape, type or strides, making them alike can help, and so can fusing it with its neighbours.
 basis: counted
 takes: (1 - work.needed_share) * time.instructions
 location: {metric: work.instructions}

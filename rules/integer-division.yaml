@@ -22,7 +22,7 @@ advice_for:
   triton: >-
     Declare the divisor tl.constexpr, or give the grid an axis for each coordinate so that // and % are taken once of
     tl.program_id and not of every element.
-  library: Pass contiguous tensors of equal shape, so that the kernel need not compute an index from strides; or fuse it with torch.compile.
+  library: The kernel computes each index from strides, as it must for a broadcast, a view or a concatenation. Avoid those, or fuse the operator with torch.compile.
 basis: counted
 estimate: 1 / remaining.without_division
 model: Removes these instructions' share of the instruction time. Memory traffic and the cost of starting the warps bound the gain.

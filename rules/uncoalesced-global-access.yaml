@@ -40,8 +40,8 @@ advice_for:
     Let the last axis of each BLOCK run along the tensor's contiguous dimension, with a stride that is known to be 1;
     keep sizes and offsets divisible by 16, or declare that with tl.multiple_of.
   library: >-
-    Keep tensors contiguous along the dimension that is used, avoid transposed and strided views, or fuse it with
-    torch.compile.
+    The operator's inputs decide its accesses. If a size is no multiple of 16 bytes, pad it; if an input is a transposed or
+    strided view, produce it in the order in which it is read; or fuse the operator with torch.compile.
 experiment: no-uncoalesced
 estimate: 1 / remaining.coalesced
 model: L1's work falls to the ideal sectors, which then also share cache lines; the floor or the busiest unit sets the time.

@@ -20,7 +20,7 @@ cases:
     text: 'No unit is near its peak; the commonest state of a warp is "{warp.main_state:label}" ({warp.main_state}).'
 advice_for:
   library: >-
-    The kernel belongs to a library. The caller can try another shape or type, contiguous and aligned tensors, or fusing it
+    The kernel belongs to a library. The caller can try another shape, type or layout, sizes that are multiples of 16 bytes, or fusing it
     with its neighbours.
 location: {metric: work.instructions}
 examples:

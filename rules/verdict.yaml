@@ -30,6 +30,10 @@ sampled_verdicts:
     when: sampling.memory < bound
     text: No sampled unit is near its peak; L1 and the pipes other than the tensor's are not sampled.
 quality_notes:
+  - when: launch__managed_bytes > 0
+    text: >-
+      It uses {launch__managed_bytes} of managed memory, which a replay finds on the GPU. If the host touches that memory between
+      launches, page faults make the kernel far slower in the program. 'warpgauge triage' measures that.
   - when: duration < 10000
     text: >-
       At {duration} the kernel is too short to measure well; launch overhead distorts every rate and percentage. Inside

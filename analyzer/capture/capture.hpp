@@ -70,6 +70,7 @@ struct ArgumentPointer {
   std::uint32_t allocation = 0;          // equal for pointers into the same allocation
   std::uint64_t bytes = 0;               // from the pointer to the end of the allocation
   std::optional<TensorExtent> tensor{};  // if a TMA descriptor starts with this word, or is all that it points to
+  bool is_managed = false;
   bool operator==(const ArgumentPointer&) const = default;
 };
 

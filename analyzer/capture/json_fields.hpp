@@ -103,7 +103,7 @@ WARPGAUGE_JSON_FIELDS(InstructionTable, module, functions, columns, rows, runs, 
 WARPGAUGE_JSON_FIELDS(Problem, code, detail, remedy)
 WARPGAUGE_JSON_FIELDS(Note, code, sentence)
 WARPGAUGE_JSON_FIELDS(TensorExtent, bytes, tiled_bytes)
-WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes, tensor)
+WARPGAUGE_JSON_FIELDS(ArgumentPointer, offset, allocation, bytes, tensor, is_managed)
 WARPGAUGE_JSON_FIELDS(Experiment, change, offsets, is_one_line, timings, unchanged, problem, has_faulted)
 NLOHMANN_JSON_SERIALIZE_ENUM(Space,  // NOLINT(modernize-avoid-c-arrays)
                              {{Space::global, "global"}, {Space::shared, "shared"}, {Space::local, "local"}})
@@ -123,6 +123,6 @@ WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_na
                       tensors)
 WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
-                      nvtx_exclude, from_start, only_final, final_launches)
+                      nvtx_exclude, from_start, delay, duration, only_final, final_launches)
 
 }  // namespace warpgauge

@@ -31,18 +31,22 @@ struct Selection {
   std::vector<int> devices;  // empty: all
   Strings nvtx_include, nvtx_exclude;
   bool from_start = true;
+  // The window of --delay and --duration, in seconds. It takes the place of cudaProfilerStart and cudaProfilerStop.
+  double delay = 0, duration = 0;
   bool only_final = false;
   std::map<std::string, Position> final_launches;  // by mangled name; found by an earlier run that only lists launches
 
+  [[nodiscard]] bool has_window() const { return delay > 0 || duration > 0; }
+  [[nodiscard]] bool waits_for_start() const { return !from_start || has_window(); }
   [[nodiscard]] bool uses_ranges() const { return !nvtx_include.empty() || !nvtx_exclude.empty(); }
   [[nodiscard]] bool admits(const OpenRanges& open) const {
     return (nvtx_include.empty() || any_filter_matches(nvtx_include, open)) && !any_filter_matches(nvtx_exclude, open);
   }
   [[nodiscard]] bool admits(const Scope& scope) const {
-    return (from_start || scope.profiling) && admits(scope.ranges);
+    return (!waits_for_start() || scope.profiling) && admits(scope.ranges);
   }
   [[nodiscard]] bool chooses_by_more_than_names() const {
-    return skip > 0 || count > 0 || !devices.empty() || uses_ranges() || !from_start || only_final;
+    return skip > 0 || count > 0 || !devices.empty() || uses_ranges() || waits_for_start() || only_final;
   }
   [[nodiscard]] bool leaves_kernels_out() const {
     return !include.empty() || !exclude.empty() || chooses_by_more_than_names();

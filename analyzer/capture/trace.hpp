@@ -92,9 +92,15 @@ struct Samples {
 struct Trace {
   std::int64_t process = 0;
   std::string process_name, rank;
-  // Kernels were replayed during this trace. It then holds only the program's own kernels, and the gaps between them
-  // are the profiler's overhead.
+  // Kernels were replayed during this trace, and the gaps between them are the profiler's overhead. Only releases
+  // before 0.6.0 made such traces.
   bool disturbed = false;
+  // The profiler's overhead that was taken out of the times; see run/overhead/removal.hpp.
+  std::uint64_t removed_ns = 0;
+  bool gaps_are_lower_bounds = false;  // no warm-up showed how long the host takes, so the most was taken out
+  // Until it is taken out: the overhead so far at certain times, and what tracing adds to each launch besides.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> overhead_marks;
+  std::uint64_t launch_overhead_ns = 0;
 
   Strings names;
   std::vector<KernelShape> kernels;

@@ -29,6 +29,7 @@ ExitCode run_timeline(const Strings& arguments) {
   Strings rule_folders;
   TimelineSettings sampling;
   options.selection.add_for_trace(parser);
+  options.add_window(parser);
   parser.group("Measuring");
   parser.custom(
       "--interval", "TIME", [&](const std::string& text) { sampling.interval_ns = parse_interval(text); },

@@ -5,16 +5,18 @@
 namespace warpgauge {
 
 ExitCode run_triage(const Strings& arguments) {
-  OptionParser parser =
-      command_parser("triage [OPTIONS] (CAPTURE... | -- PROGRAM [ARGS])",
-                     "Ranks kernels, copies and gaps by the time that can be saved. The program runs twice: "
-                     "undisturbed for its times, and then for counters.");
+  OptionParser parser = command_parser(
+      "triage [OPTIONS] (CAPTURE... | -- PROGRAM [ARGS])",
+      "Says what to change in a program, and ranks its kernels, copies and gaps by the time that can be saved.");
   MeasureOptions options;
   OutputOptions output;
   Strings rule_folders;
   options.selection.add_for_trace(parser);
+  options.add_window(parser);
   parser.group("Measuring");
   options.add_limits(parser);
+  parser.flag("--rerun", options.chosen.rerun,
+              "Run the program twice: undisturbed for its times, and then for counters");
   options.add_saving(parser);
   parser.list("--rules", "DIR", rule_folders, false, "Your own metrics and rules");
   output.add(parser, ranking_formats.all());

@@ -74,6 +74,7 @@ MetricIds Rule::inputs(bool with_harmless_texts) const {
     append(all, ids);
   append_inputs(all, advice);
   for (const auto& entry : advice_for) append_inputs(all, entry.second);
+  for (const auto& entry : code) append(all, entry.second.inputs());
   for (const Remark& remark : harmless) {
     append(all, remark.when.slots());
     if (with_harmless_texts) append(all, remark.text.inputs());

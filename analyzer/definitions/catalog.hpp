@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/pattern.hpp"
 #include "definitions/formula/formula.hpp"
 #include "definitions/instruction_terms.hpp"
 #include "definitions/yaml.hpp"
@@ -42,6 +43,8 @@ struct Metric {
   // What takes its place in a launch without counters. A modelled value is for the rules and the floor, and is not
   // shown.
   Formula counted{}, modelled{};
+  // For a kind of launch: the fact is 1 where the kernel's demangled name and the operator match those that are given.
+  std::optional<Pattern> kernel_pattern{}, operator_pattern{};
   bool may_exceed_one = false;  // a fraction that can legitimately exceed 100%
   bool is_internal = false;     // an intermediate value of a model; reports and the reference omit it
   std::string where;            // the place of the definition; empty for a counter that is used but not defined
@@ -120,8 +123,12 @@ struct Locator {
 };
 
 // Who wrote a kernel, which decides what its user can change.
-enum class Author { cuda, triton, library };
-inline const Strings author_names{"cuda", "triton", "library"};
+enum class Author { cuda, triton, library, xla };
+inline const Strings author_names{"cuda", "triton", "library", "xla"};
+
+// What a program is written with, which decides the code of a remedy.
+enum class Framework { cuda, pytorch, jax };
+inline const Strings framework_names{"cuda", "pytorch", "jax"};
 
 struct Advice {
   Template text;
@@ -179,6 +186,10 @@ struct Rule {
   Formula takes;
   // In nanoseconds. A rule that has this formula applies to the whole program and not to a launch.
   Formula at_stake;
+  // If set, the rule is about a change to the program, which `triage` lists under this name.
+  std::string remedy;
+  bool per_launch = false;  // it is judged for each kind of launch, and `at_stake` is for one launch
+  std::map<Framework, Template> code;
   std::optional<double> least_speedup;  // a finding with a lower estimate is only `info`
   Template message;
   // In a launch without counters, these replace `when` and `message`. If the rule names an experiment, only that can

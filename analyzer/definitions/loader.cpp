@@ -165,7 +165,8 @@ class CatalogLoader {
                      "examples",         "cause",      "advice_for",
                      "last_resort",      "takes",      "least_speedup",
                      "at_stake",         "experiment", "reports_experiments",
-                     "without_counters", "basis"});
+                     "without_counters", "basis",      "remedy",
+                     "per_launch",       "code"});
     Rule rule{lower(file.at("rule").text()), file.text_or("title", file.at("rule").text()), file.text_or("doc"),
               file.text_or("caveat"), file.text_or("model")};
     rule.cause = file.text_or("cause", rule.title);
@@ -182,6 +183,13 @@ class CatalogLoader {
       rule.basis = basis->choice({"counted", "estimated"}) == 0 ? Basis::counted : Basis::estimated;
     rule.thresholds = read_thresholds(file["thresholds"]);
     rule.location = read_locator(file["location"]);
+    rule.remedy = file.text_or("remedy");
+    rule.per_launch = file.is_set("per_launch");
+    for (const char* key : {"per_launch", "code"}) {
+      if (file.find(key) != nullptr && rule.remedy.empty()) file.at(key).fail(concat("'", key, "' needs a 'remedy'"));
+    }
+    if (!rule.remedy.empty() && file.find("at_stake") == nullptr)
+      file.at("remedy").fail("a remedy needs 'at_stake', the time that it saves");
     rule.source = file;
     catalog_.bind_rule(rule);
     for (const Yaml& example : file["examples"].items()) rule.examples.push_back(read_example(example));
@@ -246,6 +254,8 @@ void Catalog::bind_rule(Rule& rule) {
     rule.advice_for[static_cast<Author>(author.choice(author_names))] =
         body.is_map() ? advice(body["advice"], body["cases"], rule.thresholds) : advice(body, Yaml(), rule.thresholds);
   }
+  for (const auto& [framework, text] : file["code"].entries())
+    rule.code[static_cast<Framework>(framework.choice(framework_names))] = text_template(text, rule.thresholds);
   rule.harmless = remarks(file["harmless"], rule.thresholds);
 }
 

@@ -84,7 +84,8 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   // `equivalent` is accepted for older definitions, and ignored: the capture's planned counters give the same
   // information.
   body.allow_keys({"title", "doc", "caveat", "unit", "value", "first_supported", "largest", "smallest",
-                   "sum_over_instructions", "largest_over_lines", "may_exceed_one", "steps", "equivalent"});
+                   "sum_over_instructions", "largest_over_lines", "may_exceed_one", "steps", "equivalent", "kernel",
+                   "operator"});
   const bool measured = has_text(name, "__");
   const Strings ways{"value", "first_supported", "largest", "smallest", "sum_over_instructions", "largest_over_lines"};
   const auto given =
@@ -111,6 +112,17 @@ void MetricLoader::declare_metric(const Yaml& key, const Yaml& body, bool built_
   if (body.find("smallest") != nullptr) metric.kind = Metric::Kind::smallest;
   if (body.find("sum_over_instructions") != nullptr) metric.kind = Metric::Kind::over_instructions;
   if (body.find("largest_over_lines") != nullptr) metric.kind = Metric::Kind::over_lines;
+  for (const auto& [part, pattern] :
+       {std::pair{"kernel", &metric.kernel_pattern}, std::pair{"operator", &metric.operator_pattern}}) {
+    const Yaml* regex = body.find(part);
+    if (regex == nullptr) continue;
+    if (!name.starts_with("program__")) regex->fail(concat("only a metric named program__* can have a '", part, "'"));
+    try {
+      pattern->emplace(regex->text());
+    } catch (const InputError& error) {
+      regex->fail(error.what());
+    }
+  }
   metric.may_exceed_one = body.is_set("may_exceed_one");
   metric.where = key.where();
   bodies_[id] = body;

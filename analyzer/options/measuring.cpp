@@ -32,7 +32,13 @@ void MeasureOptions::add_limits(OptionParser& parser) {
                 "Time kernels without each suspect: those with most to gain (default), all, or none");
   parser.choice("--addresses", {"auto", "yes", "no"}, addresses,
                 "Record which arrays each access touches, and how: where that is quick (default), always, or never");
+  parser.yes_no("--defer", chosen.defer, "With no: finish measuring each launch before the program goes on");
   parser.flag("--no-rerun", chosen.no_rerun, "Never run the program a second time");
+}
+
+void MeasureOptions::add_window(OptionParser& parser) {
+  add_seconds_option(parser, "--delay", delay, "Only what the program does from this long after its start");
+  add_seconds_option(parser, "--duration", duration, "Report after this long, and leave the program running");
 }
 
 void MeasureOptions::add_saving(OptionParser& parser) {
@@ -52,7 +58,6 @@ void MeasureOptions::add(OptionParser& parser) {
   parser.yes_no("--counters", chosen.reads_counters,
                 "With no: read no hardware counters, and count instructions and addresses instead");
   parser.yes_no("--kill", chosen.kill, "End the program once -c launches are measured");
-  parser.yes_no("--defer", chosen.defer, "With no: finish measuring each launch before the program goes on");
   parser.flag("--nvtx", chosen.nvtx, "Record the NVTX ranges around each launch");
   parser.yes_no("--import-source", chosen.whole_sources,
                 "Store whole source files in the capture, and not only the kernels' lines");
@@ -73,9 +78,10 @@ void MeasureOptions::add(OptionParser& parser) {
 
 void MeasureOptions::check(const OptionParser& parser, bool runs_program, const std::vector<Path>& others) {
   if (!runs_program)
-    parser.warn_no_effect({"--replay-mode", "--cache-control", "--timeout", "--time-budget", "--kill", "--defer",
-                           "--no-rerun", "--experiments", "--addresses", "--counters", "--nvtx", "--import-source"},
-                          "on a capture");
+    parser.warn_no_effect(
+        {"--replay-mode", "--cache-control", "--timeout", "--time-budget", "--kill", "--defer", "--no-rerun", "--rerun",
+         "--delay", "--duration", "--experiments", "--addresses", "--counters", "--nvtx", "--import-source"},
+        "on a capture");
   if (runs_program && replay_mode == "application")
     parser.warn_no_effect({"--defer"}, "with --replay-mode application");
   if (output.empty()) parser.warn_no_effect({"-f"}, "without -o");
@@ -85,6 +91,13 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
     throw InputError(concat(checked.only_final ? "--last" : "--replay-mode application",
                             " runs the program again, which --no-rerun forbids"));
   }
+  if (chosen.no_rerun && chosen.rerun) throw InputError("--rerun runs the program again, which --no-rerun forbids");
+  if (runs_program && (delay > 0 || duration > 0) && (chosen.rerun || !checked.from_start)) {
+    throw InputError(concat("--delay and --duration cannot be combined with ",
+                            chosen.rerun ? "--rerun: another run would have other launches in that window"
+                                         : "--profile-from-start no, which chooses a window too"));
+  }
+  if (!runs_program) delay = duration = 0;
   const char* needs_memory = experiments == "yes"     ? "--experiments yes"
                              : addresses == "yes"     ? "--addresses yes"
                              : !chosen.reads_counters ? "--counters no"
@@ -111,6 +124,8 @@ void MeasureOptions::check(const OptionParser& parser, bool runs_program, const 
 Settings MeasureOptions::settings(Listener listener) const {
   Settings all = chosen;
   all.selection = selection.selection();
+  all.selection.delay = delay;
+  all.selection.duration = duration;
   all.application_replay = replay_mode == "application";
   if (!cache_control.empty()) all.evict_l2 = cache_control == "all";
   if (experiments == "yes") all.experiments = ExperimentChoice::all;

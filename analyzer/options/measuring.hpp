@@ -10,6 +10,7 @@ struct MeasureOptions {
   void add(OptionParser& parser);
   // Subsets of the options that `add` registers.
   void add_limits(OptionParser& parser);
+  void add_window(OptionParser& parser);
   void add_saving(OptionParser& parser);
   // Checks the options and the output file, before the program starts.
   void check(const OptionParser& parser, bool runs_program, const std::vector<Path>& others);
@@ -18,6 +19,7 @@ struct MeasureOptions {
   Settings chosen;
   SelectionOptions selection;
   std::string experiments, addresses, replay_mode = "kernel", cache_control, output;
+  double delay = 0, duration = 0;
   bool force = false;
 };
 

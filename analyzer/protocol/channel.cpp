@@ -17,7 +17,7 @@ WARPGAUGE_JSON_FIELDS(Pick, shape, launches)
 WARPGAUGE_JSON_FIELDS(Request, task, selection, collect_counters, count_instructions, sample, experiments,
                       probes_addresses, candidate_counters, instruction_counters, pass, evict_l2, defer, defer_first,
                       prefers_runner, kill, timeout_seconds, first_sequence, last_sequence, in_rounds, timed_repeats,
-                      budget_seconds, picks, find_origins, trace, sampling_interval_ns, capsule_folder,
+                      budget_seconds, picks, find_origins, trace, started_at, sampling_interval_ns, capsule_folder,
                       lifts_all_memory, protocol)
 WARPGAUGE_JSON_FIELDS(CounterPlan, counters, first_round, subsets, one_pass, is_taken)
 WARPGAUGE_JSON_FIELDS(Variant, cubin, shape)

@@ -2,6 +2,7 @@
 
 // What the launcher asks a collector to measure.
 
+#include "base/host_clock.hpp"
 #include "capture/selection.hpp"
 
 namespace warpgauge {
@@ -44,7 +45,9 @@ struct Request {
   std::uint64_t first_sequence = 0, last_sequence = UINT64_MAX;
   std::optional<std::vector<Pick>> picks;  // or only these, which a trace has chosen
   bool find_origins = false;
-  bool trace = false;  // with kernel replay: time the program's own launches too
+  bool trace = false;  // with kernel replay: trace the program too, and count the overhead
+  // When the launcher started the program, in seconds on the steady clock. The selection's window counts from then.
+  double started_at = 0;
   // Of a timeline. Counters are sampled if there are candidates; with no interval, it grows as the run goes on.
   std::uint64_t sampling_interval_ns = 0;
   // With kernel replay: write each selected launch to a capsule in this folder, and measure nothing.
@@ -52,6 +55,10 @@ struct Request {
   bool lifts_all_memory = false;  // and not only what the launch's pointers lead to
   std::string protocol;           // see handshake.hpp
 
+  [[nodiscard]] double seconds_into_window() const { return steady_seconds() - started_at - selection.delay; }
+  [[nodiscard]] std::optional<double> window_end() const {
+    return selection.duration > 0 ? std::optional(started_at + selection.delay + selection.duration) : std::nullopt;
+  }
   [[nodiscard]] bool only_samples() const { return sample && !collect_counters && !count_instructions; }
 };
 

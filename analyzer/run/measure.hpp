@@ -27,7 +27,7 @@ struct Settings {
   std::optional<bool> evict_l2;  // defaults to true for kernel replay, and false for application replay
   double timeout_seconds = Request().timeout_seconds;
   double budget_seconds = 0;  // 0: no limit
-  bool kill = false, defer = true, no_rerun = false, nvtx = false, whole_sources = false;
+  bool kill = false, defer = true, no_rerun = false, rerun = false, nvtx = false, whole_sources = false;
   bool needs_spread = true;  // time several replays to get the duration's spread; if false, time one
   Listener listener;
 };

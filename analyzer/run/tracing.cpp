@@ -18,11 +18,13 @@ Traced trace(const Selection& selection, const Sampling& sampling, const Strings
   };
   Request request{.task = Task::timeline, .selection = selection, .candidate_counters = counters(nullptr)};
   request.sampling_interval_ns = sampling.interval_ns;
+  request.started_at = steady_seconds();
   const RunHooks hooks{.request = [&request](const ProcessRecord&) { return request; },
                        .plan = [&](const DeviceInfo& device) { return CounterPlan{counters(&device.absent_counters)}; },
                        .progress = listener.progress,
                        .notice = listener.notice,
-                       .keeps_counters = true};
+                       .keeps_counters = true,
+                       .window_end = request.window_end()};
   RunResult run = run_program(command, for_collector(spawn), private_file(collector_file), built_with_nvtx(), hooks);
 
   Traced traced{{.tool_version = version(), .command = mask_secrets(command), .folder = folder_of(spawn)}};

@@ -5,6 +5,7 @@
 #include "analysis/kernel/report.hpp"
 #include "collect/cupti/host/host.hpp"
 #include "run/launcher/callers.hpp"
+#include "run/overhead/removal.hpp"
 #include "run/tracing.hpp"
 
 namespace warpgauge {
@@ -55,18 +56,34 @@ void measure_in_rounds(Profile& profile, const Catalog& catalog, const Contents&
   };
 }
 
+// XLA names each operation in a range such as "Thunk:#name=jit(step)/dot_general,hlo_op=gemm_fusion#", inside one
+// such as "XlaModule:#hlo_module=jit_step,program_id=0#". Empty for any other scope.
+std::string xla_operation_in(const Scope& scope) {
+  std::string operation;
+  for (const NvtxRange& range : scope.ranges) {
+    for (const std::string_view label : {"XlaModule:#hlo_module=", "Thunk:#name="}) {
+      if (range.domain != "TSL" || !range.name.starts_with(label)) continue;
+      const std::size_t end = std::min(range.name.find(",hlo_op="), range.name.find(",program_id="));
+      operation = range.name.substr(0, end).substr(label.size());
+    }
+  }
+  return operation;
+}
+
 // Matches the measured run with the trace, giving traced kernels their origins and measured launches their traced
 // durations. Two launches match if the same number of launches of their kernel and shape preceded them.
 void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& measured) {
   Trace& found = measured.origins;
   name_callers(found);
   std::map<Origin, std::uint32_t> numbers;
+  const auto number_of = [&](const Origin& origin) {
+    const auto [entry, fresh] = numbers.try_emplace(origin, trace.origins.size() + 1);
+    if (fresh) trace.origins.push_back(origin);
+    return entry->second;
+  };
   std::map<KernelShape, std::vector<std::uint32_t>> origins;
-  for (const Event& launch : found.events) {
-    const auto [entry, fresh] = numbers.try_emplace(found.origins[launch.origin - 1], trace.origins.size() + 1);
-    if (fresh) trace.origins.push_back(entry->first);
-    origins[found.kernels[launch.subject]].push_back(entry->second);
-  }
+  for (const Event& launch : found.events)
+    origins[found.kernels[launch.subject]].push_back(number_of(found.origins[launch.origin - 1]));
   std::map<std::pair<KernelShape, std::uint64_t>, Launch*> launches;
   for (auto& [sequence, launch] : measured.launches) launches[{launch.shape(), launch.like_before}] = &launch;
 
@@ -74,8 +91,14 @@ void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessReco
     for (const Work& work : device.work) {
       if (device.trace != &trace || !work.is_kernel()) continue;
       const std::vector<std::uint32_t>& in_order = origins[work.shape()];
-      if (work.like_before < in_order.size())
-        trace.events[static_cast<std::size_t>(work.event - trace.events.data())].origin = in_order[work.like_before];
+      std::uint32_t& origin = trace.events[static_cast<std::size_t>(work.event - trace.events.data())].origin;
+      if (work.like_before < in_order.size()) origin = in_order[work.like_before];
+      if (std::string operation = work.call != nullptr ? xla_operation_in(trace.scopes[work.call->scope]) : "";
+          !operation.empty()) {
+        Origin of_jax = origin > 0 ? trace.origins[origin - 1] : Origin();
+        of_jax.operation = std::move(operation);
+        origin = number_of(of_jax);
+      }
       if (const auto same = launches.find({work.shape(), work.like_before}); same != launches.end())
         same->second->traced_ns = work.duration();
     }
@@ -83,8 +106,16 @@ void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessReco
 }
 
 // Removes the profiler's own work from a trace. Replays run on the same streams as the warpgauge_* helper kernels, so
-// drop everything on those streams. A counter pass around a launch of the program's adds CUPTI's kernel WaitNs.
-void drop_our_launches(Trace& trace) {
+// drop everything on those streams. A counter pass around a launch of the program's adds CUPTI's kernel WaitNs. Any
+// other copy of ours belongs to no call of the program's that copies.
+void drop_our_work(Trace& trace) {
+  std::set<std::uint32_t> copying_calls;
+  for (const Event& event : trace.events) {
+    if (event.kind != EventKind::call) continue;
+    const std::string& name = trace.names[event.subject];
+    if (name.starts_with("cuMemcpy") || name.starts_with("cuMemset") || name == "cuGraphLaunch")
+      copying_calls.insert(event.call);
+  }
   std::vector<bool> is_cuptis;
   is_cuptis.reserve(trace.kernels.size());
   for (const KernelShape& kernel : trace.kernels) is_cuptis.push_back(KernelName(kernel.mangled).function == "WaitNs");
@@ -94,8 +125,9 @@ void drop_our_launches(Trace& trace) {
       ours.insert(event.track);
   }
   std::erase_if(trace.events, [&](const Event& event) {
-    return (event.is_on_gpu() && ours.contains(event.track)) ||
-           (event.kind == EventKind::kernel && is_cuptis[event.subject]);
+    if (!event.is_on_gpu()) return false;
+    return ours.contains(event.track) ||
+           (event.kind == EventKind::kernel ? is_cuptis[event.subject] : !copying_calls.contains(event.call));
   });
 }
 
@@ -179,13 +211,17 @@ class SecondRun {
 void trace_while_measuring(Profile& profile, const Catalog& catalog, const Contents& contents,
                            std::vector<Trace>& traces) {
   profile.request.trace = true;
+  profile.request.started_at = steady_seconds();
   measure_in_rounds(
       profile, catalog, contents, [](const Launch& launch) { return 1.0 + static_cast<double>(launch.repeats); }, 0);
   profile.amend = [&traces, selection = profile.request.selection](ProcessRecord& process) {
     std::vector<Trace> own;
     Trace& trace = own.emplace_back(std::move(process.trace));
-    trace.disturbed = true;
-    drop_our_launches(trace);
+    drop_our_work(trace);
+    // Until `join_runs` names the native callers, only an origin in Python has a file.
+    const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
+    remove_overhead(trace, selection,
+                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
     join_runs(trace, chosen_work(own, selection), process);
     traces.push_back(std::move(trace));
   };
@@ -194,7 +230,7 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
 Capture trace_and_measure(const Catalog& catalog, const Contents& contents, const Settings& settings,
                           const Strings& command, const SpawnOptions& spawn) {
   Profile profile = make_profile(catalog, contents, settings, command, spawn);
-  if (settings.no_rerun) {
+  if (!settings.rerun) {
     std::vector<Trace> traces;
     trace_while_measuring(profile, catalog, contents, traces);
     Capture capture = run_measurement(profile, contents);
@@ -210,12 +246,11 @@ Capture trace_and_measure(const Catalog& catalog, const Contents& contents, cons
   if (traced.interrupted) {
     traced.capture.problems.push_back({ProblemCode::interrupted,
                                        "The program was interrupted, so it was not run a second time for counters.",
-                                       "Give --no-rerun to get them in one run."});
+                                       "Leave --rerun out to get them in one run."});
     return std::move(traced.capture);
   }
   if (input_start >= 0) lseek(STDIN_FILENO, input_start, SEEK_SET);
-  settings.listener.notice(
-      "running the program a second time, its output hidden, for counters (--no-rerun forbids this)");
+  settings.listener.notice("--rerun: running the program a second time, its output hidden, for counters");
   second.prepare(profile, catalog, contents);
   Capture capture = run_measurement(profile, contents);
 
@@ -225,7 +260,7 @@ Capture trace_and_measure(const Catalog& catalog, const Contents& contents, cons
     capture.problems.push_back({ProblemCode::runs_differ,
                                 concat("The second run", failure.empty() ? "" : " " + failure + ", and", " lacked ",
                                        second.missed(), " of the launches to measure."),
-                                "Choose a range after any tuning with --nvtx-include, or give --no-rerun."});
+                                "Choose a range after any tuning with --nvtx-include, or leave --rerun out."});
   }
   capture.append(std::move(traced.capture));
   return capture;

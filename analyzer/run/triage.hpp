@@ -4,8 +4,9 @@
 
 namespace warpgauge {
 
-// Traces the program, then runs it again to measure one launch of each job (see jobs.hpp) and to record where every
-// launch came from. With `no_rerun` it does both in one run, and then idle time and copies are unknown.
+// Traces the program, measures one launch of each kind, and records where every launch came from. The overhead is then
+// taken out of the trace. With `rerun`, the trace has a run to itself, and a second run measures one launch of each job
+// (see jobs.hpp).
 Capture trace_and_measure(const Catalog& catalog, const Contents& contents, const Settings& settings,
                           const Strings& command, const SpawnOptions& spawn);
 

@@ -56,6 +56,8 @@ std::string command_for_longest(const TimelineSummary& timeline, const Capture& 
 std::string timeline_command(const Strings& options, const Capture& capture) {
   Strings words{"warpgauge", "timeline"};
   append(words, place_options(capture.traced));
+  if (capture.traced.delay > 0) append(words, {"--delay", concat(capture.traced.delay)});
+  if (capture.traced.duration > 0) append(words, {"--duration", concat(capture.traced.duration)});
   return command_line(words, options, capture);
 }
 

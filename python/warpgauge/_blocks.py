@@ -133,8 +133,8 @@ def profile(
 
 
 def triage(kernels: str | Iterable[str] | None = None, **options: Option) -> AbstractContextManager[Report]:
-    """Ranks the block's kernels by the time that can be saved, as `warpgauge triage --no-rerun` does.
+    """Finds remedies, and ranks the block's kernels, copies and gaps, as `warpgauge triage` does.
 
-    The block runs once, between replays, so its gaps and copies are not known. Options and errors are as for `profile`.
+    The block runs once, and the time that measuring takes is left out. Options and errors are as for `profile`.
     """
     return Block("triage", {"kernels": kernels, **options})

@@ -72,6 +72,11 @@ class Report:
         return list(self._data.get("ranking", []))
 
     @property
+    def remedies(self) -> list[dict[str, Any]]:
+        """The changes to the program that a triage advises, the largest saving first, as in its JSON."""
+        return list(self._data.get("remedies", []))
+
+    @property
     def problems(self) -> list[Problem]:
         """Why something was not measured: those of the whole block, then those of its launches."""
         whole = [Problem(**problem) for problem in self._data["problem_details"]]

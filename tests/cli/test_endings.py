@@ -80,9 +80,14 @@ class Endings(StandInTest):
 
     @mostly_waits
     def test_triage_ranks_and_measures_a_program_that_ends_with_exit(self):
-        report = self.profile("ends idle-then-exit", "triage").report
-        self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
-        self.assertEqual([launch["status"] for launch in report["launches"]], ["measured"])
+        for options, code, status in (
+            ((), NOT_MEASURED, "skipped"),
+            (("--defer", "no"), DONE, "measured"),
+            (("--rerun",), DONE, "measured"),
+        ):
+            report = self.profile("ends idle-then-exit", "triage", *options, code=code).report
+            self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
+            self.assertEqual([launch["status"] for launch in report["launches"]], [status])
 
     @mostly_waits
     def test_triage_in_one_run_ranks_a_program_that_ends_with_exit(self):

@@ -123,7 +123,7 @@ class Libraries(AccountChecks, CliTest):
         warned = {launch["nvtx_ranges"][0]: launch for launch in self.launches if warnings_of(launch)}
         self.assertEqual(set(warned), {"library bias_add", "library transpose"})
         for launch in warned.values():
-            self.assertIn("contiguous", launch["findings"][0]["advice"])
+            self.assertIn("torch.compile", launch["findings"][0]["advice"])
 
     def test_an_unexplained_gap_names_the_busy_unit(self):
         (cast,) = (launch for launch in self.launches if launch["nvtx_ranges"] == ["library cast_bf16_fp32"])

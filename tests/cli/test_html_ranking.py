@@ -34,6 +34,13 @@ class RankingTest(PageTest):
             words = [self.page.on(f"{group(index)} {part}", "textContent") for part in (".opener", ".cause", ".origin")]
             self.assertIn(" ".join(filter(None, self.figures(index) + words)), text)
 
+    def test_remedies_stand_above_the_table_with_their_code(self):
+        training = PIPELINE.with_name("training.wgcap")
+        self.open("triage", training)
+        remedies = json_report("triage", training)["remedies"]
+        self.assertEqual(self.page.texts(".remedy pre"), [remedy["code"] for remedy in remedies])
+        self.assertEqual(len(self.page.texts(".remedy ~ div table")), 1)
+
     def test_a_report_of_many_kernels_opens_on_it_and_one_of_few_does_not(self):
         for arguments, ranks in (((), True), (("-k", "transpose"), False)):
             self.open("report", ZOO, *arguments)

@@ -154,6 +154,15 @@ class Names(CliTest):
         self.assertIn("little-work-per-thread", [finding["rule"] for finding in findings])
         self.assertEqual([finding["message"] for finding in findings if "n/a" in finding["message"]], [])
 
+    def test_a_kernel_of_xla_gets_advice_that_a_jax_user_can_follow(self):
+        def from_xla(kind, record):
+            if kind == "launch":
+                record["library"] = "xla_cuda_plugin.so"
+
+        launches = harness.warpgauge_json("report", self.edited_zoo(from_xla)).launches
+        (advice,) = {finding["advice"] for launch in launches for finding in launch["findings"]}
+        self.assertIn("change the JAX code", advice)
+
     def test_only_cupys_own_kernels_are_a_librarys(self):
         cupy = "driver.cpython-312-x86_64-linux-gnu.so"
         self.assertEqual(self.judged(("cupy_fill", cupy), ("fill", cupy), ("cupy_fill", "")), [False, True, True])

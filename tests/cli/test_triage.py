@@ -22,7 +22,7 @@ class Recorded(CliTest):
         self.assert_close(sum(row["recoverable_ns"] for row in top), measured_gain, 1 / 3)
 
     def test_launches_picked_by_position_do_not_rank_the_whole_program(self):
-        self.assertIn("Fix first: masked_fill", self.output("report", TRAINING, "--page", "summary"))
+        self.assertIn("Fix first: a chain to fuse", self.output("report", TRAINING, "--page", "summary"))
         for picking in (["-s", "29", "-c", "1"], ["-c", "2"], ["-s", "84"]):
             text = self.output("report", TRAINING, *picking, "--page", "summary")
             self.assertIn("against a floor of", text)
@@ -80,7 +80,7 @@ class Recorded(CliTest):
 
     def test_nobody_is_told_to_compile_a_library_with_lines(self):
         text = self.output("triage", TRAINING)
-        self.assertIn("[narrow-accesses]", text)
+        self.assertIn("[integer-division]", text)
         self.assertNotIn("-lineinfo", text)
 
     def test_every_kernel_has_a_row_a_short_name_and_its_origin(self):
@@ -187,16 +187,46 @@ class Live(StandInTest):
         return self.profile("launches 12", "triage", *options, code=code, **settings)
 
     def test_a_second_run_is_announced_and_its_output_hidden(self):
-        ranked = self.triage()
+        ranked = self.triage("--rerun")
         self.assertIn("a second time", ranked.stderr)
         (row,) = (row for row in ranked.report["ranking"] if row["kind"] == "kernel")
         self.assertEqual((row["name"], row["calls"], row["total_ns"], row["launch"]), ("increment", 12, 12000, 0))
         self.assertEqual(len(ranked.launches), 1)
 
-    def test_one_run_counts_none_of_our_launches(self):
-        ranked = self.triage("--no-rerun")
-        self.assertNotIn("a second time", ranked.stderr)
-        self.assertEqual([(row["name"], row["calls"]) for row in ranked.report["ranking"]], [("increment", 12)])
+    def test_the_program_runs_once_and_none_of_our_work_is_counted(self):
+        log = self.folder / "runs"
+        script = f"echo ran >> {log}; exec " + " ".join(map(str, self.command("scenarios", "launches", "12")))
+        for runs, options in enumerate(((), ("--no-rerun",)), 1):
+            report = harness.warpgauge_json("triage", *options, "--", "sh", "-c", script, env=OUTSIDE).report
+            self.assertEqual(log.read_text(), "ran\n" * runs)
+            work = {row["name"]: row["calls"] for row in report["ranking"] if row["kind"] != "program"}
+            self.assertEqual(work, {"increment": 12, "copy host to device": 1, "copy device to host": 1})
+            self.assertLess(report["totals"]["idle_ns"], report["totals"]["overhead_ns"])
+
+    def test_a_window_is_reported_and_the_program_runs_on(self):
+        for command in (("triage",), ("timeline", "--counters", "no")):
+            server = self.command("scenarios", "serves", self.folder / "stop")
+            with harness.start_json(*command, "--delay", "2", "--duration", "1", "--", *server, env=OUTSIDE) as process:
+                ran = process.finish()
+                (self.folder / "stop").touch()
+                process_has_ended = harness.wait_until(lambda: not (self.folder / "stop").exists())
+            self.assert_exit(ran, harness.DONE)
+            self.assertIn("the program runs on as process", ran.stderr)
+            self.assertTrue(process_has_ended)
+            # It launches ten times a second, so 30 times in all.
+            (calls,) = (
+                row["calls"] for row in ran.report.get("ranking") or ran.report["kernels"] if "increment" in row["name"]
+            )
+            self.assertTrue(1 <= calls <= 20, calls)
+
+    def test_a_window_that_the_program_does_not_reach_is_explained(self):
+        ranked = self.triage("--delay", "100", code=harness.NOT_MEASURED)
+        self.assertIn("in the window of --delay and --duration", ranked.stderr)
+
+    def test_options_that_contradict_each_other(self):
+        self.assert_refused(["triage", "--rerun", "--no-rerun", "--", "true"], "--no-rerun forbids")
+        self.assert_refused(["triage", "--rerun", "--duration", "1", "--", "true"], "cannot be combined")
+        self.assert_refused(["triage", "--delay", "soon", "--", "true"], "positive number of seconds")
 
     def test_without_counters_it_has_times_and_the_remedy(self):
         capture = self.folder / "denied.wgcap"
@@ -210,6 +240,6 @@ class Live(StandInTest):
         once = self.folder / "once"
         first, second = (" ".join(map(str, self.command("scenarios", "launches", n))) for n in ("3", "0"))
         script = f"if [ -e {once} ]; then {second}; else touch {once}; {first}; fi"
-        ranked = harness.warpgauge_json("triage", "--", "sh", "-c", script, env=OUTSIDE)
+        ranked = harness.warpgauge_json("triage", "--rerun", "--", "sh", "-c", script, env=OUTSIDE)
         self.assertEqual((ranked.code, codes(ranked.report)), (harness.NOT_MEASURED, ["runs-differ"]))
         self.assertEqual([row["launch"] for row in ranked.report["ranking"] if row["kind"] == "kernel"], [None])

@@ -40,7 +40,7 @@ foreach(name defaults planted timed)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES programs/${name}.cu FLAGS -lineinfo ${hopper_and_later})
   list(APPEND programs "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
-foreach(source programs/flaws.cu "${PROJECT_SOURCE_DIR}/kernels/pipeline.cu")
+foreach(source programs/flaws.cu programs/remedies.cu "${PROJECT_SOURCE_DIR}/kernels/pipeline.cu")
   cmake_path(GET source STEM name)
   nvcc_build(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}" SOURCES "${source}"
              FLAGS -lineinfo -Xcompiler -g ${hopper_and_later} "-I${WARPGAUGE_NVTX_INCLUDE}")

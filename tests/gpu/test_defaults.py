@@ -41,7 +41,7 @@ class Traces(GpuTest):
     @many_launches
     @needs("torch")
     def test_pytorchs_observer_neither_ends_a_range_nor_warns(self):
-        options = ("triage", "--no-rerun", "--nvtx-include", "step")
+        options = ("triage", "--nvtx-include", "step")
         ran = harness.warpgauge_json(
             *options, "--", *script("gpu/programs/torch_padded_batch.py"), timeout=PYTHON_TIMEOUT
         )

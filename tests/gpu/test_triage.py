@@ -1,7 +1,9 @@
 """`triage` on whole programs."""
 
+import json
 import re
 import statistics
+from pathlib import Path
 
 import harness
 from gpu_case import GpuTest, alone, many_launches, needs, program, run_plain, script
@@ -29,8 +31,10 @@ class Cpp(GpuTest):
         top = ranked.report["ranking"][:3]
         self.assertEqual([row["name"] for row in top], ["copy host to device (pageable)", "rotate", "brighten"])
         self.assertEqual(top[1]["origin"]["function"], "process_frame")
-        self.assertIn("a second time", ranked.stderr)
+        self.assertNotIn("a second time", ranked.stderr)
         gain = usual_time_of(program("pipeline")) - usual_time_of(program("pipeline", "fixed"))
+        totals = ranked.report["totals"]
+        self.assert_close(totals["busy_ns"] + totals["idle_ns"], usual_time_of(program("pipeline")), 1 / 4, "the span")
         self.assert_close(gain, sum(row["recoverable_ns"] for row in top), 1 / 3, "the gain")
 
     def test_one_shape_with_two_sizes_is_two_jobs(self):
@@ -39,12 +43,88 @@ class Cpp(GpuTest):
         self.assertEqual(sorted(job["calls"] for job in row["jobs"]), [1, 20])
         self.assertEqual(sorted(job["launch"] for job in row["jobs"]), [0, 1])
 
-    def test_one_run_is_enough_for_the_kernels(self):
-        ranked = self.profile(program("pipeline"), "triage", "--no-rerun", "--nvtx-include", "frames")
-        self.assertNotIn("a second time", ranked.stderr)
-        rows = [(row["name"], row["calls"], row["cause"]) for row in ranked.report["ranking"][:2]]
+    def test_a_second_run_finds_the_same_causes(self):
+        ranked = self.profile(program("pipeline"), "triage", "--rerun", "--nvtx-include", "frames")
+        self.assertIn("a second time", ranked.stderr)
+        rows = [(row["name"], row["calls"], row["cause"]) for row in kernel_rows(ranked.report)[:2]]
         self.assertEqual(rows, [("rotate", 20, "uncoalesced accesses"), ("brighten", 20, "double precision")])
-        self.assertIsNone(ranked.report["totals"]["idle_ns"])
+
+    def test_each_remedy_saves_what_it_promises_and_is_then_not_advised(self):
+        # CUPTI makes the driver's own work in cudaMalloc and cudaFree longer, and that overhead cannot be counted.
+        for mode, name, error in (
+            ("faults", "prefetch", 1 / 3),
+            ("chain", "fuse", 1 / 3),
+            ("allocates", "allocator", 1.5),
+        ):
+            with self.subTest(mode):
+                slow, fixed = program("remedies", mode), program("remedies", mode, "fixed")
+                (remedy,) = self.profile(slow, "triage", "--nvtx-include", "work").report["remedies"]
+                self.assertEqual(remedy["remedy"], name)
+                self.assert_close(remedy["saves_ns"], usual_time_of(slow) - usual_time_of(fixed), error)
+                self.assertEqual(self.profile(fixed, "triage", "--nvtx-include", "work").report["remedies"], [])
+
+    def test_copies_that_overlap_kernels_are_not_blamed_for_the_measuring(self):
+        for twin, rules in (((), {"exposed-copies"}), (("fixed",), set())):
+            report = self.profile(program("flaws", "exposed", *twin), "triage", "--nvtx-include", "work").report
+            self.assertEqual({finding["rule"] for finding in report["program_findings"]}, rules)
+
+    def test_a_window_of_a_server_is_reported_and_the_server_runs_on(self):
+        for command in ("triage", "timeline"):
+            folder = self.temporary_folder()
+            window = ("--delay", "2.5", "--duration", "0.5", "--format", "json", "--log-file", folder / "report.json")
+            server = program("remedies", "serves", folder / "stop")
+            with harness.Process((harness.WARPGAUGE, command, *window, "--", *server)) as process:
+                self.assert_exit(process.finish(), harness.DONE)
+                (folder / "stop").touch()
+                self.assertTrue(
+                    harness.wait_until(lambda stop=folder / "stop": not stop.exists(), 5), "it has not run on"
+                )
+            report = (folder / "report.json").read_text()
+            self.assertIn("add_one", report)
+            self.assertNotIn("halve", report)
+
+
+class OtherFrameworks(GpuTest):
+    @needs("cupy")
+    def test_a_cupy_kernel_has_the_line_that_launched_it(self):
+        ran = harness.warpgauge_json("triage", "--", *script("gpu/programs/cupy_raw_kernel.py"), timeout=SECONDS)
+        (origin,) = (row["origin"] for row in kernel_rows(ran.report) if row["name"] == "step")
+        self.assertIn("step((8,), (128,)", Path(origin["file"]).read_text().splitlines()[origin["line"] - 1])
+
+    @needs("jax")
+    def test_a_jax_kernel_has_its_operation(self):
+        ran = harness.warpgauge_json("triage", "--", *script("gpu/programs/jax_fusion.py"), timeout=SECONDS)
+        (row,) = kernel_rows(ran.report)
+        self.assertEqual(row["origin"]["operator"], "jit(<lambda>)")
+
+
+@alone
+@needs("torch")
+class Remedies(GpuTest):
+    # Only the first range has a warm-up that shows the host's own speed, so the launch-bound model comes first.
+    CASES = ("decode+cuda-graph", "cnn+channels-last", "training+attention", "vocabulary+pad", "fp32+tf32")
+
+    def test_each_saves_what_it_promises_and_the_spans_are_the_unprofiled_ones(self):
+        models = [case.partition("+")[0] for case in self.CASES]
+        command = script("gpu/programs/torch_remedies.py")
+        times = json.loads(run_plain((*command, "--time", *models, *self.CASES), timeout=SECONDS).stdout)
+        capture = self.temporary_folder() / "models.wgcap"
+        ranges = [word for model in models for word in ("--nvtx-include", model)]
+        quick = ("--experiments", "no", "--addresses", "no")
+        ran = harness.warpgauge("triage", *ranges, *quick, "-o", capture, "--", *command, *models, timeout=SECONDS)
+        self.assert_exit(ran, harness.DONE)
+        for case in self.CASES:
+            with self.subTest(case):
+                model, name = case.split("+")
+                report = harness.warpgauge_json("triage", capture, "--nvtx-include", model).report
+                (promised,) = (remedy["saves_ns"] for remedy in report["remedies"] if remedy["remedy"] == name)
+                span = report["totals"]["busy_ns"] + report["totals"]["idle_ns"]
+                if model == "decode":  # a shared host's speed varies twofold, but what the graph leaves does not
+                    self.assertTrue(0.4 < span / times[model] < 2.5, (span, times[model]))
+                    self.assertLess(span - promised, 2 * times[case])
+                    continue
+                self.assert_close(promised, times[model] - times[case], 1 / 3, "the saving")
+                self.assert_close(span, times[model], 0.1, "the span")
 
 
 @needs("torch")
@@ -71,7 +151,7 @@ class Models(GpuTest):
 
     # Replays in the run whose result is shown.
     def test_a_training_step_in_one_run_keeps_its_result(self):
-        report = self.triage("training", "--no-rerun", compare=True)
+        report = self.triage("training", compare=True)
         self.assert_origins_known(report, "operator", "file")
         self.assertTrue(any(row["origin"]["backward"] for row in kernel_rows(report)))
         origins = [job["origin"] for row in kernel_rows(report) for job in row["jobs"]]

@@ -157,7 +157,8 @@ def test_triage_counts_the_programs_launches_and_not_ours(runs):
             with warpgauge.triage() as report:
                 for _ in range(5):
                     launch()
-            assert [(row["name"], row["calls"]) for row in report.ranking] == [("increment", 5)]
+            kernels = [row for row in report.ranking if row["kind"] == "kernel"]
+            assert [(row["name"], row["calls"]) for row in kernels] == [("increment", 5)]
             assert "to save" in str(report)
         assert value() == 11
     """)

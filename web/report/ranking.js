@@ -1,4 +1,4 @@
-import { bar, button, commandView, el, notice, programFindingView } from "../shared/dom.js";
+import { badge, bar, button, commandView, el, notice, programFindingView } from "../shared/dom.js";
 import { launchLink } from "./address.js";
 
 const rankedAtFirst = 20;
@@ -81,9 +81,21 @@ class RankingTable {
   }
 }
 
+/** @param {Remedy} remedy */
+function remedyView({ remedy, title, saving, place, message, advice, code }) {
+  return el(
+    "article",
+    { class: "finding remedy" },
+    el("h3", {}, title, el("code", { class: "dim" }, remedy), badge("good", saving)),
+    place && el("p", { class: "origin dim" }, `at ${place}`),
+    el("p", {}, `${message} ${advice}`),
+    code && el("pre", {}, el("code", {}, code)),
+  );
+}
+
 /** @param {RankingData} ranking */
 export function rankingView(ranking) {
-  const { headlines, notes, rows, findings } = ranking;
+  const { headlines, remedies, notes, rows, findings } = ranking;
   const withoutRow = findings.filter(({ rule }) => !rows.some((row) => row.rule === rule));
   const help = "Open a row for its launch shapes or its finding, and the command that dives in. n/a was not measured.";
   return el(
@@ -94,6 +106,7 @@ export function rankingView(ranking) {
       { class: "headlines" },
       headlines.map((headline) => el("p", {}, headline)),
     ),
+    remedies.map(remedyView),
     notes.map((note) => notice("info", "note", note)),
     el("p", { class: "dim help" }, rows.length > 0 ? help : "There is nothing to rank."),
     rows.length > 0 && new RankingTable(ranking).node,

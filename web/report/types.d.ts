@@ -88,8 +88,19 @@ interface RankedRow extends RankedJob {
   rule?: string;
 }
 
+interface Remedy {
+  remedy: string;
+  title: string;
+  saving: string;
+  place: string;
+  message: string;
+  advice: string;
+  code: string | null;
+}
+
 interface RankingData {
   by: string;
+  remedies: Remedy[];
   headlines: string[];
   notes: string[];
   rows: RankedRow[];

@@ -78,6 +78,7 @@ class Ranker {
         names_(kernel_names(report_)),
         likeness_(report_.catalog),
         near_floor_(constant(report_.catalog, "near_floor")),
+        tiny_kernel_(constant(report_.catalog, "tiny_kernel")),
         names_models_(ranking.by == RankBy::module && report_.program && has_several_models(*report_.program)) {
     for (const LaunchReport& launch : report_.launches) by_shape_.emplace(launch.launch->shape(), &launch);
   }
@@ -85,6 +86,8 @@ class Ranker {
   void rank() {
     ranking_.kernels = names_.size();
     if (report_.program) {
+      remedies_ = Remedies(report_, [this](const Job& job) { return launch_for(job); });
+      ranking_.remedies = remedies_.all;
       for (const Job& job : report_.program->jobs) add_job(job);
     } else {
       for (const LaunchReport& launch : report_.launches) add_launch(launch);
@@ -170,6 +173,17 @@ class Ranker {
     }
   }
 
+  // A remedy and a faster kernel would save the same time, so only the larger saving counts.
+  void apply_remedy(RankedRow& part, const Job* job) const {
+    const auto found = remedies_.by_job.find(job);
+    if (found == remedies_.by_job.end() || 2 * found->second.ns < part.recoverable.value_or(0)) return;
+    part.recoverable = std::max(part.recoverable.value_or(0), found->second.ns);
+    part.remedy = found->second.rule;
+    part.cause = part.remedy->cause;
+    part.cause_ns = found->second.ns;
+    part.unmeasured = 0;
+  }
+
   [[nodiscard]] std::string group_of(const std::string& mangled, const Origin* origin, const Strings& ranges) const {
     if (ranking_.by == RankBy::kernel) return names_.at(mangled);
     if (ranking_.by == RankBy::module) {
@@ -208,6 +222,11 @@ class Ranker {
     whole.shape = job.first().shape();
     whole.launch = launch_for(job);
     judge(whole);
+    apply_remedy(whole, &job);
+    const auto is_tiny = [this](const Work* work) { return work->duration() < tiny_kernel_; };
+    tiny_time_saved_ += whole.recoverable.value_or(0) *
+                        static_cast<double>(std::count_if(job.launches.begin(), job.launches.end(), is_tiny)) /
+                        static_cast<double>(job.launches.size());
     std::map<std::string, std::vector<RankedRow>> groups;
     for (const auto& [key, source] : sources) {
       RankedRow part = whole;
@@ -234,6 +253,7 @@ class Ranker {
     RankedRow row = parts.front();
     row.name = name;
     double floor = row.headroom ? (row.total - row.unmeasured) / *row.headroom : 0;
+    double with_floor = row.headroom ? row.total - row.unmeasured : 0;
     for (const RankedRow& part : std::span(parts).subspan(1)) {
       row.calls += part.calls;
       row.timed_calls += part.timed_calls;
@@ -243,8 +263,9 @@ class Ranker {
       if (part.recoverable) row.recoverable = row.recoverable.value_or(0) + *part.recoverable;
       if (row.cause_ns && part.cause == row.cause) *row.cause_ns += part.cause_ns.value_or(0);
       if (part.headroom) floor += (part.total - part.unmeasured) / *part.headroom;
+      if (part.headroom) with_floor += part.total - part.unmeasured;
     }
-    if (floor > 0) row.headroom = (row.total - row.unmeasured) / floor;
+    if (floor > 0) row.headroom = with_floor / floor;
     row.jobs = std::move(parts);
     return row;
   }
@@ -264,6 +285,8 @@ class Ranker {
     }
     ranking_.busy = program.time("program_busy").value_or(0);
     ranking_.idle = program.time("program_idle");
+    for (const Trace& trace : report_.capture.traces)
+      ranking_.overhead = std::max(ranking_.overhead, static_cast<double>(trace.removed_ns));
     ranking_.set_up = program.time("program_set_up");
     ranking_.whole = work_time + ranking_.idle.value_or(0);
     // Concurrent kernels overlap, so the GPU saves less time than the sum of their individual savings.
@@ -273,6 +296,10 @@ class Ranker {
     for (auto& [name, row] : copies) {
       row.kind = RankedRow::Kind::copies;
       row.name = name;
+      if (name == name_of(CopyDirection::within_device) && !row.recoverable) {
+        apply_remedy(row, nullptr);
+        ranking_.to_win_outside += row.recoverable.value_or(0);
+      }
       ranking_.rows.push_back(std::move(row));
     }
   }
@@ -295,7 +322,9 @@ class Ranker {
     row.total = finding.time();
     row.recoverable = finding.at_stake;
     row.finding = &finding;
-    ranking_.to_win_outside += finding.at_stake;
+    const bool is_about_tiny_kernels = contains(finding.about, &report_.program->uses.at("tiny_kernel"));
+    ranking_.to_win_outside += std::max(0.0, finding.at_stake - (is_about_tiny_kernels ? tiny_time_saved_ : 0));
+    if (!finding.rule->remedy.empty() && finding.severity > Severity::info) row.remedy = finding.rule;
     bool of_copies = false;
     for (const TimeUse* use : finding.about) {
       row.timed_calls = row.calls += use->count;
@@ -323,8 +352,10 @@ class Ranker {
   const Report& report_;
   std::map<std::string, std::string> names_;
   Likeness likeness_;
-  double near_floor_;
+  double near_floor_, tiny_kernel_;
   bool names_models_;
+  Remedies remedies_;
+  double tiny_time_saved_ = 0;  // in the kernels' own rows
   std::multimap<KernelShape, const LaunchReport*> by_shape_;
   std::map<std::string, std::vector<RankedRow>> parts_;  // keyed by the name of the row that they merge into
 };

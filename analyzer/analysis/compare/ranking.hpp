@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/kernel/report.hpp"
+#include "analysis/compare/remedies.hpp"
 
 namespace warpgauge {
 
@@ -27,6 +27,7 @@ struct RankedRow {
   Strings ranges;
   const LaunchReport* launch = nullptr;
   const ProgramFinding* finding = nullptr;
+  const Rule* remedy = nullptr;        // if a change to the program, and not to the kernel, is the way to save the time
   const Work* first_launch = nullptr;  // in the trace, if there is one
   std::size_t other_origins = 0;
 
@@ -41,14 +42,16 @@ struct Ranking {
 
   const Report& report;
   RankBy by;
-  std::vector<RankedRow> rows;  // the most recoverable time first
+  std::vector<RankedRow> rows;   // the most recoverable time first
+  std::vector<Remedy> remedies;  // the largest saving first
   std::uint64_t launches = 0, untimed_launches = 0;
   std::size_t kernels = 0;
   double busy = 0;
-  std::optional<double> idle, set_up;  // known only if the traced run had no replays
+  std::optional<double> idle, set_up;  // unknown in a trace that is `disturbed`
   double whole = 0;                    // the denominator of `share`: all GPU work plus idle time
   double to_win_in_kernels = 0, to_win_outside = 0;
   double unmeasured = 0;
+  double overhead = 0;      // of measuring, which was taken out of the times
   double filtered_out = 0;  // the time of the traced kernels that -k or --exclude left without a row
 };
 

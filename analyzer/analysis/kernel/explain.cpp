@@ -238,6 +238,8 @@ Explanation explain_metric(const Catalog& catalog, MetricId id) {
   for (const auto& text : formula_texts(catalog, metric))
     add(result.parts, result.parts.empty() ? "formula" : "or else", text, true);
   add(result.parts, "unit", metric.scale() == Scale::share ? "share, from 0 to 1" : metric.unit);
+  if (metric.kernel_pattern) add(result.parts, "kernel matches", metric.kernel_pattern->source(), true);
+  if (metric.operator_pattern) add(result.parts, "operator matches", metric.operator_pattern->source(), true);
   add(result.parts, "beware", metric.caveat);
   add_uses(result.parts, catalog, id);
   result.metrics = {id};
@@ -265,6 +267,11 @@ Explanation explain_rule(const Catalog& catalog, const Rule& rule) {
   add_advice(parts, "advice", rule.advice);
   for (const auto& [author, advice] : rule.advice_for)
     add_advice(parts, "for " + author_names[static_cast<std::size_t>(author)], advice);
+  add(parts, "remedy",
+      rule.remedy.empty() ? "" : rule.remedy + (rule.per_launch ? ", judged for each kind of launch" : ""));
+  for (const auto& [framework, code] : rule.code)
+    add(parts, "code for " + framework_names[static_cast<std::size_t>(framework)],
+        replace_all(std::string(trim(code.source)), "\n", "; "), true);
   add(parts, "beware", rule.caveat);
   Strings sections;
   for (const auto& id : rule.sections) {

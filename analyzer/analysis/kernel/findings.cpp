@@ -213,6 +213,11 @@ class Findings {
     const Advice& advice = own_advice ? rule.advice_for.at(values_.author) : rule.advice;
     Strings sentences = metrics_.remarks(advice.cases);
     if (!advice.text.source.empty()) sentences.insert(sentences.begin(), metrics_.fill(advice.text));
+    if (rule.built_in && !own_advice && values_.author == Author::xla) {
+      sentences = {
+          "XLA generated this kernel, so change the JAX code: its shapes, its dtypes, the order of its axes, or how "
+          "much of it one jax.jit covers."};
+    }
     Finding finding{
         &rule, judgement.severity,
         without_gaps(metrics_.fill(metrics_.substitutes(rule) ? rule.message_without_counters : rule.message)),

@@ -33,6 +33,7 @@ Author author_of(const Catalog& catalog, const Launch& launch, const KernelName&
   // mangled names.
   const bool triton = name.mangled == name.demangled &&
                       std::any_of(files.begin(), files.end(), [](const auto& file) { return file.ends_with(".py"); });
+  if (launch.library.value_or("").starts_with("xla_cuda_plugin")) return Author::xla;
   const bool listed = counts_as_library_kernel(catalog, launch.library, name);
   // A library's CUDA kernel that has line information was presumably built by the user, who can therefore change it.
   if (listed && (triton || files.empty())) return Author::library;

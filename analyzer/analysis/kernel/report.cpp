@@ -81,6 +81,8 @@ void note_traced_time(const Report& whole, LaunchReport& report) {
              " replayed. ",
              *traced < replayed.number
                  ? "In the program its inputs may already be in L2, and its start overlaps the previous kernel."
+             : report.metrics->value(whole.role("managed_bytes")).number > 0
+                 ? "In the program it probably waits for page faults on its managed memory."
                  : "In the program it may share the GPU with other work, run at a lower clock, or wait while L2 writes "
                    "back the previous kernel's results."));
 }

@@ -101,11 +101,6 @@ std::optional<BlockNeeds> needs_of(const Launch& launch) {
   return BlockNeeds{volume(launch.block), registers, shared + static_cast<double>(launch.dynamic_shared)};
 }
 
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 Facts launch_facts(const Launch& launch, const DeviceInfo& device) {
   Facts facts;
   for (std::size_t i = 0; i < launch.facts.numbers.size(); ++i)
@@ -114,6 +109,12 @@ Facts launch_facts(const Launch& launch, const DeviceInfo& device) {
   facts["launch__block_size"] = volume(launch.block);
   facts["launch__thread_count"] = volume(launch.grid) * volume(launch.block);
   facts["launch__shared_mem_per_block_dynamic"] = static_cast<double>(launch.dynamic_shared);
+  std::map<std::uint32_t, std::uint64_t> managed;  // by allocation
+  for (const ArgumentPointer& pointer : launch.pointers) {
+    if (pointer.is_managed) managed[pointer.allocation] = std::max(managed[pointer.allocation], pointer.bytes);
+  }
+  double& managed_bytes = facts["launch__managed_bytes"];
+  for (const auto& entry : managed) managed_bytes += static_cast<double>(entry.second);
   if (!launch.timings.empty() &&
       std::all_of(launch.timings.begin(), launch.timings.end(), [](double t) { return t > 0; })) {
     const auto [shortest, longest] = std::minmax_element(launch.timings.begin(), launch.timings.end());

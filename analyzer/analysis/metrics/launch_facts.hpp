@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/statistics.hpp"
 #include "capture/capture.hpp"
 
 namespace warpgauge {
@@ -38,8 +39,6 @@ std::optional<BlockNeeds> needs_of(const Launch& launch);
 
 // The launch__* values: those that were recorded, and those that follow from them.
 Facts launch_facts(const Launch& launch, const DeviceInfo& device);
-
-double median(std::vector<double> values);
 
 // The blocks of a grid, or the threads of a block.
 double volume(const Dim3& size);

@@ -7,7 +7,7 @@
 namespace warpgauge {
 namespace {
 
-constexpr std::size_t longest = 48;
+constexpr std::size_t longest_name = 48;
 
 // Generic wrapper kernels. The functor or kernel that does the work is named in their template arguments.
 const std::map<std::string, std::string> wrapper_kernels{{"vectorized_elementwise_kernel", ""},
@@ -78,7 +78,7 @@ std::string cut_down(const KernelName& name) {
   const auto type = std::find_if(words.begin(), words.end(), [](const auto& word) { return types.contains(word); });
   if (type != words.end() && name.identity[start] == '<') details.push_back(types.at(*type));
   if (wrapper != wrapper_kernels.end() && !wrapper->second.empty()) details.push_back(wrapper->second);
-  if (subject.size() > longest) subject = subject.substr(0, longest - 3) + "...";
+  if (subject.size() > longest_name) subject = subject.substr(0, longest_name - 3) + "...";
   return details.empty() ? subject : concat(subject, '<', join(details, ", "), '>');
 }
 

@@ -2,28 +2,12 @@
 
 #include <queue>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "capture/name_filter.hpp"
 
 namespace warpgauge {
 namespace {
-
-// Maps each correlation ID to the driver call that enqueued the work. One runtime call can make several driver calls
-// with the same ID, such as a module load and a launch.
-std::unordered_map<std::uint32_t, const Event*> calls_by_number(const Trace& trace) {
-  std::vector<bool> starts_work;
-  for (const auto& name : trace.names)
-    starts_work.push_back(has_text(lower(name), "launch") || name.starts_with("cuMemcpy") ||
-                          name.starts_with("cuMemset"));
-  std::unordered_map<std::uint32_t, const Event*> calls;
-  calls.reserve(trace.events.size() / 2);
-  for (const Event& event : trace.events) {
-    if (event.kind == EventKind::call && starts_work[event.subject]) calls.try_emplace(event.call, &event);
-  }
-  return calls;
-}
 
 // The times at which the program entered the chosen ranges, in order.
 std::vector<std::uint64_t> entries(const Trace& trace, const Selection& selection) {
@@ -73,7 +57,9 @@ std::vector<Work> all_work(const Trace& trace) {
   return all;
 }
 
-void count_launches(std::vector<Work*> launches, const Trace& trace, const Selection& selection) {
+// `by_name` starts with the launches that came before the window of --delay.
+void count_launches(std::vector<Work*> launches, const Trace& trace, const Selection& selection,
+                    std::map<std::string, std::uint32_t> by_name) {
   std::stable_sort(launches.begin(), launches.end(), [](auto* a, auto* b) { return asked_at(*a) < asked_at(*b); });
   struct Kind {
     bool chosen;
@@ -81,7 +67,6 @@ void count_launches(std::vector<Work*> launches, const Trace& trace, const Selec
     std::uint32_t launches = 0;
   };
   const NameFilter names(selection);
-  std::map<std::string, std::uint32_t> by_name;
   std::vector<Kind> kinds;
   for (const KernelShape& shape : trace.kernels)
     kinds.push_back({names.matches(shape.mangled), &by_name[KernelName(shape.mangled).function]});
@@ -112,6 +97,7 @@ void add_work_of(const Trace& trace, const Selection& selection, std::vector<Dev
   const std::vector<std::uint64_t> entered = entries(trace, selection);
   std::map<std::uint32_t, std::vector<Work>> by_device;
   std::map<std::uint32_t, std::optional<std::ptrdiff_t>> last_visit;
+  std::map<std::uint32_t, std::uint32_t> before_window;  // launches, by kernel
   for (Work& work : all_work(trace)) {
     const int device = work.event->device;
     if (!selection.devices.empty() && !contains(selection.devices, device)) continue;
@@ -120,7 +106,13 @@ void add_work_of(const Trace& trace, const Selection& selection, std::vector<Dev
       visit = std::upper_bound(entered.begin(), entered.end(), asked_at(work)) - entered.begin();
     work.follows = std::exchange(last_visit[device], visit) == visit && !trace.disturbed;
     if (visit) by_device[device].push_back(work);
+    if (selection.has_window() && !visit && work.is_kernel() && work.call != nullptr &&
+        selection.admits(trace.scopes[work.call->scope].ranges))
+      ++before_window[work.event->subject];
   }
+  std::map<std::string, std::uint32_t> named_before_window;
+  for (const auto& [kernel, count] : before_window)
+    named_before_window[KernelName(trace.kernels[kernel].mangled).function] += count;
   std::vector<Work*> launches;
   for (auto& [device, all] : by_device) {
     mark_overlaps(all);
@@ -128,11 +120,24 @@ void add_work_of(const Trace& trace, const Selection& selection, std::vector<Dev
       if (work.is_kernel()) launches.push_back(&work);
     }
   }
-  count_launches(std::move(launches), trace, selection);
+  count_launches(std::move(launches), trace, selection, std::move(named_before_window));
   for (auto& [device, all] : by_device) into.push_back({&trace, device, std::move(all)});
 }
 
 }  // namespace
+
+std::unordered_map<std::uint32_t, const Event*> calls_by_number(const Trace& trace) {
+  std::vector<bool> starts_work;
+  for (const auto& name : trace.names)
+    starts_work.push_back(has_text(lower(name), "launch") || name.starts_with("cuMemcpy") ||
+                          name.starts_with("cuMemset"));
+  std::unordered_map<std::uint32_t, const Event*> calls;
+  calls.reserve(trace.events.size() / 2);
+  for (const Event& event : trace.events) {
+    if (event.kind == EventKind::call && starts_work[event.subject]) calls.try_emplace(event.call, &event);
+  }
+  return calls;
+}
 
 std::vector<DeviceWork> chosen_work(const std::vector<Trace>& traces, const Selection& selection) {
   std::vector<DeviceWork> devices;

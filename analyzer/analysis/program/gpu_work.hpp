@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 #include <vector>
 
 #include "capture/capture.hpp"
@@ -39,6 +40,10 @@ struct DeviceWork {
   std::uint32_t device = 0;
   std::vector<Work> work;  // sorted by start time; never empty
 };
+
+// Maps each correlation ID to the driver call that enqueued the work. One runtime call can make several driver calls
+// with the same ID, such as a module load and a launch.
+std::unordered_map<std::uint32_t, const Event*> calls_by_number(const Trace& trace);
 
 // The work that the selection admits, by process and device. The result points into `traces`.
 std::vector<DeviceWork> chosen_work(const std::vector<Trace>& traces, const Selection& selection);

@@ -1,6 +1,21 @@
 #include "analysis/program/program_report.hpp"
 
 namespace warpgauge {
+namespace {
+
+Framework framework_of(const std::vector<Trace>& traces) {
+  for (const Trace& trace : traces) {
+    for (const Origin& origin : trace.origins) {
+      if (origin.operation.starts_with("aten::") || origin.operation == "torch.compile") return Framework::pytorch;
+    }
+    for (const Scope& scope : trace.scopes) {
+      if (!scope.ranges.empty() && scope.ranges.back().domain == "TSL") return Framework::jax;
+    }
+  }
+  return Framework::cuda;
+}
+
+}  // namespace
 
 double ProgramFinding::time() const {
   double sum = 0;
@@ -12,7 +27,8 @@ ProgramReport::ProgramReport(const Catalog& definitions, const Capture& measurem
     : catalog(definitions),
       capture(measurements),
       devices(chosen_work(capture.traces, capture.traced)),
-      jobs(find_jobs(catalog, devices)) {
+      jobs(find_jobs(catalog, devices)),
+      framework(framework_of(capture.traces)) {
   for (const Trace& trace : capture.traces) {
     for (const Samples& samples : trace.samples) series.emplace_back(catalog, trace, samples);
   }
@@ -37,7 +53,7 @@ const TimeUse* ProgramReport::use_of(const std::string& metric, std::string_view
 
 void ProgramReport::judge_rules() {
   for (const Rule& rule : catalog.rules) {
-    if (!rule.enabled || !rule.is_about_the_program()) continue;
+    if (!rule.enabled || !rule.is_about_the_program() || rule.per_launch) continue;
     const Judgement judgement = judge(rule, *metrics_);
     const Value at_stake = metrics_->evaluate(rule.at_stake);
     if (judgement.outcome != Outcome::fires || !at_stake.present()) continue;
@@ -46,6 +62,8 @@ void ProgramReport::judge_rules() {
     ProgramFinding& finding = findings.emplace_back(ProgramFinding{
         &rule, judgement.severity, std::string(trim(concat(metrics_->fill(rule.message), ' ', judgement.reason))),
         join(advice, " "), std::max(0.0, at_stake.number)});
+    if (const auto code = rule.code.find(framework); code != rule.code.end())
+      finding.code = metrics_->fill(code->second);
     for (const MetricId id : rule.at_stake.slots()) {
       if (const TimeUse* use = use_of(catalog.metrics[id].name, "_time")) add_once(finding.about, use);
     }

@@ -11,6 +11,7 @@ struct ProgramFinding {
   std::string message, advice;
   double at_stake = 0;
   std::vector<const TimeUse*> about;  // the uses of time that the rule's `at_stake` formula names
+  std::string code{};                 // of a remedy, in the program's framework
 
   [[nodiscard]] double time() const;
 };
@@ -24,10 +25,16 @@ struct ProgramReport {
   // The value of the metric that has this role, in nanoseconds. Returns nullopt if the traces do not determine it.
   [[nodiscard]] std::optional<double> time(const char* role) const;
 
+  [[nodiscard]] bool has_lower_bounds_for_gaps() const {
+    return std::any_of(devices.begin(), devices.end(),
+                       [](const DeviceWork& device) { return device.trace->gaps_are_lower_bounds; });
+  }
+
   const Catalog& catalog;
   const Capture& capture;
   std::vector<DeviceWork> devices;
   std::vector<Job> jobs;
+  Framework framework;
   std::vector<SampledSeries> series;
   TimeUses uses;
   std::vector<ProgramFinding> findings;  // the most at stake first

@@ -38,12 +38,45 @@ bool waits_for_gpu(const std::string& call) {
 
 bool is_set_up(const std::string& call) { return has_text(call, "Load") || has_text(call, "Instantiate"); }
 
+// The calls that allocate, map or free memory outside the stream-ordered pools.
+class AllocationCalls {
+ public:
+  explicit AllocationCalls(const Trace& trace) {
+    std::vector<bool> allocates;
+    for (const std::string& name : trace.names) {
+      allocates.push_back(contains(
+          Strings{"cuMemAlloc", "cuMemAllocPitch", "cuMemAllocManaged", "cuMemAllocHost", "cuMemHostAlloc", "cuMemFree",
+                  "cuMemFreeHost", "cuMemCreate", "cuMemRelease", "cuMemMap", "cuMemUnmap", "cuMemSetAccess"},
+          name));
+    }
+    for (const Event& event : trace.events) {
+      if (event.kind == EventKind::call && allocates[event.subject]) by_end_.emplace(event.end, &event);
+    }
+  }
+
+  // The longest of those that end in the gap, if together they fill half of it.
+  [[nodiscard]] const Event* filling(const Stretch& gap) const {
+    const auto in_gap = [&gap](const Event* call) { return call->end - std::max(call->start, gap.start); };
+    std::uint64_t filled = 0;
+    const Event* longest = nullptr;
+    for (auto at = by_end_.upper_bound(gap.start); at != by_end_.end() && at->first <= gap.end; ++at) {
+      filled += in_gap(at->second);
+      if (longest == nullptr || in_gap(at->second) > in_gap(longest)) longest = at->second;
+    }
+    return 2 * filled >= gap.end - gap.start ? longest : nullptr;
+  }
+
+ private:
+  std::multimap<std::uint64_t, const Event*> by_end_;
+};
+
 class Blamer {
  public:
   Blamer(const Catalog& catalog, const DeviceWork& device, TimeUses& uses)
       : trace_(*device.trace),
         uses_(uses),
         host_(trace_),
+        allocations_(trace_),
         long_gap_(constant(catalog, "long_gap")),
         large_copy_(constant(catalog, "large_copy")) {
     for (const Work& work : device.work) {
@@ -100,6 +133,9 @@ class Blamer {
       blame("staging_gap", copy_title(*copy->second), copy->second);
     } else if (next.starts_up || (filled_by_call && is_set_up(name_of(*filler)))) {
       blame(time > long_gap_ ? "set_up" : "other_gap");
+    } else if (const Event* allocation = allocations_.filling(gap)) {
+      place.host = allocation;
+      blame("allocation_gap", name_of(*allocation) + before(next), &next);
     } else if (time > long_gap_) {
       const std::string what = filler == nullptr ? "its own code"
                                : filled_by_call  ? name_of(*filler)
@@ -131,6 +167,7 @@ class Blamer {
   const Trace& trace_;
   TimeUses& uses_;
   HostSweep host_;
+  AllocationCalls allocations_;
   double long_gap_, large_copy_;
   std::unordered_map<const Event*, const Work*> pageable_calls_;
   const Event* last_call_ = nullptr;
@@ -185,7 +222,7 @@ TimeUses find_time_uses(const Catalog& catalog, const std::vector<DeviceWork>& d
   for (const DeviceWork& device : devices) {
     if (!device.trace->disturbed) {
       for (const char* name : {"set_up", "pageable_copy", "pinned_copy"}) uses[name];
-      for (const char* name : {"host_gap", "sync_gap", "launch_gap", "staging_gap", "other_gap"})
+      for (const char* name : {"host_gap", "sync_gap", "launch_gap", "staging_gap", "allocation_gap", "other_gap"})
         uses[name].is_gap = true;
     }
     Blamer blamer(catalog, device, uses);

@@ -36,14 +36,30 @@ void finish_at_exit() {
       nullptr);
 }
 
-void start_periodic_work() {
-  run_in_background([] {
-    while (launcher->alive()) {
+// Ends the session once the program has had the window's time to itself. False until then.
+bool close_window(const Request& request) {
+  static std::uint64_t overhead_before = 0;
+  const double elapsed = request.seconds_into_window();
+  if (elapsed < 0) overhead_before = overhead::total();
+  const double lost = static_cast<double>(std::max(overhead::total(), overhead_before) - overhead_before) / 1e9;
+  if (request.selection.duration == 0 || elapsed - lost < request.selection.duration) return false;
+  bool has_stopped = false;  // it cannot while a stream is being captured
+  log_failure([&has_stopped] {
+    collector->stop();
+    has_stopped = true;
+  });
+  return has_stopped;
+}
+
+void start_periodic_work(const Request& request) {
+  run_in_background([request] {
+    while (launcher->alive() && !close_window(request)) {
       collector->do_periodic_work();
       serve_delayed_signal([] { collector->stop_deferring(); });
       std::this_thread::sleep_for(std::chrono::milliseconds(40));
     }
     collector->finish();
+    launcher->send(message::Goodbye{});
     stop_delaying_signals();
   });
 }
@@ -74,7 +90,7 @@ void start() {
     collector = make(nvtx_ranges(), lifetime).release();
     collector->start(request, link);
     finish_at_exit();
-    start_periodic_work();
+    start_periodic_work(request);
   } catch (const std::exception& error) {
     launcher->send(message::Trouble{problem_from(error, "Profiling could not start")});
   }

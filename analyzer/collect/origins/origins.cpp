@@ -5,11 +5,16 @@
 #include <link.h>
 
 #include <atomic>
+#include <cmath>
+#include <list>
 #include <span>
 
+#include "base/debug_log.hpp"
 #include "base/files.hpp"
+#include "base/host_clock.hpp"
 #include "capture/provenance.hpp"
 #include "collect/origins/python.hpp"
+#include "collect/origins/python_api.hpp"
 #include "collect/origins/torch_ranges.hpp"
 
 namespace warpgauge {
@@ -53,7 +58,49 @@ if not autograd._profiler_enabled():
 )";
 constexpr const char* make_way = "import sys\ngetattr(sys, '_warpgauge_make_way', int)()";
 
+// A few operators on the CPU, which neither the program's modes nor a profiler of its own see.
+constexpr const char* run_some_operators = R"(
+import sys
+import torch
+if hasattr(sys, "_warpgauge_make_way") or not torch.autograd._profiler_enabled():
+    with torch._C._DisableTorchDispatch(), torch._C.DisableTorchFunction():
+        x = torch.ones(2, 2, dtype=torch.float32, device="cpu")
+        for _ in range(30):
+            (x + x).t().unsqueeze(0)
+)";
+
 std::atomic<bool> watching{false};
+// Each is kept for good, since another thread may still be calling it.
+std::atomic<const std::function<bool()>*> starts_watching{nullptr};
+std::atomic<std::uint64_t> observed_ranges{0};
+std::atomic<std::uint64_t> observer_overhead_ns{0};  // of one range, outside our callbacks
+
+// The least of a few runs, without the overhead that is counted anyway.
+double time_of_some_operators() {
+  double least = HUGE_VAL;
+  for (int run = 0; run < 3; ++run) {
+    const std::uint64_t start = host_time() - overhead::total();
+    run_in_python(run_some_operators);
+    least = std::min(least, static_cast<double>(host_time() - overhead::total() - start));
+  }
+  return least;
+}
+
+// Most of the observer's work is PyTorch's, where no clock of ours runs. So its cost is measured once.
+void start_observer() {
+  if (!overhead::is_counted()) return run_in_python(name_operators);
+  const std::uint64_t start = host_time() - overhead::total();
+  observer_overhead_ns = 0;
+  const double plain = time_of_some_operators();
+  run_in_python(name_operators);
+  const double observed = time_of_some_operators();
+  const std::uint64_t before = observed_ranges;
+  run_in_python(run_some_operators);
+  const std::uint64_t ranges = observed_ranges - before;
+  if (ranges > 0 && observed > plain) observer_overhead_ns = static_cast<std::uint64_t>(observed - plain) / ranges;
+  debug_log("PyTorch's observer adds ", observer_overhead_ns.load(), " ns to an operator");
+  if (const std::uint64_t end = host_time() - overhead::total(); end > start) overhead::add(end - start);
+}
 
 // Never destroyed: a thread may launch from the destructors of its other objects.
 TorchRanges& operators() {
@@ -93,15 +140,31 @@ std::vector<Origin::Frame> native_frames() {
 }  // namespace
 
 void watch_operators() {
-  if (has_torch() && !watching.exchange(true)) run_in_python_soon(name_operators);
+  if (has_torch() && !watching.exchange(true)) call_in_python_soon(start_observer);
+}
+
+void watch_operators_in_range(std::function<bool()> is_selected) {
+  static auto& kept = *new std::list<std::function<bool()>>;
+  starts_watching = &kept.emplace_back(std::move(is_selected));
 }
 
 void stop_watching_operators() {
-  if (watching.exchange(false)) run_in_python_soon(make_way);
+  starts_watching = nullptr;
+  if (watching.exchange(false)) call_in_python_soon([] { run_in_python(make_way); });
+}
+
+void note_own_range() {
+  const auto* is_selected = starts_watching.load();
+  if (is_selected != nullptr && !watching && python::is_running() && (*is_selected)()) watch_operators();
 }
 
 bool enter_range(const std::string& name, bool by_observer) {
-  return operators().enter(name, by_observer, watching ? python_caller : TorchRanges::FindCaller());
+  const bool is_own = operators().enter(name, by_observer, watching ? python_caller : TorchRanges::FindCaller());
+  if (!is_own) {
+    ++observed_ranges;
+    overhead::add(observer_overhead_ns);
+  }
+  return is_own;
 }
 
 bool leave_range(bool by_observer) { return operators().leave(by_observer); }

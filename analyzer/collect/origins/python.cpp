@@ -22,14 +22,20 @@ std::string text_of_code(const Owned& frame, const char* name) {
 
 void go_outwards(Owned& frame) { frame.reset(call<Object>("PyFrame_GetBack", frame.get())); }
 
+// torch.compile names a file by a hash, in a folder that is named by the hash's start: .../5g/c5gh7v....py
+bool is_generated(const std::string& file) {
+  constexpr std::size_t hashed_name = 55;
+  const std::size_t name = file.rfind('/') + 1;
+  return file.starts_with('<') || has_text(file, "/torchinductor_") ||
+         (name >= 3 && file.size() - name == hashed_name && file.compare(name - 3, 2, file, name + 1, 2) == 0);
+}
+
 bool is_installed_or_generated(const std::string& file) {
-  return file.starts_with('<') || has_text(file, "-packages/") || has_text(file, "/lib/python3") ||
-         has_text(file, "/torchinductor_");
+  return is_generated(file) || has_text(file, "-packages/") || has_text(file, "/lib/python3");
 }
 
 bool is_framework_or_generated(const std::string& file) {
-  return file.starts_with('<') || has_text(file, "-packages/torch/") || has_text(file, "-packages/triton/") ||
-         has_text(file, "/torchinductor_");
+  return is_generated(file) || has_text(file, "-packages/torch/") || has_text(file, "-packages/triton/");
 }
 
 // Before Python 3.13 this makes the frame keep a copy of its variables, and so their tensors. Never use it on the
@@ -40,19 +46,6 @@ Owned local_variable(const Owned& locals, const char* name) {
   Owned value(locals ? call<Object>("PyMapping_GetItemString", locals.get(), name) : nullptr);
   call<void>("PyErr_Clear");
   return value;
-}
-
-int run_script(void* script) {
-  constexpr int statements = 257;  // Py_file_input
-  const Owned code(call<Object>("Py_CompileString", script, "<warpgauge>", statements));
-  const Owned globals(call<Object>("PyDict_New"));
-  if (code && globals) {
-    call<int>("PyDict_SetItemString", globals.get(), "__builtins__", call<Object>("PyEval_GetBuiltins"));
-    if (Owned(call<Object>("PyEval_EvalCode", code.get(), globals.get(), globals.get()))) return 0;
-  }
-  debug_log("our Python script has failed");
-  call<void>("PyErr_Clear");
-  return 0;
 }
 
 std::optional<Origin> caller_from(Owned frame) {
@@ -159,8 +152,24 @@ std::map<std::string, std::string> tensors_from(Owned frame) {
 
 }  // namespace
 
-void run_in_python_soon(const char* script) {
-  if (python::is_running()) call<int>("Py_AddPendingCall", &run_script, script);
+void call_in_python_soon(void (*action)()) {
+  int (*const pending)(void*) = [](void* function) {
+    log_failure(reinterpret_cast<void (*)()>(function));
+    return 0;
+  };
+  if (python::is_running()) call<int>("Py_AddPendingCall", pending, reinterpret_cast<void*>(action));
+}
+
+void run_in_python(const char* script) {
+  constexpr int statements = 257;  // Py_file_input
+  const Owned code(call<Object>("Py_CompileString", script, "<warpgauge>", statements));
+  const Owned globals(call<Object>("PyDict_New"));
+  if (code && globals) {
+    call<int>("PyDict_SetItemString", globals.get(), "__builtins__", call<Object>("PyEval_GetBuiltins"));
+    if (Owned(call<Object>("PyEval_EvalCode", code.get(), globals.get(), globals.get()))) return;
+  }
+  debug_log("our Python script has failed");
+  call<void>("PyErr_Clear");
 }
 
 // The frames are read from here: a Python function of ours would be compiled by torch.compile.

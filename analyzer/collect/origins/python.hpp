@@ -9,8 +9,10 @@
 
 namespace warpgauge {
 
-// The main thread runs it before its next statement. The text must last. An exception is dropped.
-void run_in_python_soon(const char* script);
+// The main thread calls it before its next statement, with the GIL held.
+void call_in_python_soon(void (*action)());
+// Call it with the GIL held. An exception is dropped.
+void run_in_python(const char* script);
 
 // This thread's innermost nn.Module, and its innermost line that is the program's own or lies in the `forward` of a
 // module that is not PyTorch's. Nothing if the thread runs no Python.

@@ -5,31 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 
 namespace warpgauge {
 
-namespace {
-
-std::atomic<clockid_t> host_clock{CLOCK_REALTIME};
-
-std::uint64_t read_clock(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return static_cast<std::uint64_t>(now.tv_sec) * 1000000000U + static_cast<std::uint64_t>(now.tv_nsec);
-}
-
-}  // namespace
-
-std::uint64_t host_time() { return read_clock(host_clock); }
-
 void NvtxRanges::use_clock_that_reads(std::uint64_t now) {
-  const auto distance = [now](clockid_t clock) { return std::abs(static_cast<std::int64_t>(read_clock(clock) - now)); };
-  const clockid_t nearest =
-      distance(CLOCK_MONOTONIC_RAW) < distance(CLOCK_REALTIME) ? CLOCK_MONOTONIC_RAW : CLOCK_REALTIME;
   const std::lock_guard lock(mutex_);
-  if (nearest == host_clock) return;
-  const std::uint64_t shift = read_clock(nearest) - read_clock(host_clock.exchange(nearest));
+  const std::uint64_t shift = use_host_clock_that_reads(now);
   for (auto& [thread, stack] : stacks_) {
     for (Entered& entered : stack) entered.start += shift;
   }
@@ -41,7 +22,7 @@ NvtxRanges::Entered NvtxRanges::enter(Range range) {
   if (seen_.size() < most_remembered)
     seen_.insert(range.domain.empty() ? range.name : concat(range.domain, '@', range.name));
   ++version_;
-  return {std::move(range), this_thread_number(), host_time()};
+  return {std::move(range), this_thread_number(), overhead::mark()};
 }
 
 void NvtxRanges::report(Stack::const_iterator outermost, Stack::const_iterator range) const {

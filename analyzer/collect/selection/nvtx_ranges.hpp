@@ -8,6 +8,7 @@
 #include <set>
 #include <thread>
 
+#include "base/host_clock.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "capture/nvtx_filter.hpp"
@@ -39,7 +40,7 @@ class NvtxRanges {
   // It changes whenever a range opens or closes.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
-  // Puts `host_time`, and the ranges that are open, on CUPTI's clock: CLOCK_REALTIME, or on WSL CLOCK_MONOTONIC_RAW.
+  // Puts `host_time`, and the ranges that are open, on CUPTI's clock.
   void use_clock_that_reads(std::uint64_t now);
 
   struct Visit {
@@ -68,8 +69,5 @@ class NvtxRanges {
   std::function<void(const Visit&)> receiver_;
   std::atomic<std::uint64_t> version_{1};
 };
-
-// Nanoseconds on the clock that CUPTI gives the GPU's times in.
-std::uint64_t host_time();
 
 }  // namespace warpgauge

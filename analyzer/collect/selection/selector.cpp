@@ -7,7 +7,10 @@ namespace warpgauge {
 using message::PassedOver;
 
 Selector::Selector(Selection selection, const NvtxRanges& ranges)
-    : selection_(std::move(selection)), ranges_(ranges), names_(selection_), profiling_(selection_.from_start) {}
+    : selection_(std::move(selection)),
+      ranges_(ranges),
+      names_(selection_),
+      profiling_(!selection_.waits_for_start()) {}
 
 void Selector::follow_trace(const std::optional<std::vector<Pick>>& picks) {
   follows_trace_ = true;
@@ -29,7 +32,7 @@ bool Selector::in_scope(const Candidate& candidate, Launch& launch) {
   };
   if (!selection_.devices.empty() && !contains(selection_.devices, candidate.device))
     return pass_over(PassedOver::on_other_device);
-  if (!profiling_ && !selection_.from_start) return pass_over(PassedOver::profiler_stopped);
+  if (!profiling_ && selection_.waits_for_start()) return pass_over(PassedOver::profiler_stopped);
 
   const NvtxRanges::Around around = ranges_.around_this_thread();
   NvtxRanges::Open open = around.open;
@@ -50,6 +53,13 @@ bool Selector::in_scope(const Candidate& candidate, Launch& launch) {
   return true;
 }
 
+// A server, or a model whose inputs grow, makes new shapes without end.
+bool Selector::may_measure_another(const std::string& mangled) {
+  constexpr std::uint64_t most_in_all = 512;
+  constexpr std::uint64_t most_of_a_kernel = 32;
+  return selected_ < most_in_all && measured_of_kernel_[mangled]++ < most_of_a_kernel;
+}
+
 bool Selector::is_wanted(const Candidate& candidate, Kind& kind, const Launch& launch, const Position& position) {
   if (has_picks_) return contains(kind.picked, launch.like_before);
   if (selection_.only_final) {
@@ -62,6 +72,7 @@ bool Selector::is_wanted(const Candidate& candidate, Kind& kind, const Launch& l
   const std::string inputs = candidate.origin != nullptr ? candidate.origin->input_shapes : "";
   Firsts& firsts = kind.firsts[{candidate.code, candidate.device, inputs}];
   const ArgumentSets::Match match = firsts.sets.add(candidate.scalars);
+  if (!firsts.sequences.contains(match.set) && follows_trace_ && !may_measure_another(candidate.mangled)) return false;
   const auto [first, fresh] = firsts.sequences.try_emplace(match.set, selected_);
   if (fresh) return true;
   ++tally_.repeats[first->second];

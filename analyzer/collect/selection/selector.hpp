@@ -63,6 +63,7 @@ class Selector {
     std::map<std::tuple<std::uint64_t, int, std::string>, Firsts> firsts;
   };
 
+  bool may_measure_another(const std::string& mangled);
   bool is_wanted(const Candidate& candidate, Kind& kind, const Launch& launch, const Position& position);
   bool in_scope(const Candidate& candidate, Launch& launch);
 
@@ -76,6 +77,7 @@ class Selector {
   bool launched_since_reading_ = false;
   bool follows_trace_ = false, has_picks_ = false;
   std::map<KernelShape, Kind> kinds_;
+  std::map<std::string, std::uint64_t> measured_of_kernel_;  // only while following a trace
   TraceBuilder origins_;
   message::Tally tally_;
 };

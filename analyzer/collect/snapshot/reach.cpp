@@ -57,7 +57,11 @@ std::vector<ArgumentPointer> argument_pointers(Device& device, const std::vector
     for (const Region* next = entered + 1; next != regions.data() + regions.size(); ++next)
       bytes += next->object == entered->object ? next->span.size : 0;
     const std::uint32_t number = numbers.try_emplace(entered->object, numbers.size()).first->second;
-    pointers.push_back({static_cast<std::uint32_t>(i * pointer_step), number, bytes});
+    pointers.push_back({static_cast<std::uint32_t>(i * pointer_step),
+                        number,
+                        bytes,
+                        {},
+                        entered->kind == MemoryKind::host_visible && !entered->pinned});
   }
   add_tensor_extents(pointers, words, regions, device);
   return pointers;

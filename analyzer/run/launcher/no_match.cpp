@@ -11,7 +11,7 @@ const char* words_for(message::PassedOver reason) {
   switch (reason) {
     case in_excluded_range: return "inside an --nvtx-exclude range";
     case on_other_device: return "on other --devices";
-    case profiler_stopped: return "outside cudaProfilerStart and cudaProfilerStop";
+    case profiler_stopped: return "outside cudaProfilerStart and cudaProfilerStop, or before the --delay";
     case outside_included_ranges:
       return "outside the --nvtx-include ranges (a thread that has ranges of its own open is judged by those alone)";
     case outside_saved_ranges: return "outside the chosen NVTX ranges";
@@ -41,6 +41,10 @@ std::string other_base_hint(const RunResult& run, const Selection& selection) {
 std::string what_was_seen(const RunResult& run, const Selection& selection) {
   if (run.processes.empty()) return "The program never used CUDA.";
   if (run.kernels_seen.empty()) return "The program launched no kernel.";
+  const auto has_launches = [](const ProcessRecord& process) { return !process.tally.passed_over.empty(); };
+  if (selection.has_window() && !selection.uses_ranges() &&
+      std::any_of(run.processes.begin(), run.processes.end(), has_launches))
+    return "The program launched no such kernel in the window of --delay and --duration.";
 
   if (const std::string reasons = launches_passed_over(run); !reasons.empty()) {
     Strings ranges;

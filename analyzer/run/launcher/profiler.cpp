@@ -63,6 +63,7 @@ class Profiler {
     if (input_start_ >= 0) lseek(STDIN_FILENO, input_start_, SEEK_SET);
 
     RunHooks hooks = hooks_of(profile_, code_);
+    hooks.window_end = request.window_end();
     hooks.request = [&](const ProcessRecord& process) {
       Request own = request;
       if (const ProcessRecord* listed = counterpart(listing_, process)) {

@@ -89,6 +89,11 @@ void Program::pass_on(int signal) {
   interrupted_at_ = std::chrono::steady_clock::now();  // that second signal has not been read yet
 }
 
+pid_t Program::leave_running() {
+  status_ = 0;
+  return pid_;
+}
+
 void Program::kill() {
   if (!ended()) ::kill(pid_, SIGKILL);
 }

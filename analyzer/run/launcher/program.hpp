@@ -24,6 +24,8 @@ class Program {
   [[nodiscard]] int descriptor() const { return wake_.get(); }
   void update();
   void kill();
+  // The program outlives this object. Returns its process ID.
+  pid_t leave_running();
 
   [[nodiscard]] bool ended() const { return status_.has_value(); }
   [[nodiscard]] bool interrupted() const { return interruptions_ > 0; }

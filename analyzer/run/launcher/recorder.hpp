@@ -49,6 +49,8 @@ struct RunHooks {
   // Set if a process holds a GPU's counters until it ends, as in a timeline. The program's other processes then go
   // without: queueing could deadlock, since the holder may be waiting for them.
   bool keeps_counters = false;
+  // On the steady clock. Once the collectors have ended after this time, the program is left running.
+  std::optional<double> window_end{};
 };
 
 // Keeps what the collectors of one run say, and answers their questions.

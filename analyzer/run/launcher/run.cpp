@@ -61,6 +61,14 @@ class Run {
     return program_.interruptions() <= tolerated && kill(connection.pid, 0) == 0;
   }
 
+  [[nodiscard]] bool is_window_over() const {
+    const auto is_done = [this](const Connection& connection) {
+      return recorder_.processes()[connection.process].said_goodbye;
+    };
+    return hooks_.window_end && steady_seconds() > *hooks_.window_end &&
+           std::all_of(connections_.begin(), connections_.end(), is_done);
+  }
+
   // False when there is nothing more to wait for.
   bool step() {
     constexpr int recheck_ms = 100;
@@ -71,6 +79,11 @@ class Run {
     for (const Connection& connection : connections_) watched.push_back({connection.channel.descriptor(), POLLIN, 0});
     const int ready = poll(watched.data(), watched.size(), anyone_alive ? recheck_ms : 0);
     if (ready == 0 && !anyone_alive) return false;
+    if (is_window_over()) {
+      if (!program_.ended())
+        hooks_.notice(concat("the --duration is over; the program runs on as process ", program_.leave_running()));
+      return false;
+    }
 
     auto entry = watched.begin() + 2;
     connections_.remove_if([&](Connection& connection) { return (entry++)->revents != 0 && !read_from(connection); });

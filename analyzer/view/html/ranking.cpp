@@ -25,6 +25,11 @@ std::string render_ranking_html(const Ranking& ranking) {
             {"notes", notes_of(ranking)},
             {"rows", Json::array()},
             {"findings", report.program ? html_program_findings(*report.program) : Json::array()}};
+  data["remedies"] = remedies_json(ranking);
+  for (std::size_t i = 0; i < ranking.remedies.size(); ++i) {
+    const RemedyView view(ranking, ranking.remedies[i]);
+    data["remedies"][i].update({{"saving", view.saving}, {"place", view.place}});
+  }
   for (const RankedRow& row : ranking.rows) {
     Json& json = data["rows"].emplace_back(ranked_row_json(ranking, row));
     add_row_texts(json, ranking, row);

@@ -37,6 +37,7 @@ Json job_json(const Ranking& ranking, const RankedRow& row, const RankedRecord& 
             {"origin", origin_json(row, record)},
             {"launch", row.launch != nullptr ? Json(row.launch->id) : Json()},
             {"command", text_or_null(command_for(row, ranking.report.capture))}};
+  json["remedy"] = row.remedy != nullptr ? Json(row.remedy->remedy) : Json();
   if (row.finding != nullptr) json["rule"] = row.finding->rule->id;
   if (row.shape && (row.jobs.empty() || ranking.by == RankBy::kernel)) json["mangled"] = row.shape->mangled;
   if (row.shape && row.jobs.empty())
@@ -56,19 +57,39 @@ Json ranked_row_json(const Ranking& ranking, const RankedRow& row) {
   return json;
 }
 
+Json remedies_json(const Ranking& ranking) {
+  Json remedies = Json::array();
+  for (const Remedy& remedy : ranking.remedies) {
+    const RankedRow place{.origin = remedy.origin};
+    remedies.push_back({{"remedy", remedy.rule->remedy},
+                        {"rule", remedy.rule->id},
+                        {"title", remedy.rule->title},
+                        {"saves_ns", number_json(std::round(remedy.saves))},
+                        {"kernels", RemedyView(ranking, remedy).kernels},
+                        {"origin", origin_json(place, RankedRecord(ranking, place))},
+                        {"message", remedy.message},
+                        {"advice", remedy.advice},
+                        {"code", text_or_null(remedy.code)}});
+  }
+  return remedies;
+}
+
 std::string render_ranking_json(const Ranking& ranking) {
   const Report& report = ranking.report;
   Json rows = Json::array();
   for (const RankedRow& row : ranking.rows) rows.push_back(ranked_row_json(ranking, row));
   return report_json_text(
-      report, {{"ranking", std::move(rows)},
+      report, {{"remedies", remedies_json(ranking)},
+               {"ranking", std::move(rows)},
                {"program_findings", report.program ? program_findings_json(*report.program) : Json::array()},
                {"totals",
                 {{"launches", ranking.launches},
                  {"untimed_launches", ranking.untimed_launches},
                  {"busy_ns", number_json(ranking.busy)},
                  {"idle_ns", optional_json(ranking.idle)},
+                 {"idle_is_lower_bound", report.program && report.program->has_lower_bounds_for_gaps()},
                  {"set_up_ns", optional_json(ranking.set_up)},
+                 {"overhead_ns", number_json(ranking.overhead)},
                  {"recoverable_in_kernels_ns", number_json(std::round(ranking.to_win_in_kernels))},
                  {"recoverable_outside_ns", number_json(std::round(ranking.to_win_outside))},
                  {"without_floor_ns", number_json(std::round(ranking.unmeasured))},

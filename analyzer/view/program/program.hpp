@@ -9,7 +9,7 @@ namespace warpgauge {
 // A part of the time that is smaller than this share gets no note.
 inline constexpr double least_share_noted = 0.02;
 
-std::string busy_and_idle_text(double busy, std::optional<double> idle);
+std::string busy_and_idle_text(const ProgramReport& program);
 std::string set_up_note(double set_up);
 // "about 4.65 ms at stake".
 std::string stake_text(const ProgramFinding& finding);

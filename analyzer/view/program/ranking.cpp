@@ -18,7 +18,7 @@ std::string floor_headline(const Ranking& ranking) {
       std::any_of(ranking.rows.begin(), ranking.rows.end(), [](const auto& row) { return row.headroom; });
   const std::string outside =
       concat(format_time(ranking.to_win_outside), " can be saved in gaps, copies and tiny launches");
-  if (!any_floor)
+  if (!any_floor && ranking.to_win_in_kernels == 0)
     return concat("The kernels' floor is not known", ranking.to_win_outside > 0 ? "; " + outside : "", '.');
   const double elapsed = ranking.busy + ranking.idle.value_or(0);
   const char* kernels = ranking.filtered_out > 0 ? "the selected kernels" : "kernels";
@@ -33,8 +33,16 @@ std::string floor_headline(const Ranking& ranking) {
 }
 
 std::string fix_first_headline(const Ranking& ranking) {
-  const RankedRow& top = ranking.rows.front();
   const char* scope = ranking.filtered_out > 0 ? " among these rows" : "";
+  const auto without_remedy = std::find_if(ranking.rows.begin(), ranking.rows.end(),
+                                           [](const RankedRow& row) { return row.remedy == nullptr; });
+  if (!ranking.remedies.empty() && (without_remedy == ranking.rows.end() ||
+                                    ranking.remedies.front().saves >= without_remedy->recoverable.value_or(0))) {
+    const Remedy& remedy = ranking.remedies.front();
+    return concat("Fix first", scope, ": ", remedy.rule->cause, ", for about ", format_time(remedy.saves),
+                  ", with the remedy ", remedy.rule->remedy, '.');
+  }
+  const RankedRow& top = ranking.remedies.empty() ? ranking.rows.front() : *without_remedy;
   if (top.recoverable.value_or(0) <= 0) {
     return concat(top.recoverable ? concat("Nothing was found to fix", scope, ". ") : "", "The most time", scope, ", ",
                   format_time(top.total), ", goes to ", top.name, '.');
@@ -54,7 +62,7 @@ std::string kind_of(const Ranking& ranking, const RankedRow& row) {
 Strings headlines_of(const Ranking& ranking) {
   if (ranking.rows.empty()) return {};
   return {ranking.report.program
-              ? busy_and_idle_text(ranking.busy, ranking.idle)
+              ? busy_and_idle_text(*ranking.report.program)
               : concat("The measured launches take ", format_time(ranking.busy), "; idle time was not recorded."),
           floor_headline(ranking), fix_first_headline(ranking)};
 }
@@ -70,6 +78,20 @@ Strings notes_of(const Ranking& ranking) {
     notes.push_back(concat("The totals lack ", counted(ranking.untimed_launches, "launch"),
                            " that this capture did not time. 'warpgauge triage -- PROGRAM' times all."));
   }
+  if (report.program && report.program->has_lower_bounds_for_gaps()) {
+    notes.emplace_back(
+        "Short gaps may be several times as long as shown, because no warm-up before the measured launches showed how "
+        "fast the host is. "
+        "Choose a step after the warm-up with --nvtx-include or --delay, or give --rerun.");
+  }
+  if (ranking.overhead > least_share_noted * ranking.whole) {
+    notes.push_back(concat(
+        "Measuring held the program up for ", format_time(ranking.overhead),
+        ", which is taken out of the gaps. A data loader's workers ran on meanwhile; --rerun shows waits for them."));
+  }
+  if (ranking.remedies.size() > 1)
+    notes.emplace_back(
+        "Each remedy's saving is for that change alone. Where they overlap, the total counts only the largest.");
   if (report.program && !ranking.idle)
     notes.emplace_back("Kernels were timed between replays, so gaps and copies are unknown.");
   for (const LaunchReport& launch : report.launches) {
@@ -120,6 +142,16 @@ RankedRecord::RankedRecord(const Ranking& ranking, const RankedRow& row)
     share = ranking.share(row);
   }
   if (row.recoverable) recoverable = std::round(*row.recoverable);
+}
+
+RemedyView::RemedyView(const Ranking& ranking, const Remedy& remedy)
+    : saving(concat("saves about ", format_time(remedy.saves), ", ",
+                    format_quantity(remedy.saves / ranking.whole, "share"))),
+      place(origin_text({.origin = remedy.origin, .other_origins = remedy.has_other_origins ? 1U : 0U})) {
+  const auto names = kernel_names(ranking.report);
+  for (const std::string& mangled : remedy.kernels) {
+    if (const auto name = names.find(mangled); name != names.end()) add_once(kernels, name->second);
+  }
 }
 
 std::string cause_text(const RankedRow& row) {

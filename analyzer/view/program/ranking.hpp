@@ -29,6 +29,15 @@ struct RankedRecord {
   std::string operation;  // the forward operator, or else the backward one
 };
 
+// A remedy for people.
+struct RemedyView {
+  RemedyView(const Ranking& ranking, const Remedy& remedy);
+
+  std::string saving;  // "saves about 1.2 ms, 22%"
+  std::string place;   // its origin
+  Strings kernels;     // their short names
+};
+
 // With the cause's own time, where that is only a part of what the row can win: "760 us narrow accesses".
 std::string cause_text(const RankedRow& row);
 

@@ -5,9 +5,7 @@
 
 namespace warpgauge {
 
-Strings headlines_of(const Lanes& lanes) {
-  return {busy_and_idle_text(lanes.program.time("program_busy").value_or(0), lanes.program.time("program_idle"))};
-}
+Strings headlines_of(const Lanes& lanes) { return {busy_and_idle_text(lanes.program)}; }
 
 Strings notes_of(const Lanes& lanes) {
   const ProgramReport& program = lanes.program;

@@ -43,6 +43,17 @@ void print_in_full(Terminal& terminal, const Ranking& ranking, const RankedRow& 
   terminal.line({"  ", {command_for(row, ranking.report.capture), Tone::accent}});
 }
 
+void print_remedy(Terminal& terminal, const Ranking& ranking, const Remedy& remedy) {
+  const RemedyView view(ranking, remedy);
+  terminal.line();
+  terminal.paragraph(0, {concat(remedy.rule->title, " (", view.saving, ") [", remedy.rule->remedy, ']'), Tone::bold},
+                     {"remedy: ", Tone::good});
+  if (!view.place.empty()) terminal.paragraph(2, {"at " + view.place, Tone::dim});
+  terminal.paragraph(2, concat(remedy.message, ' ', remedy.advice));
+  if (remedy.code.empty()) return;
+  for (const std::string& line : split(remedy.code, '\n')) terminal.line({"    ", {line, Tone::accent}});
+}
+
 }  // namespace
 
 void print_ranking(Terminal& terminal, const Ranking& ranking, std::size_t most_rows) {
@@ -50,6 +61,7 @@ void print_ranking(Terminal& terminal, const Ranking& ranking, std::size_t most_
   const Strings headlines = headlines_of(ranking);
   for (const auto& headline : headlines)
     terminal.paragraph(0, {headline, &headline == &headlines.back() ? Tone::bold : Tone::plain});
+  for (const Remedy& remedy : ranking.remedies) print_remedy(terminal, ranking, remedy);
   std::vector<Terminal::Row> rows{Terminal::header({"to save", "total", "share", "calls", "headroom",
                                                     rank_by_names[static_cast<std::size_t>(ranking.by)], "cause"})};
   Strings origins{""};
@@ -74,8 +86,10 @@ std::string render_ranking_text(const Ranking& ranking, std::size_t most_rows, S
   print_run(terminal, ranking.report,
             concat(counted(ranking.launches, "launch"), " of ", counted(ranking.kernels, "kernel")));
   print_ranking(terminal, ranking, most_rows);
-  for (const RankedRow& row : std::span(ranking.rows).first(std::min({most_in_full, most_rows, ranking.rows.size()}))) {
-    if (row.recoverable.value_or(0) <= 0) break;
+  std::size_t in_full = 0;
+  for (const RankedRow& row : std::span(ranking.rows).first(std::min(most_rows, ranking.rows.size()))) {
+    if (row.remedy != nullptr) continue;
+    if (row.recoverable.value_or(0) <= 0 || in_full++ == most_in_full) break;
     Terminal longer = terminal;
     print_in_full(longer, ranking, row, &row == ranking.rows.data() ? 2 : 1);
     if (longer.lines() > most_lines && most_rows <= usual_ranked_rows) break;

@@ -156,10 +156,12 @@ def test_triage_names_operators():
             for _ in range(3):
                 matrix.t().contiguous() @ matrix
         print(report)
-        rows = {row["origin"]["operator"]: row for row in report.ranking}
+        rows = {row["origin"]["operator"]: row for row in report.ranking if row["kind"] == "kernel"}
         assert {name: row["calls"] for name, row in rows.items()} == {"aten::contiguous": 3, "aten::matmul": 3}
         assert rows["aten::contiguous"]["origin"]["file"] == __file__
-        assert rows["aten::contiguous"]["cause"] == "uncoalesced accesses"
+        assert rows["aten::contiguous"]["remedy"] == "casts"
+        assert {remedy["remedy"] for remedy in report.remedies} == {"casts", "tf32"}
+        assert report.to_dict()["totals"]["idle_ns"] < 0.5 * rows["aten::matmul"]["total_ns"]
     assert not torch.autograd._profiler_enabled()
 
 

@@ -41,6 +41,13 @@ CUdeviceptr count_up(const Gpu& gpu, int launches) {
   return cell;
 }
 
+// Launches ten times a second until the file exists, and then removes it.
+void serves(const Gpu& gpu, const std::string& stop_file) {
+  const CUdeviceptr cell = make_cell(10);
+  for (int i = 0; i < 600 && !std::filesystem::exists(stop_file); ++i, usleep(100000)) launch(gpu.increment, cell);
+  std::filesystem::remove(stop_file);
+}
+
 // The second launch gets a note, which is the first that the collector sends, and is replayed at exit.
 void borrows_a_range(const Gpu& gpu) {
   nvtxRangePushA("step");
@@ -300,6 +307,7 @@ int main(int argc, char** argv) {
   const std::string argument = argc > 2 ? argv[2] : "";
   const std::map<std::string, std::function<void(const Gpu&)>> scenarios{
       {"launches", [&](const Gpu& gpu) { count_up(gpu, std::stoi(argument)); }},
+      {"serves", [&](const Gpu& gpu) { serves(gpu, argument); }},
       {"allocations", allocations},
       {"frees-between", frees_between},
       {"to-lift", to_lift},

@@ -45,13 +45,17 @@ std::string text_of(const nvtxEventAttributes_t* event) {
 
 template <class Name, bool ByObserver = false>
 int push_in(const void* domain, const Name* name) {
+  const overhead::Scope holds_program_up;
   NvtxRange range{handle_text(domain), text_of(name)};
-  if (domain != nullptr || enter_range(range.name, ByObserver))
+  if (domain != nullptr || enter_range(range.name, ByObserver)) {
     open_ranges->push(std::this_thread::get_id(), std::move(range));
+    note_own_range();
+  }
   return depth++;
 }
 template <bool ByObserver = false>
 int pop_in(const void* domain) {
+  const overhead::Scope holds_program_up;
   if (domain != nullptr || leave_range(ByObserver)) open_ranges->pop(std::this_thread::get_id(), handle_text(domain));
   return depth > 0 ? --depth : -1;
 }
@@ -59,6 +63,7 @@ template <class Name>
 nvtxRangeId_t start_in(const void* domain, const Name* name) {
   const nvtxRangeId_t id = next_range++;
   open_ranges->start(id, {handle_text(domain), text_of(name)});
+  note_own_range();
   return id;
 }
 void end_in(const void* /*domain*/, nvtxRangeId_t id) { open_ranges->end(id); }

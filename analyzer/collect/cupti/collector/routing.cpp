@@ -1,7 +1,7 @@
 #include "base/scope_exit.hpp"
 #include "collect/cupti/collector/tracker.hpp"
 #include "collect/cupti/counters/instruction_profilers.hpp"
-#include "collect/origins/origins.hpp"
+#include "collect/cupti/tracing/traced_calls.hpp"
 
 namespace warpgauge {
 
@@ -23,6 +23,7 @@ void Tracker::add_own_hooks() {
     hooks_[name].releases = all_but_contexts;
     hooks_[name].succeeded = [this](const Call& call) {
       process_.captures.begin(call.stream(call.as<cuStreamBeginCapture_v2_params>().hStream));
+      if (const auto current = session()) current->watch_operators_if_needed();
     };
   }
   hooks_["cuStreamEndCapture"].returned = [this](const Call& call, CUresult result) {
@@ -117,8 +118,11 @@ void Tracker::subscribe() {
     route.per_thread_stream = name != full_name;
     if (const auto role = roles.find(name); role != roles.end()) route.role = role->second;
     if (const auto hook = hooks_.find(name); hook != hooks_.end()) route.hook = &hook->second;
+    route.traced_name = traced_name_of(name);
     if (route.role != Role::hooked || route.hook != nullptr || route.safety >= Safety::waits) {
       CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    } else if (!route.traced_name.empty()) {
+      route.role = Role::only_traced;
     }
   }
   for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
@@ -126,6 +130,13 @@ void Tracker::subscribe() {
     CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
   if (lifetime_.may_be_late) catch_up();
+}
+
+void Tracker::follow_traced_calls(bool on) {
+  for (CUpti_CallbackId id = 0; id < routes_.size(); ++id) {
+    if (routes_[id].role == Role::only_traced)
+      CUPTI_CALL(cuptiEnableCallback, on ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
 }
 
 // Only this callback shows a module from before we came, and tells which of several cubins with a kernel's name was
@@ -147,6 +158,7 @@ void Tracker::catch_up() {
 
 void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   thread_local bool thread_was_seen = false;
+  const overhead::Scope holds_program_up;
   auto& tracker = *static_cast<Tracker*>(self);
   note_cuda_has_started();
   if (domain == CUPTI_CB_DOMAIN_RESOURCE && !is_forked_child()) {
@@ -161,7 +173,12 @@ void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId
     if (!std::exchange(thread_was_seen, true)) ++tracker.threads_seen_;
     if (inside_call || tracker.is_shut_down_ || route.role == Role::shows_thread) return;
     auto active = std::make_unique<ActiveCall>(ActiveCall{tracker.session()});
-    tracker.on_entry(*active, route, call);
+    if (active->session && !route.traced_name.empty()) {
+      active->traced_scope =
+          active->session->begin_call(call.correlationId, route.role >= Role::launch || is_transfer_call(route.name));
+    }
+    if (route.role != Role::only_traced) tracker.on_entry(*active, route, call);
+    if (active->traced_scope) active->start = overhead::mark();
     *call.correlationData = reinterpret_cast<std::uint64_t>(active.release());
     inside_call = true;
   };
@@ -183,7 +200,7 @@ void Tracker::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     process_.contexts.add(data.context);
     const auto current = session();
-    if (current && current->request.find_origins) watch_operators();
+    if (current) current->watch_operators_if_needed();
     if (current && current->request.sample && current->request.task != Task::listing &&
         !current->request.prefers_runner && !RangeCounters::ever_started()) {
       enable_sampling(data.context);
@@ -226,7 +243,6 @@ void Tracker::on_entry(ActiveCall& active, const Route& route, const CUpti_Callb
   const auto find = [&](CUfunction handle, const char* name) {
     return function(session, data.context, handle, name, Use::in_graph);
   };
-  if (route.role >= Role::launch && session != nullptr) session->note_launch_call(data.correlationId);
   if (auto launch = launch_of(route, call)) begin_launch(active, *launch, data);
   if (route.role == Role::launch_graph && session != nullptr && data.context != nullptr) {
     const auto& p = call.as<cuGraphLaunch_params>();
@@ -252,7 +268,9 @@ void Tracker::on_entry(ActiveCall& active, const Route& route, const CUpti_Callb
 void Tracker::on_exit(ActiveCall& active, const Route& route, const CUpti_CallbackData& data) {
   const Call call{data.functionParams, data.context, route.per_thread_stream};
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
-  if (result != CUDA_SUCCESS && active.session) active.session->note_refused_launch(data.correlationId);
+  if (active.traced_scope)
+    active.session->end_call(route.traced_name, active.start, data.correlationId, *active.traced_scope,
+                             result != CUDA_SUCCESS);
   if (active.measurement) {
     if (end_measurement(active, result)) return detach(*active.session);
     active.shared = gate_.enter();

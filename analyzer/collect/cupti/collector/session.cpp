@@ -53,32 +53,61 @@ Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges
       gate_(gate),
       resources_(request, *reporter, process),
       selector_(request.selection, ranges) {
-  if (request.find_origins && process.attached_late) watch_operators();
   process.is_traced = request.trace;
-  if (request.trace) tracer_ = std::make_unique<Tracer>(ranges, *reporter, Tracer::Extent::kernels);
+  if (request.trace) {
+    tracer_ = std::make_unique<Tracer>(ranges, *reporter);
+    overhead::start();
+  }
   if (request.trace || request.picks) selector_.follow_trace(request.picks);
+  if (process.attached_late) watch_operators_if_needed();
+  if (request.find_origins && request.trace && !request.selection.waits_for_start()) {
+    watch_operators_in_range(
+        [selection = request.selection, &ranges] { return selection.admits(ranges.around_this_thread().open); });
+  }
 }
 
 void Session::set_profiling(bool on) {
+  if (!request.selection.has_window()) set_started(on);
+}
+
+void Session::set_started(bool on) {
   with_selector([on](Selector& selector) { selector.set_profiling(on); });
   if (tracer_) tracer_->set_profiling(on);
+  watch_operators_if_needed();
+}
+
+bool Session::needs_origins() const {
+  return request.find_origins && !is_closed_ &&
+         (!tracer_ || process_.captures.any() || request.selection.admits(tracer_->scope()));
+}
+
+void Session::watch_operators_if_needed() {
+  if (needs_origins()) watch_operators();
 }
 
 std::optional<Origin> Session::find_origin() {
   constexpr std::uint64_t most_origins = 500000;  // one takes about 100 us inside a model
-  if (!request.find_origins || origins_found_++ >= most_origins) return std::nullopt;
+  if (!needs_origins() || origins_found_++ >= most_origins) return std::nullopt;
   watch_operators();
   return current_origin();
 }
 
-void Session::note_launch_call(std::uint32_t correlation) {
-  if (!tracer_ || is_closed_) return;
-  tracer_->add_call(tracer_->name("launch"), host_time(), correlation);
-  if (!process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
+// The launching thread itself opens the window, so that the trace and the selector agree on the first launch in it.
+std::optional<std::uint32_t> Session::begin_call(std::uint32_t correlation, bool starts_work) {
+  if (!tracer_ || is_closed_) return std::nullopt;
+  if (request.selection.has_window() && !has_window_begun_ && request.seconds_into_window() >= 0) {
+    set_started(true);
+    has_window_begun_ = true;
+  }
+  if (starts_work && !process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
+  return tracer_->scope_number();
 }
 
-void Session::note_refused_launch(std::uint32_t correlation) {
-  if (tracer_) tracer_->forget(correlation);
+void Session::end_call(const std::string& name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope,
+                       bool failed) {
+  if (is_closed_) return;
+  tracer_->add_call(tracer_->name(name), start, correlation, scope);
+  if (failed) tracer_->forget(correlation);
 }
 
 bool Session::name_matches(const std::string& name) {
@@ -117,13 +146,14 @@ std::optional<Launch> Session::select(const Selector::Candidate& candidate, cons
   return record;
 }
 
-// A triage tells launches apart by their durations and their operators' shapes.
-bool Session::tells_arguments_apart() const {
-  return request.task != Task::listing && !request.trace && !request.picks;
+// A triage tells launches apart by their operators' shapes where it knows them, and its second run by their durations.
+bool Session::tells_arguments_apart(const Origin* origin) const {
+  if (request.trace) return origin != nullptr && origin->operation.empty();
+  return request.task != Task::listing && !request.picks;
 }
 
-Scalars Session::scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function) {
-  if (!tells_arguments_apart()) return {};
+Scalars Session::scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function, const Origin* origin) {
+  if (!tells_arguments_apart(origin)) return {};
   KnownFunction::Details& details = *function.details;
   std::call_once(details.parameters_once, [&] {
     if (launch.obstacle) return;
@@ -175,7 +205,7 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
                                         config.sharedMemBytes,
                                         nullptr,
                                         origin ? &*origin : nullptr,
-                                        scalars_of_launch(launch, function)};
+                                        scalars_of_launch(launch, function, origin ? &*origin : nullptr)};
     const std::lock_guard lock(mutex_);
     record = select(candidate, function, context, config.hStream);
     if (!record) return std::nullopt;
@@ -236,7 +266,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
     for (const auto& [node, function] : matching) {
       const KernelCall& call = *node->kernel;
       const Origin* origin = !launcher ? nullptr : node->captured.kernel.empty() ? &*launcher : &node->captured.origin;
-      const Scalars scalars = tells_arguments_apart()
+      const Scalars scalars = tells_arguments_apart(origin)
                                   ? scalars_of(call.arguments, call.parameters, function.compares_structures, process_)
                                   : Scalars();
       auto record = select({node->name, reinterpret_cast<std::uint64_t>(call.function), device, call.grid, call.block,
@@ -282,6 +312,15 @@ bool Session::end(Measurement& measurement, CUresult result) {
       measurement.graph
           ? std::exchange(measurement.graph, nullptr)->finish(measurer, *measurement.resources->runner, error)
           : measurer.after(error);
+    });
+  }
+  if (tracer_ && measurement.resources != nullptr && !knows_tracing_overhead_) {
+    log_failure([&] {
+      if (process_.contexts.stuck() || !process_.contexts.wait_idle(timeout())) return;
+      knows_tracing_overhead_ = true;
+      const std::uint64_t ns = measurement.resources->device.measure_tracing_overhead();
+      debug_log("tracing adds ", ns, " ns to a launch");
+      tracer_->set_launch_overhead(ns);
     });
   }
   bool complete = false;
@@ -360,6 +399,7 @@ void Session::close(const CallGate::ExclusiveLock& exclusive, unsigned what, con
   if (tracer_) {
     tracer_->finish();
     tracer_->stop();
+    overhead::stop();
     process_.is_traced = false;  // or the last replay would turn tracing on again, for good
   }
   if (request.find_origins) stop_watching_operators();

@@ -52,10 +52,15 @@ class Session {
     action(selector_);
   }
   void set_profiling(bool on);
+  // PyTorch's observer slows the program. A trace compares the selected launches with those before them, so there it
+  // starts only for the selected launches, and for a graph that is being captured.
+  void watch_operators_if_needed();
   // Of this thread's launch, if origins are asked for.
   std::optional<Origin> find_origin();
-  void note_launch_call(std::uint32_t correlation);
-  void note_refused_launch(std::uint32_t correlation);
+  // At the entry of a traced call. Gives the number of its scope, or nothing without a trace.
+  std::optional<std::uint32_t> begin_call(std::uint32_t correlation, bool starts_work);
+  void end_call(const std::string& name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope,
+                bool failed);
   // Starts building the device's counter configuration, if that can overlap with the creation of its context.
   // True if it did.
   bool prepare_early(int device);
@@ -92,8 +97,10 @@ class Session {
 
   std::optional<Launch> select(const Selector::Candidate& candidate, const KnownFunction& function, CUcontext context,
                                CUstream stream);
-  [[nodiscard]] bool tells_arguments_apart() const;
-  Scalars scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function);
+  [[nodiscard]] bool needs_origins() const;
+  [[nodiscard]] bool tells_arguments_apart(const Origin* origin) const;
+  void set_started(bool on);
+  Scalars scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function, const Origin* origin);
   void flush_trace();
   void close_gate(Measurement& measurement);
   void send_tally();
@@ -104,6 +111,8 @@ class Session {
   std::unique_ptr<Tracer> tracer_;  // if the request asks for one
   std::atomic<std::uint64_t> origins_found_{0};
   std::atomic<bool> is_closed_{false};
+  std::atomic<bool> has_window_begun_{false};
+  bool knows_tracing_overhead_ = false;  // guarded by the closed gate
   std::atomic<bool> may_defer_{true};
   std::atomic<bool> tally_changed_{false};
   std::atomic<Clock::time_point> last_measured_{};

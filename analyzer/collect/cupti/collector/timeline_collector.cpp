@@ -3,23 +3,15 @@
 #include <pthread.h>
 
 #include "base/parallel.hpp"
+#include "base/scope_exit.hpp"
 #include "collect/cupti/api/device_info.hpp"
 #include "collect/cupti/collector/collector.hpp"
 #include "collect/cupti/tracing/pm_sampler.hpp"
+#include "collect/cupti/tracing/traced_calls.hpp"
 #include "collect/cupti/tracing/tracer.hpp"
 
 namespace warpgauge {
 namespace {
-
-// The calls that start work, wait, or may take long. The others are many, and tracing them would slow the program.
-bool is_worth_tracing(std::string_view call) {
-  constexpr auto starts = std::to_array<std::string_view>(
-      {"cuLaunch", "cuGraphLaunch", "cuGraphInstantiate", "cuMemcpy", "cuMemset", "cuMemAlloc", "cuMemFree",
-       "cuMemHostAlloc", "cuMemHostRegister", "cuMemHostUnregister", "cuMemCreate", "cuMemPrefetch", "cuModuleLoad",
-       "cuLibraryLoad", "cuStreamWait", "cuProfilerSt"});
-  return has_text(call, "Synchronize") ||
-         std::any_of(starts.begin(), starts.end(), [call](std::string_view start) { return call.starts_with(start); });
-}
 
 std::atomic<bool> timeline_forked{false};
 thread_local bool in_timeline = false;
@@ -34,15 +26,15 @@ class TimelineCollector final : public Collector {
   void start(const Request& request, std::shared_ptr<Reporter> reporter) override {
     request_ = request;
     reporter_ = std::move(reporter);
-    tracer_ = std::make_unique<Tracer>(ranges_, *reporter_, Tracer::Extent::all);
+    tracer_ = std::make_unique<Tracer>(ranges_, *reporter_);
     const Strings names = driver_call_names();
     calls_.resize(names.size());
     for (CUpti_CallbackId id = 0; id < names.size(); ++id) {
       const std::string name = plain_call_name(names[id]);
       const Role role = role_of(name);
-      const bool is_traced = is_worth_tracing(name);
-      if (!is_traced && role == Role::other) continue;
-      calls_[id] = {is_traced ? tracer_->name(name.substr(0, name.find("_v"))) : 0, role,
+      const std::string traced = traced_name_of(name);
+      if (traced.empty() && role == Role::other) continue;
+      calls_[id] = {traced.empty() ? 0 : tracer_->name(traced), role,
                     has_text(name, "Synchronize") || (name.starts_with("cuMemcpy") && !has_text(name, "Async"))};
       CUPTI_CALL(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
@@ -51,7 +43,15 @@ class TimelineCollector final : public Collector {
     lifetime_.has_deferred();  // CUPTI always holds records back
   }
 
-  void stop() override { finish(); }
+  // The program runs on, so its calls must leave no more records.
+  void stop() override {
+    is_draining_ = true;
+    const ScopeExit resume([this] { is_draining_ = false; });
+    finish();
+    tracer_->stop();
+    CUPTI_CALL(cuptiEnableAllDomains, 0, subscriber_);
+    is_stopped_ = true;
+  }
 
   void do_periodic_work() override { captures_ == 0 && tracer_->is_flush_due() ? tracer_->flush() : tracer_->send(); }
 
@@ -63,7 +63,7 @@ class TimelineCollector final : public Collector {
   }
 
   void finish() override {
-    if (timeline_forked) return;
+    if (timeline_forked || is_stopped_) return;
     const bool was_inside = std::exchange(in_timeline, true);
     if (captures_ == 0) tracer_->flush(last_wait);
     for (PmSampler* sampler : samplers()) sampler->finish();
@@ -96,7 +96,7 @@ class TimelineCollector final : public Collector {
       return call == "cuProfilerStart" ? Role::starts_profiling : Role::stops_profiling;
     if (call.starts_with("cuStreamBeginCapture")) return Role::begins_capture;
     if (call == "cuStreamEndCapture") return Role::ends_capture;
-    if (call.starts_with("cuMemcpy") || call.starts_with("cuMemset")) return Role::transfer;
+    if (is_transfer_call(call)) return Role::transfer;
     if (call == "cuGraphLaunch") return Role::graph_launch;
     return call.starts_with("cuLaunch") && !call.starts_with("cuLaunchHostFunc") ? Role::launch : Role::other;
   }
@@ -124,13 +124,17 @@ class TimelineCollector final : public Collector {
       tracer_->expect(data.correlationId,
                       call.role == Role::launch ? Tracer::Certainty::sure : Tracer::Certainty::likely);
     }
-    if (call.role >= Role::starts_profiling) tracer_->set_profiling(call.role == Role::starts_profiling);
+    if (request_.selection.has_window()) {
+      tracer_->set_profiling(request_.seconds_into_window() >= 0);
+    } else if (call.role >= Role::starts_profiling) {
+      tracer_->set_profiling(call.role == Role::starts_profiling);
+    }
     thread_local CUcontext context = nullptr;
     thread_local PmSampler* waiting = nullptr;
     if (data.context != nullptr && std::exchange(context, data.context) != data.context) waiting = prepare_device();
     // Starting takes half a millisecond. Before the first work, that does not show as a gap in the timeline.
     const Selection& chosen = request_.selection;
-    const bool is_due = launches || !chosen.nvtx_include.empty() || !chosen.from_start;
+    const bool is_due = launches || !chosen.nvtx_include.empty() || chosen.waits_for_start();
     if (waiting != nullptr && is_due && chosen.admits(tracer_->scope()))
       start_sampling(*std::exchange(waiting, nullptr));
     *data.correlationData = host_time();
@@ -142,7 +146,7 @@ class TimelineCollector final : public Collector {
       if ((call.role == Role::ends_capture || failed) && captures_ > 0) --captures_;
       return;
     }
-    tracer_->add_call(call.name, *data.correlationData, data.correlationId);
+    tracer_->add_call(call.name, *data.correlationData, data.correlationId, tracer_->scope_number());
     if (failed) tracer_->forget(data.correlationId);
     // A process that must not defer is a forked worker, which ends with _exit right after its last wait.
     if (call.waits && !request_.defer && captures_ == 0) tracer_->flush();
@@ -191,6 +195,7 @@ class TimelineCollector final : public Collector {
   std::vector<TracedCall> calls_;  // by callback id
   std::atomic<int> captures_{0};
   std::atomic<bool> is_draining_{false};
+  std::atomic<bool> is_stopped_{false};
   std::mutex mutex_;
   std::map<int, std::unique_ptr<PmSampler>> samplers_;  // null for a device that is not sampled
 };

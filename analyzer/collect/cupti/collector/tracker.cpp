@@ -68,6 +68,7 @@ void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) 
     throw DeviceError(is_shut_down_ ? "the collector has stopped" : "a session is under way");
   process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
+  if (request.trace) follow_traced_calls(true);
   session_ = std::move(fresh);
   if (request.prefers_runner) log_failure([this] { process_.runners.usual.start(); });  // its start overlaps with ours
   if (request.task != Task::listing) load_libraries_in_background();
@@ -81,6 +82,7 @@ void Tracker::stop() {
   guarded([&] {
     ending->close(gate_.close(ending->timeout()), all_but_contexts | held_contexts);
     disable_sampling(nullptr);
+    if (ending->request.trace) follow_traced_calls(false);
   });
   const std::lock_guard lock(mutex_);
   session_.reset();

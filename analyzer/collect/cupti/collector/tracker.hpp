@@ -27,6 +27,7 @@ class Tracker final : public Collector {
   enum class Role {
     hooked,
     shows_thread,  // followed only to count the threads that use CUDA
+    only_traced,   // followed only for a trace
     launch,
     launch_ex,
     launch_cooperative,
@@ -41,6 +42,7 @@ class Tracker final : public Collector {
     bool per_thread_stream = false;
     const char* name = "";
     Safety safety = Safety::harmless;
+    std::string traced_name{};  // empty if a trace leaves the call out
   };
   struct Captured {
     CUstream stream;
@@ -52,12 +54,15 @@ class Tracker final : public Collector {
     CallGate::SharedLock shared;
     std::optional<Session::Measurement> measurement;
     std::optional<Captured> captured;
+    std::optional<std::uint32_t> traced_scope;
+    std::uint64_t start = 0;
   };
 
   // routing.cpp: from CUPTI's callbacks to the hooks and the session.
   static void CUPTIAPI dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
   void add_own_hooks();
   void subscribe();
+  void follow_traced_calls(bool on);
   void follow_used_modules();
   void catch_up();
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data);

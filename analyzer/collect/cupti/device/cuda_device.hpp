@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cupti_activity.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 
@@ -10,6 +13,9 @@
 #include "collect/cupti/tracking/process_state.hpp"
 
 namespace warpgauge {
+
+inline constexpr std::array traced_activities{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                              CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
 // One context of a real GPU. That context must be current for every call, and for destruction.
 class CudaDevice final : public Device {
@@ -56,6 +62,8 @@ class CudaDevice final : public Device {
   void synchronize();
   void prepare_helpers();
   void pause();
+  // What tracing adds to the host's time for a launch, in nanoseconds. The device must be idle.
+  std::uint64_t measure_tracing_overhead();
   void fill(const CUDA_MEMSET_NODE_PARAMS& node);
   // A buffer of another process, which then counts as one of ours.
   Address open_shared(const CUipcMemHandle& handle, std::uint64_t size);

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "collect/cupti/api/api.hpp"
+#include "collect/cupti/device/cuda_device.hpp"
 
 namespace warpgauge {
 namespace {
@@ -37,19 +38,16 @@ Dim3 dimensions(std::int32_t x, std::int32_t y, std::int32_t z) {
 
 }  // namespace
 
-Tracer::Tracer(NvtxRanges& ranges, Reporter& reporter, Extent extent)
-    : ranges_(ranges), reporter_(reporter), kinds_{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL}, serial_(++tracers_made) {
+Tracer::Tracer(NvtxRanges& ranges, Reporter& reporter) : ranges_(ranges), reporter_(reporter), serial_(++tracers_made) {
   constexpr std::uint32_t flush_period_ms = 200;
-  if (extent == Extent::all)
-    append(kinds_, {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET});
   std::uint64_t now = 0;
   CUPTI_CALL(cuptiGetTimestamp, &now);
   ranges_.use_clock_that_reads(now);
   CUPTI_CALL(cuptiActivityRegisterCallbacks, provide_buffer, take_buffer);
-  for (const auto kind : kinds_) CUPTI_CALL(cuptiActivityEnable, kind);
+  for (const auto kind : traced_activities) CUPTI_CALL(cuptiActivityEnable, kind);
   CUPTI_CALL(cuptiActivityFlushPeriod, flush_period_ms);
   ranges_.report_visits_to([this](const NvtxRanges::Visit& visit) {
-    const std::uint64_t end = std::max(host_time(), visit.start);
+    const std::uint64_t end = std::max(overhead::mark(), visit.start);
     const std::lock_guard lock(mutex_);
     builder_.add({.start = visit.start,
                   .end = end,
@@ -65,7 +63,7 @@ Tracer::Tracer(NvtxRanges& ranges, Reporter& reporter, Extent extent)
 void Tracer::stop() {
   if (stopped_.exchange(true)) return;
   log_failure([this] {
-    for (const auto kind : kinds_) CUPTI_CALL(cuptiActivityDisable, kind);
+    for (const auto kind : traced_activities) CUPTI_CALL(cuptiActivityDisable, kind);
     CUPTI_CALL(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);  // or the next would get these
   });
   ranges_.report_visits_to(nullptr);
@@ -78,18 +76,22 @@ std::uint32_t Tracer::name(const std::string& text) {
   return builder_.name(text);
 }
 
-void Tracer::add_call(std::uint32_t name, std::uint64_t start, std::uint32_t correlation) {
+std::uint32_t Tracer::scope_number() {
   // Looking at the ranges would cost more than all the rest.
   thread_local std::tuple<std::uint64_t, std::uint64_t, bool> seen;
   thread_local std::uint32_t own_scope = 0;
-  const std::uint64_t end = std::max(host_time(), start);
   if (const std::tuple now(serial_, ranges_.version(), profiling_.load()); std::exchange(seen, now) != now) {
     const Scope current = scope();
     const std::lock_guard lock(mutex_);
     own_scope = builder_.scope(current);
   }
+  return own_scope;
+}
+
+void Tracer::add_call(std::uint32_t name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope) {
+  const std::uint64_t end = std::max(overhead::mark(), start);
   const std::lock_guard lock(mutex_);
-  builder_.add({start, end, 0, name, this_thread_number(), correlation, own_scope, 0, 0, EventKind::call});
+  builder_.add({start, end, 0, name, this_thread_number(), correlation, scope, 0, 0, EventKind::call});
 }
 
 void Tracer::expect(std::uint32_t correlation, Certainty certainty) {
@@ -161,10 +163,12 @@ void Tracer::send() {
   const std::lock_guard in_order(send_mutex_);
   std::unique_lock lock(mutex_);
   if (!builder_.has_events()) return;
-  const Message part = message::TracePart{builder_.take(), arrived_ - sent_};
+  message::TracePart part{builder_.take(), arrived_ - sent_};
   sent_ = arrived_;
   lock.unlock();
-  reporter_.send(part);
+  part.trace.overhead_marks = overhead::take_marks();
+  part.trace.launch_overhead_ns = launch_overhead_ns_;
+  reporter_.send(std::move(part));
 }
 
 bool Tracer::is_flush_due() {

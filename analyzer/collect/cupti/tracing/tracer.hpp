@@ -15,10 +15,8 @@ namespace warpgauge {
 // Thread-safe. There may be one at a time.
 class Tracer {
  public:
-  enum class Extent { kernels, all };
-
   // Throws DeviceError.
-  Tracer(NvtxRanges& ranges, Reporter& reporter, Extent extent);
+  Tracer(NvtxRanges& ranges, Reporter& reporter);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
   ~Tracer() { stop(); }
@@ -26,8 +24,11 @@ class Tracer {
   void set_profiling(bool on) { profiling_ = on; }
   [[nodiscard]] Scope scope() const { return {ranges_.around_this_thread().open, profiling_}; }
   std::uint32_t name(const std::string& text);
+  // The number of this thread's scope.
+  std::uint32_t scope_number();
   // A call of this thread's that ends now.
-  void add_call(std::uint32_t name, std::uint64_t start, std::uint32_t correlation);
+  void add_call(std::uint32_t name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope);
+  void set_launch_overhead(std::uint64_t ns) { launch_overhead_ns_ = ns; }
   // A call has started GPU work, whose record is missing until it has been sent. A kernel surely leaves one; a graph or
   // a copy may be empty.
   enum class Certainty { likely, sure };
@@ -56,9 +57,9 @@ class Tracer {
 
   NvtxRanges& ranges_;
   Reporter& reporter_;
-  std::vector<CUpti_ActivityKind> kinds_;
   std::uint64_t serial_;
   std::atomic<bool> profiling_{false};
+  std::atomic<std::uint64_t> launch_overhead_ns_{0};
   std::atomic<bool> stopped_{false};
   std::uint64_t expected_at_last_look_ = 0, expected_at_last_flush_ = 0;
   std::chrono::steady_clock::time_point flushed_at_{};

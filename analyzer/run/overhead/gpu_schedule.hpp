@@ -1,0 +1,99 @@
+#pragma once
+
+#include <span>
+
+#include "base/statistics.hpp"
+#include "run/overhead/host_calls.hpp"
+
+namespace warpgauge {
+
+// Gives the GPU's work new times, in the order of its calls.
+class GpuSchedule {
+ public:
+  struct End {
+    Nanoseconds observed = 0, moved = 0;
+  };
+
+  explicit GpuSchedule(const std::vector<HostCall>& calls) {
+    std::map<std::pair<std::uint16_t, std::uint32_t>, Nanoseconds> ends;
+    std::vector<double> gaps;
+    for (const HostCall& call : calls) {
+      for (const Event* work : call.work) {
+        const Nanoseconds end = std::exchange(ends[{work->device, work->track}], signed_time(work->end));
+        if (work == call.work.front() && call.end <= end)
+          gaps.push_back(static_cast<double>(signed_time(work->start) - end));
+      }
+    }
+    if (!gaps.empty())
+      queued_gap_ = std::clamp<Nanoseconds>(static_cast<Nanoseconds>(median(gaps)), 0, 2 * queued_gap_);
+  }
+
+  // The host has told a stream to wait for an event.
+  void note_stream_wait() {
+    for (auto& [key, stream] : streams_) stream.before_wait = stream.ends.size();
+  }
+
+  // The work of one call, such as a graph's, moves as a whole. `start` and `end` are the call's new times.
+  void place(const HostCall& call, Nanoseconds start, Nanoseconds end) {
+    const Event& first = *call.work.front();
+    const Nanoseconds observed = signed_time(first.start);
+    const End awaited = awaited_by(call);
+    const bool was_queued = call.asked() <= awaited.observed;
+    const Nanoseconds gap = observed - awaited.observed;
+    const Nanoseconds arrives = was_queued   ? (call.waits ? start : end)
+                                : call.waits ? start + observed - call.start
+                                             : std::max(start, end + observed - call.end);
+    const Nanoseconds shift =
+        std::max(arrives, awaited.moved + (was_queued ? gap : std::min(gap, queued_gap_))) - observed;
+    for (Event* work : call.work) {
+      std::vector<End>& ends = streams_[{work->device, work->track}].ends;
+      const End last = ends.empty() ? End() : ends.back();
+      ends.push_back(
+          {std::max(last.observed, signed_time(work->end)), std::max(last.moved, signed_time(work->end) + shift)});
+      work->start += static_cast<std::uint64_t>(shift);
+      work->end += static_cast<std::uint64_t>(shift);
+    }
+  }
+
+  // The latest end of all work that had ended by this observed time.
+  [[nodiscard]] End ended_by(Nanoseconds time) const {
+    End latest;
+    for (const auto& [key, stream] : streams_) latest = later(latest, last_by(stream.ends, time));
+    return latest;
+  }
+
+ private:
+  struct Stream {
+    std::vector<End> ends;        // both times ascend
+    std::size_t before_wait = 0;  // how many of them were enqueued before the last cuStreamWaitEvent
+  };
+
+  static End later(End a, End b) { return {std::max(a.observed, b.observed), std::max(a.moved, b.moved)}; }
+
+  static End last_by(std::span<const End> ends, Nanoseconds time) {
+    const auto after = std::partition_point(ends.begin(), ends.end(), [time](End end) { return end.observed <= time; });
+    return after == ends.begin() ? End() : *std::prev(after);
+  }
+
+  // Work follows its own stream. It follows what had ended on another stream only if it was seen to wait for that, or
+  // if a stream was told to wait in between: otherwise the two may have been apart only because of the overhead.
+  [[nodiscard]] End awaited_by(const HostCall& call) const {
+    const Event& first = *call.work.front();
+    End awaited;
+    for (const auto& [key, stream] : streams_) {
+      if (key == std::pair(first.device, first.track)) {
+        awaited = later(awaited, stream.ends.back());
+        continue;
+      }
+      awaited = later(awaited, last_by(std::span(stream.ends).first(stream.before_wait), signed_time(first.start)));
+      const End last = last_by(stream.ends, signed_time(first.start));
+      if (key.first == first.device && last.observed >= call.asked()) awaited = later(awaited, last);
+    }
+    return awaited;
+  }
+
+  Nanoseconds queued_gap_ = 1000;  // between two kernels that were queued in time
+  std::map<std::pair<std::uint16_t, std::uint32_t>, Stream> streams_;
+};
+
+}  // namespace warpgauge

@@ -1,0 +1,51 @@
+#pragma once
+
+// A trace's calls as they were observed, and the overhead between them.
+
+#include <algorithm>
+#include <utility>
+
+#include "capture/selection.hpp"
+
+namespace warpgauge {
+
+using Nanoseconds = std::int64_t;
+
+inline Nanoseconds signed_time(std::uint64_t time) { return static_cast<Nanoseconds>(time); }
+
+// A traced call, with its times as they were observed.
+struct HostCall {
+  Event* event = nullptr;
+  Nanoseconds start = 0, end = 0;
+  std::vector<Event*> work{};  // that it enqueued, by start
+  bool waits = false;          // for the GPU
+  Nanoseconds uncounted = 0;   // overhead since the call before that the collector could not count
+
+  // When the GPU has the call's work at the latest.
+  [[nodiscard]] Nanoseconds asked() const { return waits ? start : end; }
+};
+
+class CountedOverhead {
+ public:
+  explicit CountedOverhead(std::vector<std::pair<std::uint64_t, std::uint64_t>> marks) : marks_(std::move(marks)) {
+    std::sort(marks_.begin(), marks_.end());
+  }
+
+  [[nodiscard]] Nanoseconds until(Nanoseconds time) const {
+    const auto after =
+        std::upper_bound(marks_.begin(), marks_.end(), std::pair(static_cast<std::uint64_t>(time), UINT64_MAX));
+    return after == marks_.begin() ? 0 : signed_time(std::prev(after)->second);
+  }
+
+ private:
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> marks_;
+};
+
+// In the order of their ends. Work whose call is unknown gets one of no duration, which has no event.
+std::vector<HostCall> host_calls_of(Trace& trace);
+
+// Sets each call's `uncounted`. Returns true if the host's time is known only from below for many of the calls.
+bool estimate_uncounted(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
+                        const CountedOverhead& counted, bool has_python_origins);
+
+}  // namespace warpgauge

@@ -1,0 +1,66 @@
+#include "run/overhead/removal.hpp"
+
+#include "run/overhead/gpu_schedule.hpp"
+
+namespace warpgauge {
+namespace {
+
+// A start or an end on the host.
+struct HostPoint {
+  Nanoseconds time;
+  std::uint64_t* field;  // null for the call of work whose call is unknown
+  const HostCall* call;  // null for a range
+  bool is_end;
+};
+
+std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>& calls) {
+  std::vector<HostPoint> points;
+  for (Event& event : trace.events) {
+    if (event.kind != EventKind::range) continue;
+    points.push_back({signed_time(event.start), &event.start, nullptr, false});
+    points.push_back({signed_time(event.end), &event.end, nullptr, true});
+  }
+  for (const HostCall& call : calls) {
+    if (call.event != nullptr) points.push_back({call.start, &call.event->start, &call, false});
+    points.push_back({call.end, call.event != nullptr ? &call.event->end : nullptr, &call, true});
+  }
+  std::stable_sort(points.begin(), points.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
+  return points;
+}
+
+}  // namespace
+
+void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins) {
+  const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
+  const Nanoseconds of_a_launch = signed_time(std::exchange(trace.launch_overhead_ns, 0));
+  std::vector<HostCall> calls = host_calls_of(trace);
+  trace.gaps_are_lower_bounds = estimate_uncounted(calls, trace, selection, counted, has_python_origins);
+  GpuSchedule gpu(calls);
+
+  Nanoseconds now = 0;      // the new time of the last point
+  Nanoseconds removed = 0;  // so far, beyond what was counted
+  for (const auto& [time, field, call, is_end] : host_points_of(trace, calls)) {
+    const Nanoseconds own_time = time - counted.until(time);
+    const Event* event = call != nullptr ? call->event : nullptr;
+    const std::string_view name = event != nullptr ? trace.names[event->subject] : std::string_view();
+    if (event != nullptr) removed += !is_end ? call->uncounted : name.starts_with("cuLaunch") ? of_a_launch : 0;
+    Nanoseconds moved = std::max(now, own_time - removed);
+    if (call != nullptr && is_end) {
+      const Nanoseconds start = event != nullptr ? signed_time(event->start) : moved;
+      if (name.starts_with("cuStreamWait")) gpu.note_stream_wait();
+      if (!call->work.empty()) gpu.place(*call, start, moved);
+      if (call->waits) {
+        const GpuSchedule::End awaited = gpu.ended_by(time);
+        const Nanoseconds since = std::max(call->start, awaited.observed);
+        const Nanoseconds to_return = std::max<Nanoseconds>(0, own_time - (since - counted.until(since)));
+        moved = std::max(now, std::max(start, awaited.moved) + to_return);
+        removed = own_time - moved;
+      }
+    }
+    now = moved;
+    if (field != nullptr) *field = static_cast<std::uint64_t>(moved);
+    trace.removed_ns = static_cast<std::uint64_t>(std::max<Nanoseconds>(1, time - moved));
+  }
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,124 @@
+#include "run/overhead/removal.hpp"
+#include "unit/catch.hpp"
+
+using namespace warpgauge;
+
+namespace {
+
+// A program on a host whose clock counts microseconds, and a GPU that runs each stream's work in order.
+class TracedProgram {
+ public:
+  TracedProgram() {
+    trace_.names = {"cuLaunchKernel", "cuCtxSynchronize", "cuStreamWaitEvent"};
+    trace_.kernels = {{"first"}, {"second"}};
+    trace_.scopes = {Scope(), Scope{{{"", "step"}}}};
+  }
+
+  void enter_step() { scope_ = 1; }
+  void compute(std::uint64_t us) { now_ += us; }
+  void lose(std::uint64_t us) { now_ += us, lost_ += us; }
+  void launch(std::uint64_t us, std::uint32_t stream = 0) {
+    call(0, now_ + 5);
+    std::uint64_t& free = free_from_[stream];
+    const std::uint64_t start = std::max(now_, free + 1);
+    free = start + us;
+    trace_.events.push_back(
+        {.start = 1000 * start, .end = 1000 * free, .subject = stream, .track = stream, .call = calls_});
+  }
+  // As the collector does it: it waits for the GPU before and after the launch.
+  void measure(std::uint64_t us, std::uint32_t stream = 0) {
+    lose(idle_from() - now_ + 5000);
+    launch(us, stream);
+    lose(idle_from() - now_ + 5000);
+  }
+  void synchronise() { call(1, idle_from() + 2); }
+  void wait_for_other_stream() { call(2, now_ + 1); }
+
+  // From the first selected kernel's start to the last one's end, once the overhead is removed.
+  double span(bool has_python_origins = false) {
+    Selection selection;
+    selection.nvtx_include = {"step"};
+    remove_overhead(trace_, selection, has_python_origins);
+    trace_.check();
+    std::uint64_t first = UINT64_MAX, last = 0;
+    for (std::size_t i = 1; i < trace_.events.size(); ++i) {
+      if (!trace_.events[i].is_on_gpu() || trace_.events[i - 1].scope == 0) continue;
+      first = std::min(first, trace_.events[i].start);
+      last = std::max(last, trace_.events[i].end);
+    }
+    return static_cast<double>(last - first) / 1000;
+  }
+  [[nodiscard]] bool is_lower_bound() const { return trace_.gaps_are_lower_bounds; }
+
+ private:
+  [[nodiscard]] std::uint64_t idle_from() const { return std::max({now_, free_from_[0], free_from_[1]}); }
+  void call(std::uint32_t name, std::uint64_t end) {
+    trace_.overhead_marks.emplace_back(1000 * now_, 1000 * lost_);
+    trace_.events.push_back({.start = 1000 * now_,
+                             .end = 1000 * end,
+                             .subject = name,
+                             .call = ++calls_,
+                             .scope = scope_,
+                             .kind = EventKind::call});
+    now_ = end;
+  }
+
+  Trace trace_;
+  std::uint64_t now_ = 1000, lost_ = 0;
+  std::array<std::uint64_t, 2> free_from_{};
+  std::uint32_t calls_ = 0, scope_ = 0;
+};
+
+bool is_near(double value, double expected) { return std::abs(value - expected) <= 0.03 * expected; }
+
+}  // namespace
+
+TEST_CASE("Kernels that were measured one by one follow each other as if they had been queued") {
+  TracedProgram program;
+  program.enter_step();
+  for (int i = 0; i < 10; ++i) program.measure(1000);
+  CHECK(is_near(program.span(), 10 * 1000));
+}
+
+TEST_CASE("The host's own work after a synchronisation stays a gap, although measuring had emptied the queue") {
+  TracedProgram program;
+  program.enter_step();
+  program.measure(1000);
+  program.synchronise();
+  program.compute(20000);
+  program.launch(1000);
+  CHECK(is_near(program.span(), 1000 + 20000 + 1000));
+}
+
+TEST_CASE("Streams overlap again unless one was told to wait") {
+  for (const bool waits : {false, true}) {
+    TracedProgram program;
+    program.enter_step();
+    program.measure(1000, 0);
+    if (waits) program.wait_for_other_stream();
+    program.measure(1000, 1);
+    CHECK(is_near(program.span(), waits ? 2000 : 1000));
+  }
+}
+
+TEST_CASE("A launch-bound step takes as long as in the warm-up, or is a lower bound without one") {
+  constexpr int launches = 200;
+  for (const bool warms_up : {true, false}) {
+    TracedProgram program;
+    for (int i = 0; warms_up && i < 3 * launches; ++i) program.compute(15), program.launch(2);
+    program.enter_step();
+    // Recording an origin takes 100 us, and makes the program's own code four times slower.
+    for (int i = 0; i < launches; ++i) program.compute(75), program.lose(100), program.launch(2);
+    const double span = program.span(true);
+    CHECK(program.is_lower_bound() == !warms_up);
+    CHECK((warms_up ? is_near(span, launches * 20) : span > launches * 10 && span <= launches * 20));
+  }
+}
+
+TEST_CASE("A stall that the warm-up did not have is kept") {
+  TracedProgram program;
+  for (int i = 0; i < 30; ++i) program.compute(15), program.launch(2);
+  program.enter_step();
+  for (int i = 0; i < 10; ++i) program.compute(i == 5 ? 50000 : 15), program.lose(100), program.launch(2);
+  CHECK(is_near(program.span(true), 50000));
+}

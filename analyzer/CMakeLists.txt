@@ -54,7 +54,7 @@ if(WARPGAUGE_HAS_CUDA)
   endforeach()
 
   # It carries its own C++ library and exports only C functions, so it cannot clash with the program's libraries.
-  add_library(warpgauge_inject MODULE collect/inject/entry.cpp collect/inject/signal_delay.cpp
+  add_library(warpgauge_inject MODULE collect/inject/entry.cpp collect/inject/signal_delay.cpp collect/inject/exit_delay.cpp
                                       collect/inject/no_static_destructors.cpp)
   target_link_libraries(warpgauge_inject PRIVATE cupti)
   target_link_options(warpgauge_inject PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,nodelete

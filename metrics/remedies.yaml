@@ -34,7 +34,6 @@ metrics:
     for_each:
       - {name: time, title: Time of one launch, unit: ns, doc: 'In the program, on average.'}
       - {name: replayed_time, title: Replayed time, unit: ns, doc: Of a launch of the same kernel and shape.}
-      - {name: floor, title: Floor of one launch, unit: ns, doc: From a measured launch of about the same duration.}
       - {name: managed_bytes, title: Managed memory in reach, unit: byte, doc: Of a measured launch of the same kernel and shape.}
       - {name: flops, title: Operations of its GEMM, unit: FLOP, doc: "By the operator's shapes; 0 for a copy or cast in that operator, and outside one."}
       - {name: elements, title: Elements of its GEMM, unit: '', doc: Those of both operands and the result.}

@@ -93,6 +93,7 @@ struct Launch {
   std::string test;        // the pytest test or fixture that launched it
   Scalars scalars;
   std::map<std::string, std::string> tensors;  // the type and shape of a Triton kernel's tensors, by parameter
+  std::string source_text;  // of a CuPy kernel, only on its way from the collector into `Capture::sources`
   Dim3 grid{1, 1, 1}, block{1, 1, 1};
   std::uint64_t dynamic_shared = 0;
   Strings nvtx_ranges;
@@ -120,6 +121,7 @@ struct Launch {
   void fail(Status worst, const Problem& why);
   [[nodiscard]] KernelShape shape() const { return {mangled, grid, block, dynamic_shared}; }
   [[nodiscard]] bool is_closed() const { return is_closed_kernel(library, mangled); }
+  [[nodiscard]] bool is_launched_by_cupy() const { return is_cupy(library); }
   [[nodiscard]] bool is_a_librarys() const { return is_closed() || is_library_kernel(library, KernelName(mangled)); }
   // The descriptions and remedies of all problems, as one text.
   [[nodiscard]] std::string problem() const { return join(texts_of(problems), " "); }

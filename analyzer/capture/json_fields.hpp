@@ -120,7 +120,7 @@ WARPGAUGE_JSON_FIELDS(Launch, sequence, occurrence, repeats, process, process_na
                       mangled, grid, block, dynamic_shared, nvtx_ranges, graph_node, pointers, status, problems, notes,
                       passes, replay_mode, cache_control, timings, module, like_before, traced_ns, unlike_repeats,
                       library, code, settings, test, scalars, parameters, experiments, addresses, without_counters,
-                      tensors)
+                      tensors, source_text)
 WARPGAUGE_JSON_FIELDS(Position, timer_readings, launch)
 WARPGAUGE_JSON_FIELDS(Selection, include, exclude, name_base, skip, count, all_launches, devices, nvtx_include,
                       nvtx_exclude, from_start, delay, duration, only_final, final_launches)

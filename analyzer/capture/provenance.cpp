@@ -56,6 +56,8 @@ bool is_nvidia_library(const std::string& file_name) {
   return files.found_in(file_name) || is_closed_library(file_name);
 }
 
+bool is_cupy(const Library& library) { return library.value_or("").starts_with("driver.cpython-"); }
+
 bool is_closed_kernel(const Library& library, const std::string& mangled) {
   return names_decide(library) ? has_closed_name(KernelName(mangled)) : is_closed_library(library.value_or(""));
 }
@@ -72,7 +74,7 @@ bool is_library_kernel(const Library& library, const KernelName& name) {
   if (generated.found_in(name.demangled)) return true;
   // CuPy launches its own kernels, such as that of cupy.ones, through the same module as a user's RawKernel, so the
   // name must be checked too.
-  if (library.value_or("").starts_with("driver.cpython-") && name.demangled.starts_with("cupy_")) return true;
+  if (is_cupy(library) && name.demangled.starts_with("cupy_")) return true;
   if (names_decide(library)) return has_closed_name(name) || names.found_in(name.demangled);
   return is_closed_library(library.value_or("")) || files.found_in(library.value_or(""));
 }

@@ -19,6 +19,7 @@ using Library = std::optional<std::string>;
 bool is_closed_library(const std::string& file_name);
 // Also the driver, the runtime, their tools, and open libraries such as NCCL and cuDF.
 bool is_nvidia_library(const std::string& file_name);
+bool is_cupy(const Library& library);
 bool is_closed_kernel(const Library& library, const std::string& mangled);
 // True for the kernels of the closed libraries, and for those of PyTorch, torch.compile, CuPy and FlashAttention.
 bool is_library_kernel(const Library& library, const KernelName& name);

@@ -29,6 +29,11 @@ struct Origin {
     std::uint64_t offset = 0;
     auto operator<=>(const Frame&) const = default;
   };
+  struct Fused {
+    std::string operation, file;
+    std::uint32_t line = 0;
+    auto operator<=>(const Fused&) const = default;
+  };
   std::string operation, input_shapes;  // of the PyTorch operator
   std::string backward;                 // the autograd node; `file` and `line` then refer to its forward operation
   std::string function, file;
@@ -36,6 +41,7 @@ struct Origin {
   // The class of the outermost nn.Module, and the innermost one's path in it, as named_modules() gives it. A module
   // that has no name is its class in parentheses.
   std::string model, module;
+  std::vector<Fused> fused;   // the operators that torch.compile has made the launch from, in order
   std::vector<Frame> frames;  // return addresses, innermost first; the launcher resolves them into the fields above
   auto operator<=>(const Origin&) const = default;
 };
@@ -59,6 +65,10 @@ inline const char* name_of(CopyDirection direction) {
                              "copy device to device",
                              "copy between devices"};
   return names.at(static_cast<std::size_t>(direction));
+}
+
+inline bool is_transfer_call(std::string_view call) {
+  return call.starts_with("cuMemcpy") || call.starts_with("cuMemset");
 }
 
 struct Event {
@@ -93,7 +103,7 @@ struct Trace {
   std::int64_t process = 0;
   std::string process_name, rank;
   // Kernels were replayed during this trace, and the gaps between them are the profiler's overhead. Only releases
-  // before 0.6.0 made such traces.
+  // before 0.7.0 made such traces.
   bool disturbed = false;
   // The profiler's overhead that was taken out of the times; see run/overhead/removal.hpp.
   std::uint64_t removed_ns = 0;

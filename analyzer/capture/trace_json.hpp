@@ -10,7 +10,8 @@ WARPGAUGE_JSON_FIELDS(NvtxRange, domain, name)
 WARPGAUGE_JSON_FIELDS(Scope, ranges, profiling)
 WARPGAUGE_JSON_FIELDS(KernelShape, mangled, grid, block, dynamic_shared)
 WARPGAUGE_JSON_FIELDS(Origin::Frame, module, offset)
-WARPGAUGE_JSON_FIELDS(Origin, operation, input_shapes, backward, function, file, line, model, module, frames)
+WARPGAUGE_JSON_FIELDS(Origin::Fused, operation, file, line)
+WARPGAUGE_JSON_FIELDS(Origin, operation, input_shapes, backward, function, file, line, model, module, fused, frames)
 WARPGAUGE_JSON_FIELDS(Samples, device, counters, starts, ends, values)
 // The caller serialises the events: the capture file stores them as columns, and the collector sends them as raw bytes.
 WARPGAUGE_JSON_FIELDS(Trace, process, process_name, rank, disturbed, removed_ns, gaps_are_lower_bounds, overhead_marks,

@@ -37,10 +37,14 @@ void measure_in_rounds(Profile& profile, const Catalog& catalog, const Contents&
   profile.next_round = [&catalog, &contents, calls_of, all_time](const Capture& so_far) {
     const Report report(catalog, so_far, contents);
     const double near_floor = constant(catalog, "near_floor");
+    double batch_time = 0;
+    for (const LaunchReport& launch : report.launches)
+      batch_time += launch.metrics->value(report.role("duration")).number * calls_of(*launch.launch);
+    const double least_gain = least_share_in_depth * std::max(all_time, batch_time);
     std::multimap<double, const LaunchReport*, std::greater<>> by_gain;
     for (const LaunchReport& launch : report.launches) {
       const double gain = launch.metrics->value(report.role("recoverable")).number * calls_of(*launch.launch);
-      if (launch.metrics->value(report.role("headroom")).number > near_floor && gain > least_share_in_depth * all_time)
+      if (launch.metrics->value(report.role("headroom")).number > near_floor && gain > least_gain)
         by_gain.emplace(gain, &launch);
     }
     std::vector<Strings> wanted(report.launches.size());
@@ -113,8 +117,7 @@ void drop_our_work(Trace& trace) {
   for (const Event& event : trace.events) {
     if (event.kind != EventKind::call) continue;
     const std::string& name = trace.names[event.subject];
-    if (name.starts_with("cuMemcpy") || name.starts_with("cuMemset") || name == "cuGraphLaunch")
-      copying_calls.insert(event.call);
+    if (is_transfer_call(name) || name == "cuGraphLaunch") copying_calls.insert(event.call);
   }
   std::vector<bool> is_cuptis;
   is_cuptis.reserve(trace.kernels.size());
@@ -220,8 +223,9 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
     drop_our_work(trace);
     // Until `join_runs` names the native callers, only an origin in Python has a file.
     const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
-    remove_overhead(trace, selection,
-                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
+    if (!getenv("WG_RAW"))
+      remove_overhead(trace, selection,
+                      std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
     join_runs(trace, chosen_work(own, selection), process);
     traces.push_back(std::move(trace));
   };

@@ -161,7 +161,8 @@ std::vector<EmbeddedFile> extract_embedded(const Path& binary, bool ptx, const s
   return files;
 }
 
-std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& functions, bool whole_files) {
+std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& functions, bool whole_files,
+                                          const std::map<std::string, std::string>& texts) {
   constexpr std::uint32_t lines_of_context = 3;
   std::map<std::string, std::set<std::uint32_t>> wanted;
   for (const auto& function : functions) {
@@ -181,7 +182,7 @@ std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& funct
   }
   std::map<std::string, Lines> sources;
   for (const auto& [path, numbers] : wanted) {
-    const Strings lines = lines_of(read_file_start(path, max_source_bytes));
+    const Strings lines = lines_of(texts.contains(path) ? texts.at(path) : read_file_start(path, max_source_bytes));
     for (std::uint32_t number = 1; number <= lines.size(); ++number) {
       if (whole_files || numbers.contains(number)) sources[path][number] = lines[number - 1];
     }

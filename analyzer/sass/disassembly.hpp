@@ -25,6 +25,8 @@ std::vector<EmbeddedFile> extract_embedded(const Path& binary, bool ptx, const s
                                            const Path& cuobjdump);
 
 // Reads from disk the source lines that the functions were compiled from, or with `whole_files` the entire files.
-std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& functions, bool whole_files);
+// `texts` stand in for files that no longer exist.
+std::map<std::string, Lines> read_sources(const std::vector<FunctionCode>& functions, bool whole_files,
+                                          const std::map<std::string, std::string>& texts = {});
 
 }  // namespace warpgauge

@@ -136,9 +136,9 @@ class StandInTest(CliTest):
 class PythonTest(StandInTest):
     interpreter = sys.executable
 
-    def python(self, source, *options):
+    def python(self, source, *options, before=""):
         program = self.folder / "main.py"
-        program.write_text(PYTHON_PRELUDE + source)
+        program.write_text(before + PYTHON_PRELUDE + source)
         command = self.command(self.interpreter, program, PROGRAMS, injected=False)
         env = OUTSIDE | {"WARPGAUGE_SANITIZER": str(self.sanitizer)}
         return harness.warpgauge_json(*options, "--", *command, env=env, timeout=20)

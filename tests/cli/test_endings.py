@@ -80,14 +80,16 @@ class Endings(StandInTest):
 
     @mostly_waits
     def test_triage_ranks_and_measures_a_program_that_ends_with_exit(self):
-        for options, code, status in (
-            ((), NOT_MEASURED, "skipped"),
-            (("--defer", "no"), DONE, "measured"),
-            (("--rerun",), DONE, "measured"),
-        ):
-            report = self.profile("ends idle-then-exit", "triage", *options, code=code).report
-            self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
-            self.assertEqual([launch["status"] for launch in report["launches"]], [status])
+        for how in ("idle-then-exit", "with-_exit", "with-quick_exit"):
+            for options in ((), ("--rerun",)):
+                report = self.profile(f"ends {how}", "triage", *options).report
+                self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
+                self.assertEqual([launch["status"] for launch in report["launches"]], ["measured"])
+
+    def test__exit_waits_for_what_is_deferred(self):
+        report = self.profile("ends with-_exit", *EVERY_LAUNCH).report
+        self.assertEqual([loaded(launch) for launch in report["launches"]], [10, 11, 12])
+        self.assertEqual(calls(self.timeline("ends with-_exit")), 3)
 
     @mostly_waits
     def test_triage_in_one_run_ranks_a_program_that_ends_with_exit(self):

@@ -130,3 +130,60 @@ class NativeCallers(StandInTest):
             self.assertIn(caller(name), ("launch", "launch_from_library"), name)
         for name in ("libcublas.so.13", "libnccl-0a1b2c3d.so.2"):
             self.assertIn(caller(name), ("calls_library", "main"), name)  # it may be inlined
+
+
+COMPILER = r'''
+import types
+from types import SimpleNamespace as Fields
+torch, codecache = (sys.modules.setdefault(name, types.ModuleType(name)) for name in ("torch", "torch._inductor.codecache"))
+torch.__file__, codecache.PyCodeCache = "/site-packages/torch/__init__.py", Fields(modules=[])
+GENERATED = """
+def call():
+    # Topologically Sorted Source Nodes: [x, view, norm], Original ATen: [aten.add, aten.view, aten.native_layer_norm]
+    stream = 0
+    triton_poi_fused_0.run()
+"""
+class Wrapper:
+    def __call__(self, graph, inputs):
+        path = os.path.join(os.path.dirname(sys.argv[0]), "torchinductor_me", "generated.py")
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        open(path, "w").write(GENERATED)
+        codecache.PyCodeCache.modules.append(Fields(__file__=path))
+        names = {"triton_poi_fused_0": Fields(run=functools.partial(driver.cuLaunchKernel, kernel, *rest))}
+        exec(compile(GENERATED, path, "exec"), names)
+        return names["call"]
+torch._TorchCompileInductorWrapper = Wrapper
+def graph_from(line):
+    def node(name, target, line, path):
+        trace = f'  File "/my/net.py", line 3, in forward\n  File "/my/block.py", line {line}, in forward\n'
+        meta = {"stack_trace": trace + '  File "/site-packages/torch/nn/a.py", line 9, in forward\n'}
+        return Fields(name=name, op="call_function", target=target, meta=meta | {"nn_module_stack": {1: (path, None)}})
+    nodes = [("x", "add", line, "L['self'].blocks[0]"), ("view", "view", 1, ""), ("norm", "layer_norm", line + 1, "L['self'].blocks[1].before")]
+    return Fields(graph=Fields(nodes=[node(*fields) for fields in nodes]))
+'''
+
+
+class Compiled(PythonTest):
+    def origin(self, lines):
+        calls = f"""
+class Compiled(Module):
+    def forward(self): functions[-1]()  # calls the compiled code
+functions = [Wrapper()(graph_from(line), []) for line in {lines}]
+Compiled()()
+"""
+        ran = self.python(PACKAGES + calls, "triage", before="import functools, os, sys" + COMPILER)
+        (row,) = (row for row in ran.report["ranking"] if row["kind"] == "kernel")
+        return row["origin"]
+
+    def test_a_launch_has_the_operators_behind_it_and_the_place_of_the_last(self):
+        origin = self.origin([20])
+        self.assertEqual(
+            [(part["operator"], part["file"], part["line"]) for part in origin["fused"]],
+            [("add", "/my/block.py", 20), ("layer_norm", "/my/block.py", 21)],
+        )
+        self.assertEqual((origin["file"], origin["line"], origin["module"]), ("/my/block.py", 21, "blocks.1.before"))
+
+    def test_code_that_two_functions_share_has_the_line_of_its_call(self):
+        origin = self.origin([20, 50])
+        self.assertEqual(origin["fused"], [])
+        self.assertIn("calls the compiled code", Path(origin["file"]).read_text().splitlines()[origin["line"] - 1])

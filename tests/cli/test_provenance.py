@@ -30,6 +30,14 @@ launch(kernel)
 thread.join()
 print("ended")
 """
+LOCKED_MAIN_THREAD = """
+path, kernel = sys.argv[1] + "/liblibrary.so", load()
+waiter = threading.Timer(0.3, ctypes.PyDLL(path).wait_for_lock)
+waiter.start()
+ctypes.CDLL(path).launch_under_lock(kernel, cell)
+waiter.join()
+print("ended")
+"""
 # Triton's JITFunction.run, as far as the collector reads it.
 SETTINGS = """
 from types import SimpleNamespace as Object
@@ -263,6 +271,9 @@ class Python(PythonTest):
         self.assertEqual(ran.stdout, "ended\n")
         origins = [job["origin"] for row in ran.report["ranking"] if row["kind"] == "kernel" for job in row["jobs"]]
         self.assertLessEqual({"launch", "work"}, {origin["function"] for origin in origins if origin})
+
+    def test_the_main_thread_does_not_wait_for_the_gil_under_a_lock_either(self):
+        self.assertEqual(self.python(LOCKED_MAIN_THREAD, "triage").stdout, "ended\n")
 
     def test_tritons_kernels_are_apart_each_with_its_settings(self):
         capture = self.folder / "run.wgcap"

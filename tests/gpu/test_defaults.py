@@ -26,9 +26,7 @@ class Traces(GpuTest):
         self.assertEqual(calls(self.timeline("abrupt", "_exit")), 100)
         self.assertEqual(calls(self.timeline("abrupt", "sigterm", code=harness.PROGRAM_FAILED)), 100)
         self.assertEqual(calls(self.timeline("forked")), 100)
-        ran = harness.warpgauge_json("timeline", "--counters", "no", "--", *program("defaults", "abrupt", "at_once"))
-        lost = 102 - sum(event["kind"] in ("kernel", "copy", "memset") for event in ran.report["events"])
-        self.assertEqual([f"its last {lost} launch" in text for text in ran.report["problems"]], [True] * bool(lost))
+        self.assertEqual(calls(self.timeline("abrupt", "at_once")), 100)
 
     def test_an_interrupted_program_keeps_its_trace(self):
         with harness.start_json(

@@ -34,9 +34,8 @@ class Deferral(GpuTest):
             self.assertIn("--defer no", profiled.launches[i]["problem"])
         return profiled, bool(lost)
 
-    def test_abrupt_exit_reports_pending_launches(self):
-        profiled, any_lost = self.die_with_launches_pending("exit", 0)
-        self.assert_exit(profiled, harness.NOT_MEASURED if any_lost else harness.DONE)
+    def test_abrupt_exit_waits_for_pending_launches(self):
+        self.check_every_launch(program("faults", "exit", len(PENDING)), PENDING)
 
     def test_crash_reports_pending_launches(self):
         profiled, _ = self.die_with_launches_pending("crash", -signal.SIGSEGV)

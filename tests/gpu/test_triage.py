@@ -91,6 +91,13 @@ class OtherFrameworks(GpuTest):
         (origin,) = (row["origin"] for row in kernel_rows(ran.report) if row["name"] == "step")
         self.assertIn("step((8,), (128,)", Path(origin["file"]).read_text().splitlines()[origin["line"] - 1])
 
+    @needs("cupy")
+    def test_a_cupy_kernel_has_its_source_text(self):
+        capture = self.temporary_folder() / "step.wgcap"
+        command = script("gpu/programs/cupy_raw_kernel.py")
+        self.assert_exit(harness.warpgauge("-k", "^step$", "-o", capture, "--", *command, timeout=SECONDS), harness.DONE)
+        self.assertRegex(harness.warpgauge("report", capture, "--page", "source").stdout, r"\b4\b.*const unsigned count = min")
+
     @needs("jax")
     def test_a_jax_kernel_has_its_operation(self):
         ran = harness.warpgauge_json("triage", "--", *script("gpu/programs/jax_fusion.py"), timeout=SECONDS)
@@ -163,6 +170,17 @@ class Models(GpuTest):
         report = self.triage("compiled")
         self.assert_origins_known(report, "operator", "file")
         self.assertTrue(any(row["name"].startswith("triton_") for row in kernel_rows(report)))
+
+    def test_a_compiled_kernel_has_the_operators_that_it_fuses_with_their_lines(self):
+        command = (*script("gpu/programs/torch_remedies.py"), "compiled")
+        ran = harness.warpgauge_json("triage", "--nvtx-include", "compiled", "--", *command, timeout=SECONDS)
+        self.assert_exit(ran, harness.DONE)
+        origins = [job["origin"] for row in kernel_rows(ran.report) for job in row["jobs"]]
+        fused = [part for origin in origins for part in origin["fused"]]
+        lines = {part["operator"]: Path(part["file"]).read_text().splitlines()[part["line"] - 1] for part in fused}
+        self.assertIn("functional.gelu(", lines["gelu"])
+        self.assertIn("functional.scaled_dot_product_attention(", lines["scaled_dot_product_attention"])
+        self.assertTrue(any(re.fullmatch(r"blocks\.\d\.qkv", origin["module"]) for origin in origins), origins)
 
     def test_graphed_inference(self):
         report = self.triage("graphed")

@@ -53,6 +53,7 @@ class RandomCapture {
             text(),
             {-1, small()},
             {{text(), text()}},
+            text(),
             {small(), small(), small()},
             {small(), small(), small()},
             random_(),

@@ -9,7 +9,7 @@ namespace {
 class TracedProgram {
  public:
   TracedProgram() {
-    trace_.names = {"cuLaunchKernel", "cuCtxSynchronize", "cuStreamWaitEvent"};
+    trace_.names = {"cuLaunchKernel", "cuCtxSynchronize", "cuStreamWaitEvent", "cuMemcpyHtoDAsync"};
     trace_.kernels = {{"first"}, {"second"}};
     trace_.scopes = {Scope(), Scope{{{"", "step"}}}};
   }
@@ -30,6 +30,12 @@ class TracedProgram {
     lose(idle_from() - now_ + 5000);
     launch(us, stream);
     lose(idle_from() - now_ + 5000);
+  }
+  void upload() {
+    launch(1);
+    trace_.events[trace_.events.size() - 2].subject = 3;
+    trace_.events.back().kind = EventKind::copy;
+    trace_.events.back().direction = CopyDirection::to_device;
   }
   void synchronise() { call(1, idle_from() + 2); }
   void wait_for_other_stream() { call(2, now_ + 1); }
@@ -121,4 +127,25 @@ TEST_CASE("A stall that the warm-up did not have is kept") {
   program.enter_step();
   for (int i = 0; i < 10; ++i) program.compute(i == 5 ? 50000 : 15), program.lose(100), program.launch(2);
   CHECK(is_near(program.span(true), 50000));
+}
+
+TEST_CASE("A data loader that has got ahead during a measurement is waited for as usual") {
+  for (const bool warms_up : {true, false}) {
+    for (const std::uint64_t wait : {10000, 0}) {
+      TracedProgram program;
+      const auto step = [&program](std::uint64_t waited, bool measures = false) {
+        program.compute(waited);
+        program.upload();
+        measures ? program.measure(1000) : program.launch(1000);
+        program.lose(measures ? 1000000 : 0);
+        program.synchronise();
+      };
+      // A start-up and a checkpoint are no waits for the loader.
+      for (int i = 0; warms_up && i < 6; ++i) step(i == 1 ? 500000 : wait);
+      program.enter_step();
+      step(wait, true);
+      for (int i = 1; i < 10; ++i) step(i <= 4 ? 0 : wait);
+      CHECK(is_near(program.span(), static_cast<double>(10 * 1000 + 9 * wait)));
+    }
+  }
 }

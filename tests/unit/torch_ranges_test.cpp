@@ -5,7 +5,7 @@
 using namespace warpgauge;
 
 TEST_CASE("A pop of PyTorch's observer that had no push ends no range of the program's") {
-  const TorchRanges::FindCaller nobody = [] { return std::optional<Origin>(); };
+  const TorchRanges::FindCaller nobody = [](std::string_view) { return std::optional<Origin>(); };
   constexpr bool observer = true;
   TorchRanges ranges;
   CHECK(ranges.enter("step", !observer, nobody));
@@ -18,11 +18,11 @@ TEST_CASE("A pop of PyTorch's observer that had no push ends no range of the pro
 
 TEST_CASE("A backward operator has the line and the module of its forward operator") {
   const Origin forward{.function = "forward", .file = "net.py", .line = 7, .model = "Net", .module = "layers.3.up"};
-  const TorchRanges::FindCaller in_model = [&forward] { return std::optional(forward); };
-  const TorchRanges::FindCaller nobody = [] { return std::optional<Origin>(); };
+  const TorchRanges::FindCaller in_model = [&forward](std::string_view) { return std::optional(forward); };
+  const TorchRanges::FindCaller nobody = [](std::string_view) { return std::optional<Origin>(); };
   TorchRanges ranges;
   ranges.enter("aten::mm, seq = 41, op_id = 1, sizes = [[2, 2], [2, 2]]", true, in_model);
-  CHECK(ranges.origin(nobody).value_or(Origin()).module == forward.module);
+  CHECK(ranges.origin()->module == forward.module);
   ranges.leave(true);
   ranges.enter("MmBackward0, seq = 41, op_id = 2, sizes = [[2, 2]]", true, nobody);
   ranges.enter("aten::mm, op_id = 3, sizes = [[2, 2], [2, 2]]", true, nobody);
@@ -30,5 +30,11 @@ TEST_CASE("A backward operator has the line and the module of its forward operat
   expected.operation = "aten::mm";
   expected.input_shapes = "2x2, 2x2";
   expected.backward = "MmBackward0";
-  CHECK(ranges.origin(nobody) == expected);
+  CHECK(*ranges.origin() == expected);
+  ranges.leave(true);
+  ranges.leave(true);
+
+  ranges.enter(concat("MmBackward0, seq = ", 41 + (1U << 20U), ", op_id = 4"), true, nobody);
+  CHECK(ranges.origin()->file.empty());
+  CHECK(TorchRanges::lacked_a_forward_pass());
 }

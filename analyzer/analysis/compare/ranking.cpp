@@ -75,7 +75,7 @@ class Ranker {
   explicit Ranker(Ranking& ranking)
       : ranking_(ranking),
         report_(ranking.report),
-        names_(kernel_names(report_)),
+        names_(ranking.names = kernel_names(report_)),
         likeness_(report_.catalog),
         near_floor_(constant(report_.catalog, "near_floor")),
         tiny_kernel_(constant(report_.catalog, "tiny_kernel")),
@@ -84,7 +84,6 @@ class Ranker {
   }
 
   void rank() {
-    ranking_.kernels = names_.size();
     if (report_.program) {
       remedies_ = Remedies(report_, [this](const Job& job) { return launch_for(job); });
       ranking_.remedies = remedies_.all;
@@ -350,7 +349,7 @@ class Ranker {
 
   Ranking& ranking_;
   const Report& report_;
-  std::map<std::string, std::string> names_;
+  const std::map<std::string, std::string>& names_;
   Likeness likeness_;
   double near_floor_, tiny_kernel_;
   bool names_models_;

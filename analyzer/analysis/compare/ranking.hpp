@@ -45,7 +45,7 @@ struct Ranking {
   std::vector<RankedRow> rows;   // the most recoverable time first
   std::vector<Remedy> remedies;  // the largest saving first
   std::uint64_t launches = 0, untimed_launches = 0;
-  std::size_t kernels = 0;
+  std::map<std::string, std::string> names;  // see `kernel_names`
   double busy = 0;
   std::optional<double> idle, set_up;  // unknown in a trace that is `disturbed`
   double whole = 0;                    // the denominator of `share`: all GPU work plus idle time

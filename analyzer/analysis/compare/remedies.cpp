@@ -34,9 +34,7 @@ class KindEvaluator {
         &by_device_.try_emplace(&device, report_.catalog, no_launch_, device, no_name_, nullptr, false).first->second;
     kind_ = &kind;
     metrics_.forget();
-    if (const auto chip = report_.catalog.chips.find(lower(device.chip)); chip != report_.catalog.chips.end()) {
-      for (const auto& [id, number] : chip->second) metrics_.assume(id, number);
-    }
+    metrics_.assume_chip(device.chip);
     find_facts();
     return metrics_;
   }
@@ -88,8 +86,6 @@ class KindEvaluator {
       const Value& value = launch.metrics->value(report_.role(role));
       return value.present() ? std::optional(value.number) : std::nullopt;
     };
-    if (const auto floor = kind_->launch != nullptr ? number(*kind_->launch, "floor") : std::nullopt)
-      facts_["program__work_floor"] = *floor;
     double& managed = facts_["program__work_managed_bytes"];
     if (!kind_->first->is_kernel()) return;
     for (const LaunchReport* launch : by_shape_[kind_->first->shape()]) {
@@ -182,9 +178,7 @@ Remedy remedy_of(const std::vector<Saving>& savings, Framework framework, KindEv
   Evaluator& metrics = evaluator.of(*top.kind);
   remedy.origin = top.kind->first->is_kernel() ? top.kind->first->origin() : nullptr;
   remedy.message = metrics.fill(rule.message);
-  Strings advice = metrics.remarks(rule.advice.cases);
-  advice.insert(advice.begin(), metrics.fill(rule.advice.text));
-  remedy.advice = join(advice, " ");
+  remedy.advice = metrics.advice(rule.advice);
   if (const auto code = rule.code.find(framework); code != rule.code.end()) remedy.code = metrics.fill(code->second);
   return remedy;
 }

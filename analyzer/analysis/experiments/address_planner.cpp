@@ -32,7 +32,7 @@ std::vector<const LaunchReport*> launches_to_probe(const Report& report, Address
     if (choice == AddressChoice::all || launch.launch->without_counters) {
       chosen.push_back(&launch);
     } else if (const Value cost = value("probe_time");
-               choice == AddressChoice::cheap_ones && cost.present() &&
+               choice == AddressChoice::cheap_ones && report.is_worth_probing(launch) && cost.present() &&
                cost.number <= value(has_finding ? "longest_probe_of_a_finding" : "longest_probe").number) {
       cheap.emplace(value("duration").number * static_cast<double>(1 + launch.launch->repeats), &launch);
     }

@@ -101,7 +101,8 @@ std::set<const LaunchReport*> chosen_launches(const Report& report, ExperimentCh
   constexpr std::size_t most_launches = 32;
   std::multimap<double, const LaunchReport*, std::greater<>> by_gain;
   for (const LaunchReport& launch : report.launches) {
-    if (!can_have_experiments(launch)) continue;
+    if (!can_have_experiments(launch) || (choice != ExperimentChoice::all && !report.is_worth_probing(launch)))
+      continue;
     const auto value = [&](const char* role) { return launch.for_rules().value(report.role(role)).number; };
     const bool has_much_to_gain =
         value("headroom") >= value("least_speedup") && value("recoverable") >= value("least_gain");

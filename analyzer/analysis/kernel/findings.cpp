@@ -210,18 +210,15 @@ class Findings {
 
   Finding describe(const Rule& rule, const Judgement& judgement) {
     const bool own_advice = rule.advice_for.contains(values_.author);
-    const Advice& advice = own_advice ? rule.advice_for.at(values_.author) : rule.advice;
-    Strings sentences = metrics_.remarks(advice.cases);
-    if (!advice.text.source.empty()) sentences.insert(sentences.begin(), metrics_.fill(advice.text));
-    if (rule.built_in && !own_advice && values_.author == Author::xla) {
-      sentences = {
-          "XLA generated this kernel, so change the JAX code: its shapes, its dtypes, the order of its axes, or how "
-          "much of it one jax.jit covers."};
-    }
+    const std::string advice = rule.built_in && !own_advice && values_.author == Author::xla
+                                   ? "XLA generated this kernel, so change the JAX code: its shapes, its dtypes, the "
+                                     "order of its axes, or how "
+                                     "much of it one jax.jit covers."
+                                   : metrics_.advice(own_advice ? rule.advice_for.at(values_.author) : rule.advice);
     Finding finding{
         &rule, judgement.severity,
-        without_gaps(metrics_.fill(metrics_.substitutes(rule) ? rule.message_without_counters : rule.message)),
-        join(sentences, " "), judgement.reason};
+        without_gaps(metrics_.fill(metrics_.substitutes(rule) ? rule.message_without_counters : rule.message)), advice,
+        judgement.reason};
     finding.location = locate(rule.location);
     finding.in_library = values_.author == Author::library;
     finding.cause = rule.cause;

@@ -155,12 +155,8 @@ void analyse(const Report& whole, LaunchReport& report) {
     report.notes = texts_of(report.launch->notes);
     return;
   }
-  if (const auto chip = catalog.chips.find(lower(report.device->chip)); chip != catalog.chips.end()) {
-    for (const auto& [id, number] : chip->second) {
-      report.metrics->assume(id, number);
-      report.for_rules().assume(id, number);
-    }
-  }
+  report.metrics->assume_chip(report.device->chip);
+  report.for_rules().assume_chip(report.device->chip);
   report.experiments = experiment_results(catalog, *report.launch, report.source.get(),
                                           report.metrics->value(whole.role("duration")).number);
   values->experiments = &report.experiments;

@@ -106,6 +106,10 @@ struct Report {
   [[nodiscard]] std::vector<KernelSummary> kernels() const;
   [[nodiscard]] std::vector<KernelSummary> gated_kernels() const;
   [[nodiscard]] ExitCode exit_code() const;
+  // Whether the launch may get the address probe and experiments unasked.
+  [[nodiscard]] bool is_worth_probing(const LaunchReport& launch) const {
+    return contents.probes_libraries || !launch.metrics->value(role("from_library")).is_true();
+  }
   // When measuring in rounds: for each launch, the counters to collect next so that its undecided rules can be decided.
   [[nodiscard]] std::vector<Strings> next_round() const;
 

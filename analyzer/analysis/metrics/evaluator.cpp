@@ -86,6 +86,18 @@ std::string Evaluator::fill(const Template& text_with_holes) {
   return filled;
 }
 
+void Evaluator::assume_chip(const std::string& chip) {
+  if (const auto constants = catalog_.chips.find(lower(chip)); constants != catalog_.chips.end()) {
+    for (const auto& [id, number] : constants->second) assume(id, number);
+  }
+}
+
+std::string Evaluator::advice(const Advice& given) {
+  Strings sentences = remarks(given.cases);
+  if (!given.text.source.empty()) sentences.insert(sentences.begin(), fill(given.text));
+  return join(sentences, " ");
+}
+
 Strings Evaluator::remarks(const std::vector<Remark>& all) {
   Strings texts;
   for (const Remark& remark : all) {

@@ -23,6 +23,8 @@ class Evaluator {
 
   // Overrides a metric's value, whether it is derived or measured.
   void assume(MetricId id, double number) { values_[id] = Value::of(number); }
+  // Assumes the constants that the catalog has for this chip, if any.
+  void assume_chip(const std::string& chip);
   // Clears the cached values, so that they are fetched from the source again.
   void forget() { std::fill(values_.begin(), values_.end(), std::nullopt); }
   void give_label(MetricId id, std::string text) { labels_[id] = std::move(text); }
@@ -49,6 +51,8 @@ class Evaluator {
   std::string fill(const Template& text);
   // The filled-in texts of the remarks whose conditions hold.
   Strings remarks(const std::vector<Remark>& all);
+  // Its text, and those of its cases that hold.
+  std::string advice(const Advice& given);
 
  private:
   Value derive(const Metric& metric);

@@ -16,12 +16,15 @@ struct Contents {
   // Measure in rounds. Only the warnings and `also_measure` have to be exact, so a launch may get just the counters
   // that decide them.
   bool in_rounds = false;
+  // Whether a library's kernel gets the address probe and experiments unasked. Its user cannot edit it, and a model has
+  // dozens.
+  bool probes_libraries = true;
 
   // If no set, section or metric is named, chooses every section except PC sampling. Throws InputError for an unknown
   // name.
   static Contents choose(Catalog& catalog, const std::string& set, const Strings& section_ids,
                          const Strings& metric_names);
-  static Contents of_triage() { return {.all_rules = true, .in_rounds = true}; }
+  static Contents of_triage() { return {.all_rules = true, .in_rounds = true, .probes_libraries = false}; }
 
   [[nodiscard]] bool wants(const Rule& rule) const;
   [[nodiscard]] bool wants_verdict() const { return all_rules || !sections.empty(); }

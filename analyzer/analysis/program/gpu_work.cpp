@@ -128,9 +128,7 @@ void add_work_of(const Trace& trace, const Selection& selection, std::vector<Dev
 
 std::unordered_map<std::uint32_t, const Event*> calls_by_number(const Trace& trace) {
   std::vector<bool> starts_work;
-  for (const auto& name : trace.names)
-    starts_work.push_back(has_text(lower(name), "launch") || name.starts_with("cuMemcpy") ||
-                          name.starts_with("cuMemset"));
+  for (const auto& name : trace.names) starts_work.push_back(has_text(lower(name), "launch") || is_transfer_call(name));
   std::unordered_map<std::uint32_t, const Event*> calls;
   calls.reserve(trace.events.size() / 2);
   for (const Event& event : trace.events) {

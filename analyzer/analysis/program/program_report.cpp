@@ -57,11 +57,9 @@ void ProgramReport::judge_rules() {
     const Judgement judgement = judge(rule, *metrics_);
     const Value at_stake = metrics_->evaluate(rule.at_stake);
     if (judgement.outcome != Outcome::fires || !at_stake.present()) continue;
-    Strings advice = metrics_->remarks(rule.advice.cases);
-    advice.insert(advice.begin(), metrics_->fill(rule.advice.text));
     ProgramFinding& finding = findings.emplace_back(ProgramFinding{
         &rule, judgement.severity, std::string(trim(concat(metrics_->fill(rule.message), ' ', judgement.reason))),
-        join(advice, " "), std::max(0.0, at_stake.number)});
+        metrics_->advice(rule.advice), std::max(0.0, at_stake.number)});
     if (const auto code = rule.code.find(framework); code != rule.code.end())
       finding.code = metrics_->fill(code->second);
     for (const MetricId id : rule.at_stake.slots()) {

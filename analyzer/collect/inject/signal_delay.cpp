@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "collect/inject/exit_delay.hpp"
 
 namespace warpgauge {
 namespace {
@@ -62,21 +63,37 @@ void forward(int signal, siginfo_t* info, void* context) {
   }
 }
 
+bool cannot_wait() { return forks_under_way > 0 || thread_blocks_replay.load()() || holds_the_heap(); }
+
+void begin_holding() {
+  State armed = State::armed;
+  state.compare_exchange_strong(armed, State::holding);
+}
+
+void wait_while_holding(int most_seconds) {
+  for (int ms = 0; ms < 1000 * most_seconds && state == State::holding; ms += step_ms) poll(nullptr, 0, step_ms);
+}
+
+// It may be called from a signal handler, or in a child of vfork.
+void on_abrupt_exit() {
+  if (delaying_process != getpid() || state == State::over || cannot_wait()) return;
+  begin_holding();
+  wait_while_holding(60);
+}
+
 void on_signal(int signal, siginfo_t* info, void* context) {
-  constexpr int most_steps = 1000;
   const int saved = errno;
   const bool from_terminal = info->si_code == SI_KERNEL;
   // Only a terminal's second signal is surely the user's: `timeout` and others can deliver one request twice.
   const bool held = state == State::armed || (state == State::holding && !from_terminal);
   if (held && delaying_process == getpid() && (from_terminal || info->si_pid != getpid())) {
-    const bool must_go_on = forks_under_way > 0 || thread_blocks_replay.load()() || holds_the_heap();
+    const bool must_go_on = cannot_wait();
     if (must_go_on) to_resend = signal;
-    State armed = State::armed;
-    state.compare_exchange_strong(armed, State::holding);
+    begin_holding();
     errno = saved;
     // Nobody would send it again if the delay has ended meanwhile.
     if (must_go_on && (state != State::over || to_resend.exchange(0) == 0)) return;
-    for (int step = 0; step < most_steps && state == State::holding; ++step) poll(nullptr, 0, step_ms);
+    wait_while_holding(10);
   }
   errno = saved;
   forward(signal, info, context);
@@ -91,6 +108,7 @@ void delay_signals(bool (*blocks_replay)()) {
   sem_init(&heap_question, 0, 0);
   run_in_background(answer_heap_questions);
   state = State::armed;
+  call_before_abrupt_exit(on_abrupt_exit);
   for (const int signal : {SIGINT, SIGTERM}) {
     sigaction(signal, nullptr, &programs_action(signal));
     struct sigaction ours = programs_action(signal);

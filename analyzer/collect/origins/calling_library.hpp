@@ -11,4 +11,14 @@ Library library_at(const void* address);
 // before we attach, and the launch is always seen. It does not take the dynamic loader's lock.
 Library calling_library();
 
+// The driver, the runtime or CUPTI.
+bool is_part_of_cuda(const std::string& file);
+
+struct CallersInside {
+  Strings paths;  // of the shared objects, innermost first; empty for the executable and for generated code
+  bool has_met_outer = false;
+};
+// This thread's callers, up to the first one that is in the same shared object as `outer_code`.
+CallersInside callers_inside(const void* outer_code);
+
 }  // namespace warpgauge

@@ -2,8 +2,7 @@
 
 // The interpreter that the program runs in, if it does, through Python's stable interface.
 
-#include <chrono>
-#include <functional>
+#include <array>
 #include <memory>
 #include <string>
 
@@ -11,13 +10,56 @@ namespace warpgauge::python {
 
 using Object = void*;
 
-// Null if the program has no such function. The name must be among those that python_api.cpp lists.
-void* find_function(const char* name);
+inline constexpr std::array function_names{"PyDict_GetItemString",
+                                           "PyDict_New",
+                                           "PyDict_Next",
+                                           "PyDict_SetItemString",
+                                           "PyErr_Clear",
+                                           "PyErr_Fetch",
+                                           "PyErr_Restore",
+                                           "PyEval_EvalCode",
+                                           "PyEval_GetBuiltins",
+                                           "PyFrame_GetBack",
+                                           "PyFrame_GetCode",
+                                           "PyFrame_GetLineNumber",
+                                           "PyFrame_GetVarString",
+                                           "PyGILState_Ensure",
+                                           "PyGILState_GetThisThreadState",
+                                           "PyGILState_Release",
+                                           "PyMapping_GetItemString",
+                                           "PyObject_CallObject",
+                                           "PyObject_GetAttrString",
+                                           "PyObject_GetItem",
+                                           "PyObject_Str",
+                                           "PySequence_GetItem",
+                                           "PySequence_List",
+                                           "PySys_GetObject",
+                                           "PyThreadState_GetFrame",
+                                           "PyThreadState_GetUnchecked",
+                                           "PyUnicode_AsUTF8AndSize",
+                                           "PyWeakref_NewRef",
+                                           "Py_AddPendingCall",
+                                           "Py_CompileString",
+                                           "Py_DecRef",
+                                           "Py_IncRef",
+                                           "Py_IsInitialized",
+                                           "_PyThreadState_UncheckedGet"};
+
+// A name that is not among those does not compile.
+struct Function {
+  consteval Function(const char* name) {  // NOLINT(google-explicit-constructor)
+    while (std::string_view(function_names.at(index)) != name) ++index;
+  }
+  std::size_t index = 0;
+};
+
+// Null if the program has no such function.
+void* find_function(Function function);
 
 // Gives 0 if the program has no such function.
 template <class Result, class... Arguments>
-Result call(const char* name, Arguments... arguments) {
-  void* const address = find_function(name);
+Result call(Function function, Arguments... arguments) {
+  void* const address = find_function(function);
   return address != nullptr ? reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...) : Result();
 }
 
@@ -26,16 +68,19 @@ struct Release {
 };
 using Owned = std::unique_ptr<void, Release>;
 
+// False again once Python has begun to shut down, when a thread that asks for the GIL would be ended.
+inline bool is_running() { return call<int>("Py_IsInitialized") != 0; }
+// The main thread calls it before its next statement, with the GIL held.
+void call_soon(void (*action)());
+
+// The rest need the GIL.
+
 // Null if `object` is null or has no such attribute.
 Owned attribute(Object object, const char* name);
 // Empty unless `value` is a string.
 std::string text_of(Object value);
-
-// False again once Python has begun to shut down, when a thread that asks for the GIL would be ended.
-inline bool is_running() { return call<int>("Py_IsInitialized") != 0; }
-
-// Calls `read` under the GIL with this thread's innermost frame. It does nothing if the thread runs no Python, or if
-// the GIL does not come in time: its holder may be waiting for a lock that this thread holds.
-void read_own_frames(std::chrono::milliseconds timeout, const std::function<void(Owned frame)>& read);
+std::string printed(Object value);
+// Returns the text that the script leaves in its variable `result`, if any. An exception is dropped.
+std::string run_script(const std::string& script);
 
 }  // namespace warpgauge::python

@@ -1,6 +1,7 @@
 #include "collect/origins/torch_modules.hpp"
 
 #include <atomic>
+#include <map>
 #include <optional>
 #include <span>
 #include <unordered_set>
@@ -50,12 +51,20 @@ bool is_module(python::Object object) {
 }
 
 // A method such as `vae.decode(z)` runs without PyTorch's call of the module, so only its own frame names the module.
-// Before Python 3.12, no function reads one variable of a frame, and nothing is added.
-void add_owners(std::vector<python::Owned>& called, const std::vector<python::Owned>& outer_frames) {
-  for (const python::Owned& frame : outer_frames) {
+// Before Python 3.12, no function reads one variable of a frame, and none is found.
+std::vector<python::Owned> modules_running_in(const std::vector<python::Owned>& frames) {
+  std::vector<python::Owned> modules;
+  for (const python::Owned& frame : frames) {
     python::Owned self(python::call<python::Object>("PyFrame_GetVarString", frame.get(), "self"));
     python::call<void>("PyErr_Clear");
-    if (!is_module(self.get()) || contains(called, self)) continue;
+    if (is_module(self.get())) modules.push_back(std::move(self));
+  }
+  return modules;
+}
+
+void add_owners(std::vector<python::Owned>& called, std::vector<python::Owned> outer) {
+  for (python::Owned& self : outer) {
+    if (contains(called, self)) continue;
     if (called.empty() || search_below({&self, 1}, "", called.back().get())) called.push_back(std::move(self));
   }
 }
@@ -82,13 +91,15 @@ std::string name_of_model(python::Object model) {
   return free_name;
 }
 
-}  // namespace
+struct ModuleName {
+  std::string model, path;
+};
 
-void name_module(Origin& origin, std::vector<python::Owned> called, const std::vector<python::Owned>& outer_frames) {
-  add_owners(called, outer_frames);
+ModuleName find_name(std::vector<python::Owned> called, std::vector<python::Owned> outer) {
+  add_owners(called, std::move(outer));
   // torch.compile wraps the model in this class.
   if (called.size() > 1 && class_of(called.back().get()) == "OptimizedModule") called.pop_back();
-  if (called.empty()) return;
+  if (called.empty()) return {};
   std::reverse(called.begin(), called.end());
   Strings paths{""};  // of each called module
   while (paths.size() < called.size()) {
@@ -99,8 +110,28 @@ void name_module(Origin& origin, std::vector<python::Owned> called, const std::v
       path = search_below(std::span(called).first(caller + 1), paths[caller], module);
     paths.push_back(path ? *path : child_path(paths.back(), concat('(', class_of(module), ')')));
   }
-  origin.model = name_of_model(called.front().get());
-  origin.module = paths.back().empty() ? concat('(', origin.model, ')') : paths.back();
+  const std::string model = name_of_model(called.front().get());
+  return {model, paths.back().empty() ? concat('(', model, ')') : paths.back()};
+}
+
+}  // namespace
+
+// A module's address may be reused once it is freed. Its weak reference, which the table keeps, is its own for good.
+void name_module(Origin& origin, std::vector<python::Owned> called, const std::vector<python::Owned>& outer_frames) {
+  constexpr std::size_t most_known = 1U << 16U;
+  thread_local auto& known = *new std::map<std::vector<python::Owned>, ModuleName>;
+  std::vector<python::Owned> outer = modules_running_in(outer_frames);
+  std::vector<python::Owned> key;
+  for (const auto* modules : {&called, &outer}) {
+    for (const python::Owned& module : *modules)
+      key.emplace_back(python::call<python::Object>("PyWeakref_NewRef", module.get(), nullptr));
+  }
+  python::call<void>("PyErr_Clear");
+  if (known.size() == most_known) known.clear();
+  const auto [entry, fresh] = known.try_emplace(std::move(key));
+  if (fresh) entry->second = find_name(std::move(called), std::move(outer));
+  origin.model = entry->second.model;
+  origin.module = entry->second.path;
 }
 
 }  // namespace warpgauge

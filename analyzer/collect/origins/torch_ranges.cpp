@@ -1,5 +1,6 @@
 #include "collect/origins/torch_ranges.hpp"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -13,6 +14,7 @@ void take_place(Origin& origin, const Origin& from) {
   origin.line = from.line;
   origin.model = from.model;
   origin.module = from.module;
+  origin.fused = from.fused;
 }
 
 // A node of the backward pass has the sequence number of the operator that made it, on another thread.
@@ -20,17 +22,23 @@ class ForwardLines {
  public:
   void note(std::uint64_t sequence, const Origin& origin) {
     const std::lock_guard lock(mutex_);
-    take_place(lines_[sequence % most_remembered], origin);
+    auto& [noted, line] = lines_[sequence % most_remembered];
+    noted = sequence;
+    take_place(line, origin);
   }
   Origin find(std::uint64_t sequence) {
     const std::lock_guard lock(mutex_);
-    return lines_[sequence % most_remembered];
+    const auto& [noted, line] = lines_[sequence % most_remembered];
+    if (noted != sequence) has_missed = true;
+    return noted == sequence ? line : Origin();
   }
+
+  std::atomic<bool> has_missed{false};
 
  private:
   static constexpr std::uint64_t most_remembered = 1U << 17U;
   std::mutex mutex_;
-  std::map<std::uint64_t, Origin> lines_;
+  std::map<std::uint64_t, std::pair<std::uint64_t, Origin>> lines_;
 };
 
 ForwardLines& forward_lines() {
@@ -82,10 +90,10 @@ bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCa
     } else if (origin.operation.empty() && (named || name.starts_with("triton_"))) {
       origin.operation = named ? name : "torch.compile";
       origin.input_shapes = compact(field(range, ", sizes = "));
-      if (!std::exchange(level.has_caller, true)) take_place(origin, find_caller().value_or(Origin()));
+      if (!std::exchange(level.has_caller, true)) take_place(origin, find_caller(name).value_or(Origin()));
     }
     if (sequence && origin.backward.empty() && !of_autograd) {
-      const Origin line = level.has_caller ? origin : find_caller().value_or(Origin());
+      const Origin line = level.has_caller ? origin : find_caller(name).value_or(Origin());
       if (!line.file.empty()) forward_lines().note(static_cast<std::uint64_t>(*sequence), line);
     }
   }
@@ -100,9 +108,10 @@ bool TorchRanges::leave(bool by_observer) {
   return !was_operator;
 }
 
-std::optional<Origin> TorchRanges::origin(const FindCaller& find_caller) const {
-  if (!levels_.empty() && levels_.back().has_caller) return levels_.back().origin;
-  return find_caller();
+const Origin* TorchRanges::origin() const {
+  return !levels_.empty() && levels_.back().has_caller ? &levels_.back().origin : nullptr;
 }
+
+bool TorchRanges::lacked_a_forward_pass() { return forward_lines().has_missed; }
 
 }  // namespace warpgauge

@@ -11,7 +11,7 @@ namespace warpgauge {
 // 2]]".
 class TorchRanges {
  public:
-  using FindCaller = std::function<std::optional<Origin>()>;
+  using FindCaller = std::function<std::optional<Origin>(std::string_view operation)>;
 
   // Both return true if the range is the program's own, and false if it is an operator's.
   // Without `find_caller`, no range counts as an operator's.
@@ -19,8 +19,10 @@ class TorchRanges {
   // PyTorch's observer also pops where it failed before its push, as on a nested tensor. That ends no range, and gives
   // false.
   bool leave(bool by_observer);
-  // Nothing if neither the operators nor the caller tell anything.
-  [[nodiscard]] std::optional<Origin> origin(const FindCaller& find_caller) const;
+  // Null outside an operator.
+  [[nodiscard]] const Origin* origin() const;
+  // Whether any thread has run a backward operator whose forward operator was not seen.
+  static bool lacked_a_forward_pass();
 
  private:
   struct Level {

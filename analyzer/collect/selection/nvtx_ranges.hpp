@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/host_clock.hpp"
+#include "base/overhead.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "capture/nvtx_filter.hpp"

@@ -65,6 +65,22 @@ Capture capture_so_far(const Profile& profile, CodeLibrary& code, const ProcessR
   return so_far;
 }
 
+// CuPy compiles a temporary file that is named by a hash. It gets the name of its first measured kernel instead.
+std::map<std::string, std::string> take_cupy_texts(Capture& capture) {
+  std::map<std::string, std::string> texts;
+  for (Launch& launch : capture.launches) {
+    const std::string text = std::exchange(launch.source_text, "");
+    for (FunctionCode& function : capture.functions) {
+      for (std::string& file : function.files) {
+        if (text.empty() || function.module != launch.module || !file.ends_with(".cubin.cu")) continue;
+        file = concat("<CuPy ", launch.module, ">/", KernelName(launch.mangled).function, ".cu");
+        texts[file] = text;
+      }
+    }
+  }
+  return texts;
+}
+
 }  // namespace
 
 RunHooks hooks_of(const Profile& profile, CodeLibrary& code) {
@@ -117,7 +133,8 @@ Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
     capture.notes.push_back({NoteCode::no_addresses, "No addresses were recorded. " + profile.why_no_addresses});
   record_plan(capture, profile);
   code.add_to(capture, profile.add_lines);
-  capture.sources = read_sources(capture.functions, profile.whole_sources);
+  const std::map<std::string, std::string> texts = take_cupy_texts(capture);
+  capture.sources = read_sources(capture.functions, profile.whole_sources, texts);
   return capture;
 }
 

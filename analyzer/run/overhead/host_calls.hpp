@@ -36,6 +36,7 @@ class CountedOverhead {
         std::upper_bound(marks_.begin(), marks_.end(), std::pair(static_cast<std::uint64_t>(time), UINT64_MAX));
     return after == marks_.begin() ? 0 : signed_time(std::prev(after)->second);
   }
+  [[nodiscard]] Nanoseconds between(Nanoseconds start, Nanoseconds end) const { return until(end) - until(start); }
 
  private:
   std::vector<std::pair<std::uint64_t, std::uint64_t>> marks_;

@@ -1,6 +1,7 @@
 #include "run/overhead/removal.hpp"
 
 #include "run/overhead/gpu_schedule.hpp"
+#include "run/overhead/hidden_waits.hpp"
 
 namespace warpgauge {
 namespace {
@@ -35,6 +36,7 @@ void remove_overhead(Trace& trace, const Selection& selection, bool has_python_o
   const Nanoseconds of_a_launch = signed_time(std::exchange(trace.launch_overhead_ns, 0));
   std::vector<HostCall> calls = host_calls_of(trace);
   trace.gaps_are_lower_bounds = estimate_uncounted(calls, trace, selection, counted, has_python_origins);
+  restore_hidden_waits(calls, counted);
   GpuSchedule gpu(calls);
 
   Nanoseconds now = 0;      // the new time of the last point

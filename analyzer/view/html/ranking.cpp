@@ -12,7 +12,8 @@ namespace {
 void add_row_texts(Json& json, const Ranking& ranking, const RankedRow& row) {
   json["figures"] = figures_of(ranking, row);
   json["cause"] = cause_text(row);
-  json["origin_text"] = origin_text(row);
+  const std::string fused = fused_text(row.origin);
+  json["origin_text"] = concat(origin_text(row), fused.empty() ? "" : "; fuses ", fused);
   json["shape"] = row.shape && row.jobs.empty() ? format_shape(*row.shape) : "";
 }
 

@@ -22,8 +22,8 @@ nlohmann::json launch_json(const Report& report, const LaunchReport& launch);
 nlohmann::json launch_digest(const Report& report, const LaunchReport& launch);
 nlohmann::json finding_json(const Finding& finding, const LaunchReport& launch, const Catalog& catalog);
 nlohmann::json program_findings_json(const ProgramReport& program);
-// With its kind and its jobs.
 nlohmann::json remedies_json(const Ranking& ranking);
+// With its kind and its jobs.
 nlohmann::json ranked_row_json(const Ranking& ranking, const RankedRow& row);
 // The report of launches, added to the fields of `json`.
 std::string report_json_text(const Report& report, nlohmann::json json);

@@ -12,6 +12,9 @@ namespace {
 
 Json origin_json(const RankedRow& row, const RankedRecord& record) {
   const Origin& origin = record.origin;
+  Json fused = Json::array();
+  for (const auto& [operation, file, line] : origin.fused)
+    fused.push_back({{"operator", operation}, {"file", file}, {"line", line}});
   return {{"operator", text_or_null(record.operation)},
           {"input_shapes", text_or_null(origin.input_shapes)},
           {"backward", text_or_null(origin.backward)},
@@ -20,6 +23,7 @@ Json origin_json(const RankedRow& row, const RankedRecord& record) {
           {"line", origin.line > 0 ? Json(origin.line) : Json()},
           {"model", text_or_null(origin.model)},
           {"module", text_or_null(origin.module)},
+          {"fused", std::move(fused)},
           {"ranges", row.ranges}};
 }
 

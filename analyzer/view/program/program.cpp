@@ -23,6 +23,14 @@ std::string stake_text(const ProgramFinding& finding) {
   return concat("about ", format_time(finding.at_stake), " at stake");
 }
 
+std::string fused_text(const Origin* origin) {
+  if (origin == nullptr || origin->fused.size() < 2) return "";
+  Strings parts;
+  for (const Origin::Fused& fused : origin->fused)
+    parts.push_back(concat(fused.operation, " (", line_of({.file = fused.file, .line = fused.line}), ')'));
+  return join(parts, ", ");
+}
+
 std::string origin_text(const RankedRow& row) {
   Strings parts;
   if (const Origin* origin = row.origin) {

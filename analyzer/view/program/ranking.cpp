@@ -148,9 +148,8 @@ RemedyView::RemedyView(const Ranking& ranking, const Remedy& remedy)
     : saving(concat("saves about ", format_time(remedy.saves), ", ",
                     format_quantity(remedy.saves / ranking.whole, "share"))),
       place(origin_text({.origin = remedy.origin, .other_origins = remedy.has_other_origins ? 1U : 0U})) {
-  const auto names = kernel_names(ranking.report);
   for (const std::string& mangled : remedy.kernels) {
-    if (const auto name = names.find(mangled); name != names.end()) add_once(kernels, name->second);
+    if (const auto name = ranking.names.find(mangled); name != ranking.names.end()) add_once(kernels, name->second);
   }
 }
 

@@ -37,6 +37,7 @@ Details details_of(const Lanes::Subject& subject, const Origin* origin) {
                   {"Launches like it", concat(job.launches.size(), ", of ", format_time(job.shortest), " to ",
                                               format_time(job.longest), "; ", format_time(job.total), " in all")}};
   if (const std::string text = origin_text({.origin = origin}); !text.empty()) details.emplace_back("From", text);
+  if (const std::string text = fused_text(origin); !text.empty()) details.emplace_back("Fuses", text);
   return details;
 }
 

@@ -27,6 +27,8 @@ void print_in_full(Terminal& terminal, const Ranking& ranking, const RankedRow& 
                      {concat(row.name, ": about ", format_time(row.recoverable.value_or(0)), " to save"), Tone::bold});
   if (const std::string origin = origin_text(row); !origin.empty())
     terminal.paragraph(2, {"from " + origin, Tone::dim});
+  if (const std::string fused = fused_text(row.origin); !fused.empty())
+    terminal.paragraph(2, {"fuses " + fused, Tone::dim});
   if (row.finding != nullptr) print_program_finding(terminal, *row.finding);
   if (const LaunchReport* launch = row.launch) {
     if (!launch->time_account.empty()) {
@@ -84,7 +86,7 @@ std::string render_ranking_text(const Ranking& ranking, std::size_t most_rows, S
   if (ranking.rows.empty()) return "";
   Terminal terminal(style);
   print_run(terminal, ranking.report,
-            concat(counted(ranking.launches, "launch"), " of ", counted(ranking.kernels, "kernel")));
+            concat(counted(ranking.launches, "launch"), " of ", counted(ranking.names.size(), "kernel")));
   print_ranking(terminal, ranking, most_rows);
   std::size_t in_full = 0;
   for (const RankedRow& row : std::span(ranking.rows).first(std::min(most_rows, ranking.rows.size()))) {

@@ -14,7 +14,7 @@ extern "C" __global__ void step(unsigned* rounds, float* values) {
 }
 """
 
-step = cupy.RawKernel(SOURCE, "step")
+step = cupy.RawKernel(SOURCE, "step", options=("-lineinfo",))
 rounds = cupy.asarray(np.full(1024, 10, dtype=np.uint32))
 values = cupy.asarray(np.arange(1024, dtype=np.float32))
 for _ in range(3):

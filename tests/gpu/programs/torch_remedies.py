@@ -153,6 +153,16 @@ def backend(remedies):
     return step
 
 
+def fallback(remedies):
+    q, k, v = torch.randn(3, 8, 16, 1024, 64, dtype=torch.bfloat16)
+
+    def step():
+        with sdpa_kernel(SDPBackend.CUDNN_ATTENTION if "attention-backend" in remedies else SDPBackend.MATH):
+            functional.scaled_dot_product_attention(q, k, v)
+
+    return step
+
+
 def casts(remedies):
     weights, x = torch.randn(4, 8192, 8192), torch.randn(256, 8192, dtype=torch.bfloat16)
     weights = weights.bfloat16() if "casts" in remedies else weights
@@ -175,6 +185,20 @@ def allocator(remedies):
                 torch.cuda.empty_cache()
 
     return step
+
+
+class SlowSamples(torch.utils.data.IterableDataset):
+    def __iter__(self):
+        while True:
+            time.sleep(0.02)
+            yield torch.ones(256, 1024, device="cpu")
+
+
+def loader(_):
+    model = nn.Linear(1024, 1024).requires_grad_(False)
+    with torch.device("cpu"):
+        batches = iter(torch.utils.data.DataLoader(SlowSamples(), batch_size=None, num_workers=1, prefetch_factor=4))
+    return lambda: [model(next(batches).cuda()).sum().item() for _ in range(5)]
 
 
 def graphed(step):
@@ -211,4 +235,5 @@ def main(arguments):
     print(json.dumps(times))
 
 
-main(sys.argv[1:])
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,6 +1,7 @@
 // scenarios NAME [ARGUMENT]: one way of using CUDA. It prints its results.
 
 #include <malloc.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -171,7 +172,9 @@ void forks(const Gpu& gpu) {
 
 void ends(const Gpu& gpu, const std::string& how) {
   const CUdeviceptr cell = count_up(gpu, 3);
-  if (how == "abruptly") _exit(0);
+  if (how == "with-_exit") _exit(0);
+  if (how == "with-quick_exit") std::quick_exit(0);
+  if (how == "abruptly") syscall(SYS_exit_group, 0);
   if (how.starts_with("idle-then-")) {
     std::this_thread::sleep_for(std::chrono::milliseconds(700));
     if (how == "idle-then-exit") _exit(0);
@@ -179,7 +182,7 @@ void ends(const Gpu& gpu, const std::string& how) {
   }
   if (how == "much-later") {
     std::this_thread::sleep_for(std::chrono::seconds(3));
-    _exit(0);
+    syscall(SYS_exit_group, 0);
   }
   // Another thread is still making calls.
   std::thread([context = gpu.context, cell] {

@@ -32,9 +32,9 @@
 //   exit    `finish` replays deferred launches and turns the callbacks off. It frees nothing, because other threads may
 //           still call CUDA. Exit handlers run in reverse order, so ours is registered again whenever a library that
 //           it needs may have registered one.
-//   signal  Our threads block all signals. Once a launch has been deferred, inject/signal_delay.hpp holds Ctrl-C and
-//           SIGTERM back until it is done. Any other signal that ends the process loses its deferred launches; the
-//           launcher, which was told of each, reports them as lost.
+//   signal  Our threads block all signals. Once a launch has been deferred, inject/signal_delay.hpp holds Ctrl-C,
+//           SIGTERM and `_exit` back until it is done. Any other signal that ends the process loses its deferred
+//           launches; the launcher, which was told of each, reports them as lost.
 //   failure An error that belongs to no single launch shuts the Tracker down, and the program runs on unmeasured. If
 //           the program's memory cannot be restored, the program is stopped.
 

@@ -63,9 +63,9 @@ void Tracker::begin_launch(ActiveCall& active, LaunchArguments& launch, const CU
   if (!known.matches || session == nullptr) return;
   if (process_.captures.takes_in(launch.config.hStream)) {
     // It only adds a node.
-    active.captured = {
-        launch.config.hStream,
-        {known.name, ranges_.around_this_thread().open, session->find_origin().value_or(Origin()), known.settings()}};
+    active.captured = {launch.config.hStream,
+                       {known.name, ranges_.around_this_thread().open,
+                        session->trace.find_origin(known.name).value_or(Origin()), known.settings()}};
   } else {
     active.measurement = session->begin_launch(launch, context, known);
   }

@@ -11,6 +11,7 @@
 
 #include "collect/origins/calling_library.hpp"
 #include "collect/origins/origins.hpp"
+#include "collect/origins/torch_observer.hpp"
 
 namespace warpgauge {
 namespace {

@@ -23,7 +23,7 @@ void Tracker::add_own_hooks() {
     hooks_[name].releases = all_but_contexts;
     hooks_[name].succeeded = [this](const Call& call) {
       process_.captures.begin(call.stream(call.as<cuStreamBeginCapture_v2_params>().hStream));
-      if (const auto current = session()) current->watch_operators_if_needed();
+      if (const auto current = session()) current->trace.watch_python();
     };
   }
   hooks_["cuStreamEndCapture"].returned = [this](const Call& call, CUresult result) {
@@ -174,8 +174,9 @@ void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId
     if (inside_call || tracker.is_shut_down_ || route.role == Role::shows_thread) return;
     auto active = std::make_unique<ActiveCall>(ActiveCall{tracker.session()});
     if (active->session && !route.traced_name.empty()) {
-      active->traced_scope =
-          active->session->begin_call(call.correlationId, route.role >= Role::launch || is_transfer_call(route.name));
+      active->session->open_window_if_due();
+      active->traced_scope = active->session->trace.begin_call(
+          call.correlationId, route.role >= Role::launch || is_transfer_call(route.name));
     }
     if (route.role != Role::only_traced) tracker.on_entry(*active, route, call);
     if (active->traced_scope) active->start = overhead::mark();
@@ -200,7 +201,7 @@ void Tracker::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     process_.contexts.add(data.context);
     const auto current = session();
-    if (current) current->watch_operators_if_needed();
+    if (current) current->trace.watch_python();
     if (current && current->request.sample && current->request.task != Task::listing &&
         !current->request.prefers_runner && !RangeCounters::ever_started()) {
       enable_sampling(data.context);
@@ -269,8 +270,8 @@ void Tracker::on_exit(ActiveCall& active, const Route& route, const CUpti_Callba
   const Call call{data.functionParams, data.context, route.per_thread_stream};
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
   if (active.traced_scope)
-    active.session->end_call(route.traced_name, active.start, data.correlationId, *active.traced_scope,
-                             result != CUDA_SUCCESS);
+    active.session->trace.end_call(route.traced_name, active.start, data.correlationId, *active.traced_scope,
+                                   result != CUDA_SUCCESS);
   if (active.measurement) {
     if (end_measurement(active, result)) return detach(*active.session);
     active.shared = gate_.enter();

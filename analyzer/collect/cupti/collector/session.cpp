@@ -3,8 +3,7 @@
 #include "base/scope_exit.hpp"
 #include "collect/cupti/device/scalars.hpp"
 #include "collect/cupti/tracking/earlier_memory.hpp"
-#include "collect/origins/origins.hpp"
-#include "collect/origins/python.hpp"
+#include "collect/origins/jit_kernels.hpp"
 
 namespace warpgauge {
 namespace {
@@ -38,7 +37,7 @@ Problem replay_was_blocked() {
 const std::string& KnownFunction::settings() const {
   if (details->has_settings) return details->settings;
   // Outside call_once, since it may wait for the GIL or the dynamic loader. Triton's names are not mangled.
-  std::string found = name.starts_with("_Z") ? "" : triton_settings();
+  std::string found = name.starts_with("_Z") ? "" : python::triton_settings();
   std::call_once(details->settings_once, [&] {
     details->settings = std::move(found);
     details->has_settings = true;
@@ -46,68 +45,39 @@ const std::string& KnownFunction::settings() const {
   return details->settings;
 }
 
+std::string KnownFunction::cupy_source(CUfunction handle) const {
+  if (!details->has_source) {
+    std::string found = python::cupy_source(handle);  // outside call_once, as above
+    std::call_once(details->source_once, [&] {
+      details->source = std::move(found);
+      details->has_source = true;
+    });
+  }
+  return details->source;
+}
+
 Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
     : request(std::move(asked)),
       reporter(std::move(to)),
+      trace(request, ranges, *reporter, process),
       process_(process),
       gate_(gate),
       resources_(request, *reporter, process),
       selector_(request.selection, ranges) {
-  process.is_traced = request.trace;
-  if (request.trace) {
-    tracer_ = std::make_unique<Tracer>(ranges, *reporter);
-    overhead::start();
-  }
   if (request.trace || request.picks) selector_.follow_trace(request.picks);
-  if (process.attached_late) watch_operators_if_needed();
-  if (request.find_origins && request.trace && !request.selection.waits_for_start()) {
-    watch_operators_in_range(
-        [selection = request.selection, &ranges] { return selection.admits(ranges.around_this_thread().open); });
-  }
 }
 
 void Session::set_profiling(bool on) {
   if (!request.selection.has_window()) set_started(on);
 }
 
+void Session::open_window_if_due() {
+  if (trace.is_window_due()) set_started(true);
+}
+
 void Session::set_started(bool on) {
   with_selector([on](Selector& selector) { selector.set_profiling(on); });
-  if (tracer_) tracer_->set_profiling(on);
-  watch_operators_if_needed();
-}
-
-bool Session::needs_origins() const {
-  return request.find_origins && !is_closed_ &&
-         (!tracer_ || process_.captures.any() || request.selection.admits(tracer_->scope()));
-}
-
-void Session::watch_operators_if_needed() {
-  if (needs_origins()) watch_operators();
-}
-
-std::optional<Origin> Session::find_origin() {
-  constexpr std::uint64_t most_origins = 500000;  // one takes about 100 us inside a model
-  if (!needs_origins() || origins_found_++ >= most_origins) return std::nullopt;
-  watch_operators();
-  return current_origin();
-}
-
-// The launching thread itself opens the window, so that the trace and the selector agree on the first launch in it.
-std::optional<std::uint32_t> Session::begin_call(std::uint32_t correlation, bool starts_work) {
-  if (!tracer_ || is_closed_) return std::nullopt;
-  if (request.selection.has_window() && !has_window_begun_ && request.seconds_into_window() >= 0) {
-    set_started(true);
-    has_window_begun_ = true;
-  }
-  if (starts_work && !process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
-  return tracer_->scope_number();
-}
-
-void Session::end_call(const std::string& name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope,
-                       bool failed) {
-  if (is_closed_) return;
-  tracer_->add_call(tracer_->name(name), start, correlation, scope);
-  if (failed) tracer_->forget(correlation);
+  trace.set_profiling(on);
 }
 
 bool Session::name_matches(const std::string& name) {
@@ -193,7 +163,7 @@ void Session::close_gate(Measurement& measurement) {
 std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments& launch, CUcontext context,
                                                           const KnownFunction& function) {
   const CUlaunchConfig& config = launch.config;
-  const std::optional<Origin> origin = find_origin();
+  const std::optional<Origin> origin = trace.find_origin(function.name);
   const std::string& settings = function.settings();
   std::optional<Launch> record;
   {
@@ -216,7 +186,9 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
   Measurement measurement;
   try {
     // Before the gate closes, since it may wait for the GIL.
-    if (request.probes_addresses && !settings.empty()) record->tensors = triton_tensors();
+    if (request.probes_addresses && !settings.empty()) record->tensors = python::triton_tensors();
+    if (record->is_launched_by_cupy() && !record->is_a_librarys())
+      record->source_text = function.cupy_source(launch.handle);
     close_gate(measurement);
     if (launch.obstacle) throw Skip(*launch.obstacle);
     if (CUcontext own = context; CU_TRY(cuStreamGetCtx, config.hStream, &own) == CUDA_SUCCESS && own != context) {
@@ -258,7 +230,7 @@ std::optional<Session::Measurement> Session::begin_graph(const GraphShadow& grap
       matching.emplace_back(&node, std::move(known));
   });
   // For a node that no stream capture made, the origin is the place where its graph is launched.
-  const std::optional<Origin> launcher = matching.empty() ? std::nullopt : find_origin();
+  const std::optional<Origin> launcher = matching.empty() ? std::nullopt : trace.find_origin("a graph");
   std::map<const GraphShadow::Node*, Launch> selected;
   {
     const int device = matching.empty() ? 0 : current_device();
@@ -314,15 +286,7 @@ bool Session::end(Measurement& measurement, CUresult result) {
           : measurer.after(error);
     });
   }
-  if (tracer_ && measurement.resources != nullptr && !knows_tracing_overhead_) {
-    log_failure([&] {
-      if (process_.contexts.stuck() || !process_.contexts.wait_idle(timeout())) return;
-      knows_tracing_overhead_ = true;
-      const std::uint64_t ns = measurement.resources->device.measure_tracing_overhead();
-      debug_log("tracing adds ", ns, " ns to a launch");
-      tracer_->set_launch_overhead(ns);
-    });
-  }
+  if (measurement.resources != nullptr) trace.measure_overhead_once(measurement.resources->device);
   bool complete = false;
   with_selector([&](Selector& selector) { complete = --active_measurements_ == 0 && selector.exhausted(); });
   if (is_closed_) return false;
@@ -350,12 +314,12 @@ void Session::stop_deferring() {
   bool measuring = false;
   with_selector([&](Selector&) { measuring = active_measurements_ > 0; });
   if (measuring || (held() & held_launches) != 0) release(held_launches);
-  if (tracer_) flush_trace();
+  if (request.trace) flush_trace();
   send_tally();
 }
 
 void Session::send_tally() {
-  if (tracer_) tracer_->send();
+  trace.send();
   if (!tally_changed_.exchange(false)) return;
   with_selector([this](Selector& selector) {
     reporter->send(selector.tally());
@@ -363,21 +327,24 @@ void Session::send_tally() {
   });
 }
 
-// Closing the gate keeps the flush from running during another thread's replay.
 void Session::flush_trace() {
   const CallGate::ExclusiveLock exclusive = gate_.close(Seconds(0.1));
-  if (exclusive.alone && !is_closed_ && !process_.captures.any()) tracer_->flush();
+  if (exclusive.alone) trace.flush();
 }
 
 void Session::do_periodic_work() {
   if (is_closed_) return;
-  if (tracer_ && tracer_->is_flush_due()) flush_trace();
+  if (trace.is_flush_due()) flush_trace();
   send_tally();
-  const bool stale = (held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral;
-  if (!stale && !resources_.wanted_by_others()) return;
+  const auto is_due = [this] {
+    return resources_.wanted_by_others() ||
+           ((held() & held_launches) != 0 && Clock::now() - last_measured_.load() > longest_deferral);
+  };
+  if (!is_due()) return;
   // No call of the program's is waiting for this, so if it is busy, a later call tries again.
   const Seconds moment(0.5);
   const CallGate::ExclusiveLock exclusive = gate_.close(moment);
+  if (!is_due()) return;  // it has waited for a measurement
   const ScopeExit done([this] {
     unmute_kernel_output();
     last_measured_ = Clock::now();
@@ -393,16 +360,7 @@ void Session::close(const CallGate::ExclusiveLock& exclusive, unsigned what, con
   if (is_closed_.exchange(true)) return;
   const ScopeExit unmute(unmute_kernel_output);
   send_tally();
-  // A kernel's record is whole only once it has ended.
-  if (tracer_ && exclusive.alone && !process_.captures.any())
-    log_failure([this] { process_.contexts.wait_idle(timeout()); });
-  if (tracer_) {
-    tracer_->finish();
-    tracer_->stop();
-    overhead::stop();
-    process_.is_traced = false;  // or the last replay would turn tracing on again, for good
-  }
-  if (request.find_origins) stop_watching_operators();
+  trace.close(exclusive.alone);
   if ((holding & held_launches) != 0 && exclusive.alone && !failure) {
     resources_.replay_last_launches();
   } else if ((holding & held_launches) != 0) {

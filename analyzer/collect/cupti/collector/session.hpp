@@ -2,8 +2,8 @@
 
 #include "collect/call_gate.hpp"
 #include "collect/cupti/collector/session_resources.hpp"
+#include "collect/cupti/collector/session_trace.hpp"
 #include "collect/cupti/graphs/graph_shadow.hpp"
-#include "collect/cupti/tracing/tracer.hpp"
 #include "collect/selection/selector.hpp"
 
 namespace warpgauge {
@@ -17,10 +17,10 @@ struct KnownFunction {
   Library library{};
   // Found at its first launch that matches, and shared by all copies.
   struct Details {
-    std::once_flag parameters_once, settings_once;
-    std::atomic<bool> has_settings{false};
+    std::once_flag parameters_once, settings_once, source_once;
+    std::atomic<bool> has_settings{false}, has_source{false};
     std::vector<Span> parameters;
-    std::string settings;
+    std::string settings, source;
   };
   std::shared_ptr<Details> details{};
   // Whether structures among its arguments count in telling launches apart. PyTorch's are mostly padding and unused
@@ -29,6 +29,8 @@ struct KnownFunction {
 
   // Triton's, or empty. Call it from inside a launch of a kernel that matches: the first call reads Python's frames.
   [[nodiscard]] const std::string& settings() const;
+  // Likewise, the text of a RawKernel.
+  [[nodiscard]] std::string cupy_source(CUfunction handle) const;
 };
 
 // Serves one request. Its functions may be called from any thread.
@@ -52,15 +54,8 @@ class Session {
     action(selector_);
   }
   void set_profiling(bool on);
-  // PyTorch's observer slows the program. A trace compares the selected launches with those before them, so there it
-  // starts only for the selected launches, and for a graph that is being captured.
-  void watch_operators_if_needed();
-  // Of this thread's launch, if origins are asked for.
-  std::optional<Origin> find_origin();
-  // At the entry of a traced call. Gives the number of its scope, or nothing without a trace.
-  std::optional<std::uint32_t> begin_call(std::uint32_t correlation, bool starts_work);
-  void end_call(const std::string& name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope,
-                bool failed);
+  // The launching thread itself opens --delay's window, so that the trace and the selector agree on its first launch.
+  void open_window_if_due();
   // Starts building the device's counter configuration, if that can overlap with the creation of its context.
   // True if it did.
   bool prepare_early(int device);
@@ -91,13 +86,13 @@ class Session {
   const Request request;
   // A thread that is in a driver call keeps its session beyond `Tracker::stop`, and may still report.
   const std::shared_ptr<Reporter> reporter;
+  SessionTrace trace;
 
  private:
   using Clock = std::chrono::steady_clock;
 
   std::optional<Launch> select(const Selector::Candidate& candidate, const KnownFunction& function, CUcontext context,
                                CUstream stream);
-  [[nodiscard]] bool needs_origins() const;
   [[nodiscard]] bool tells_arguments_apart(const Origin* origin) const;
   void set_started(bool on);
   Scalars scalars_of_launch(const LaunchArguments& launch, const KnownFunction& function, const Origin* origin);
@@ -108,11 +103,7 @@ class Session {
   ProcessState& process_;
   CallGate& gate_;
   SessionResources resources_;
-  std::unique_ptr<Tracer> tracer_;  // if the request asks for one
-  std::atomic<std::uint64_t> origins_found_{0};
   std::atomic<bool> is_closed_{false};
-  std::atomic<bool> has_window_begun_{false};
-  bool knows_tracing_overhead_ = false;  // guarded by the closed gate
   std::atomic<bool> may_defer_{true};
   std::atomic<bool> tally_changed_{false};
   std::atomic<Clock::time_point> last_measured_{};

@@ -4,9 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/host_clock.hpp"
 #include "base/scope_exit.hpp"
-#include "base/statistics.hpp"
 #include "collect/cupti/tracking/earlier_memory.hpp"
 #include "collect/snapshot/chunk_store.hpp"
 #include "collect/snapshot/reach.hpp"
@@ -130,23 +128,6 @@ void CudaDevice::set_replaying(bool on) noexcept {
     for (const auto kind : traced_activities)
       on ? CUPTI_CALL(cuptiActivityDisable, kind) : CUPTI_CALL(cuptiActivityEnable, kind);
   });
-}
-
-std::uint64_t CudaDevice::measure_tracing_overhead() {
-  constexpr int rounds = 3;
-  constexpr int launches = 32;
-  const ScopeExit resume([this] { set_replaying(false); });
-  std::array<std::vector<double>, 2> times;  // with tracing, and without
-  for (int round = 0; round < 2 * rounds; ++round) {
-    set_replaying(round % 2 == 1);
-    for (int i = 0; i < launches; ++i) {
-      const std::uint64_t start = host_time();
-      pause();
-      times.at(round % 2).push_back(static_cast<double>(host_time() - start));
-    }
-    synchronize();
-  }
-  return static_cast<std::uint64_t>(std::max(0.0, median(times[0]) - median(times[1])));
 }
 
 std::vector<Region> CudaDevice::regions() {

@@ -62,8 +62,6 @@ class CudaDevice final : public Device {
   void synchronize();
   void prepare_helpers();
   void pause();
-  // What tracing adds to the host's time for a launch, in nanoseconds. The device must be idle.
-  std::uint64_t measure_tracing_overhead();
   void fill(const CUDA_MEMSET_NODE_PARAMS& node);
   // A buffer of another process, which then counts as one of ours.
   Address open_shared(const CUipcMemHandle& handle, std::uint64_t size);

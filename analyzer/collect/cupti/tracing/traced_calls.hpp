@@ -21,8 +21,4 @@ inline std::string traced_name_of(const std::string& call) {
   return is_traced ? call.substr(0, call.find("_v")) : "";
 }
 
-inline bool is_transfer_call(std::string_view call) {
-  return call.starts_with("cuMemcpy") || call.starts_with("cuMemset");
-}
-
 }  // namespace warpgauge

@@ -1,0 +1,37 @@
+#pragma once
+
+// The time during which at least one of the program's threads is held up by the collector. It is counted only between
+// `start` and `stop`. Thread-safe.
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace warpgauge::overhead {
+
+void start();
+void stop();
+bool is_counted();
+
+// This thread is held up for as long as the object lives.
+class Scope {
+ public:
+  Scope();
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope();
+
+ private:
+  bool is_counted_;
+};
+
+// For time that was lost outside any Scope.
+void add(std::uint64_t ns);
+std::uint64_t total();
+
+// Returns `host_time`, and notes the total at that time.
+std::uint64_t mark();
+// The times and totals that `mark` has noted since the last call.
+std::vector<std::pair<std::uint64_t, std::uint64_t>> take_marks();
+
+}  // namespace warpgauge::overhead

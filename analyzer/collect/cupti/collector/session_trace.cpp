@@ -1,0 +1,123 @@
+#include "collect/cupti/collector/session_trace.hpp"
+
+#include "base/scope_exit.hpp"
+#include "base/statistics.hpp"
+#include "collect/origins/origins.hpp"
+#include "collect/origins/torch_compile.hpp"
+#include "collect/origins/torch_observer.hpp"
+
+namespace warpgauge {
+namespace {
+
+// What tracing adds to the host's time for a launch, in nanoseconds. The device must be idle.
+std::uint64_t measure_tracing_overhead(CudaDevice& device) {
+  constexpr int rounds = 3;
+  constexpr int launches = 32;
+  const ScopeExit resume([&device] { device.set_replaying(false); });
+  std::array<std::vector<double>, 2> times;  // with tracing, and without
+  for (int round = 0; round < 2 * rounds; ++round) {
+    device.set_replaying(round % 2 == 1);
+    for (int i = 0; i < launches; ++i) {
+      const std::uint64_t start = host_time();
+      device.pause();
+      times.at(round % 2).push_back(static_cast<double>(host_time() - start));
+    }
+    device.synchronize();
+  }
+  return static_cast<std::uint64_t>(std::max(0.0, median(times[0]) - median(times[1])));
+}
+
+}  // namespace
+
+SessionTrace::SessionTrace(const Request& request, NvtxRanges& ranges, Reporter& reporter, ProcessState& process)
+    : request_(request), process_(process) {
+  process.is_traced = request.trace;
+  if (request.trace) {
+    tracer_ = std::make_unique<Tracer>(ranges, reporter);
+    overhead::start();
+  }
+  if (process.attached_late) watch_python();
+  if (request.find_origins && request.trace && !request.selection.waits_for_start()) {
+    watch_operators_in_range(
+        [selection = request.selection, &ranges] { return selection.admits(ranges.around_this_thread().open); });
+  }
+}
+
+void SessionTrace::set_profiling(bool on) {
+  if (tracer_) tracer_->set_profiling(on);
+  has_started_ = true;
+  watch_python();
+}
+
+bool SessionTrace::is_window_due() const {
+  return tracer_ && request_.selection.has_window() && !has_started_ && request_.seconds_into_window() >= 0;
+}
+
+bool SessionTrace::needs_origins() const {
+  return request_.find_origins && !is_closed_ &&
+         (!tracer_ || process_.captures.any() || request_.selection.admits(tracer_->scope()));
+}
+
+void SessionTrace::watch_python() {
+  if (request_.find_origins && !watches_compiler_.exchange(true)) python::watch_compiler();
+  if (needs_origins()) watch_operators();
+}
+
+std::optional<Origin> SessionTrace::find_origin(std::string_view kernel) {
+  constexpr std::uint64_t most_origins = 500000;
+  if (!request_.find_origins) return std::nullopt;
+  if (!needs_origins() || origins_found_++ >= most_origins) {
+    pause_watching_operators();
+    return std::nullopt;
+  }
+  watch_operators();
+  return current_origin(kernel);
+}
+
+std::optional<std::uint32_t> SessionTrace::begin_call(std::uint32_t correlation, bool starts_work) {
+  if (!tracer_ || is_closed_) return std::nullopt;
+  if (starts_work && !process_.captures.any()) tracer_->expect(correlation, Tracer::Certainty::likely);
+  return tracer_->scope_number();
+}
+
+void SessionTrace::end_call(const std::string& name, std::uint64_t start, std::uint32_t correlation,
+                            std::uint32_t scope, bool failed) {
+  if (is_closed_) return;
+  tracer_->add_call(tracer_->name(name), start, correlation, scope);
+  if (failed) tracer_->forget(correlation);
+}
+
+void SessionTrace::send() {
+  if (tracer_) tracer_->send();
+}
+
+bool SessionTrace::await_idle() const { return process_.contexts.wait_idle(Seconds(request_.timeout_seconds)); }
+
+void SessionTrace::measure_overhead_once(CudaDevice& device) {
+  if (!tracer_ || knows_overhead_) return;
+  log_failure([&] {
+    if (process_.contexts.stuck() || !await_idle()) return;
+    knows_overhead_ = true;
+    const std::uint64_t ns = measure_tracing_overhead(device);
+    debug_log("tracing adds ", ns, " ns to a launch");
+    tracer_->set_launch_overhead(ns);
+  });
+}
+
+void SessionTrace::flush() {
+  if (tracer_ && !is_closed_ && !process_.captures.any()) tracer_->flush();
+}
+
+void SessionTrace::close(bool is_alone) {
+  is_closed_ = true;
+  if (request_.find_origins) stop_watching_operators();
+  if (!tracer_) return;
+  // A kernel's record is whole only once it has ended.
+  if (is_alone && !process_.captures.any()) log_failure([this] { std::ignore = await_idle(); });
+  tracer_->finish();
+  tracer_->stop();
+  overhead::stop();
+  process_.is_traced = false;  // or the last replay would turn tracing on again, for good
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "collect/cupti/device/cuda_device.hpp"
+#include "collect/cupti/tracing/tracer.hpp"
+#include "protocol/request.hpp"
+
+namespace warpgauge {
+
+// What a triage records beside its measurements: the trace, the overhead in it, and the launches' origins. It does only
+// what the request asks for. Its functions may be called from any thread.
+class SessionTrace {
+ public:
+  SessionTrace(const Request& request, NvtxRanges& ranges, Reporter& reporter, ProcessState& process);
+
+  void set_profiling(bool on);
+  // True from the start of --delay's window until `set_profiling` has opened it.
+  [[nodiscard]] bool is_window_due() const;
+
+  // PyTorch's observer slows the program. The selected launches are compared with the others, so the observer runs only
+  // for those, and for a graph that is being captured.
+  void watch_python();
+  // Of this thread's launch of the kernel.
+  std::optional<Origin> find_origin(std::string_view kernel);
+
+  // At the entry of a traced call. Gives the number of its scope, or nothing without a trace.
+  std::optional<std::uint32_t> begin_call(std::uint32_t correlation, bool starts_work);
+  void end_call(const std::string& name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope,
+                bool failed);
+
+  void send();
+  [[nodiscard]] bool is_flush_due() { return tracer_ && tracer_->is_flush_due(); }
+  // These need the gate closed, so that they do not run during another thread's replay.
+  void measure_overhead_once(CudaDevice& device);
+  void flush();
+  void close(bool is_alone);
+
+ private:
+  [[nodiscard]] bool needs_origins() const;
+  [[nodiscard]] bool await_idle() const;
+
+  const Request& request_;
+  ProcessState& process_;
+  std::unique_ptr<Tracer> tracer_;
+  std::atomic<std::uint64_t> origins_found_{0};
+  std::atomic<bool> is_closed_{false};
+  std::atomic<bool> has_started_{false};
+  std::atomic<bool> watches_compiler_{false};
+  bool knows_overhead_ = false;
+};
+
+}  // namespace warpgauge

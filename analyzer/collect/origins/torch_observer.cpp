@@ -1,0 +1,156 @@
+#include "collect/origins/torch_observer.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cmath>
+#include <list>
+
+#include "base/debug_log.hpp"
+#include "base/host_clock.hpp"
+#include "base/overhead.hpp"
+#include "base/parallel.hpp"
+#include "collect/origins/python_api.hpp"
+#include "collect/origins/torch_ranges.hpp"
+
+namespace warpgauge {
+namespace {
+
+// A thread can have one profiler of PyTorch's, so ours makes way for any that the program starts. emit_nvtx itself
+// would wait for the GPU, which may be just starting. The observer throws on a tensor without plain sizes, such as a
+// nested one, and PyTorch would log a warning for each such operator, so c10's log shows only errors meanwhile.
+constexpr const char* name_operators = R"(
+import atexit
+import ctypes
+import sys
+import torch.autograd.profiler as profiler
+import torch.autograd as autograd
+if not autograd._profiler_enabled():
+    config = profiler.ProfilerConfig(profiler.ProfilerState.NVTX, True, False, False, False, False, profiler._ExperimentalConfig())
+    profiler._enable_profiler(config, set())
+    profiler._run_on_profiler_start()
+    try:
+        log_level = ctypes.c_int.in_dll(ctypes.CDLL("libc10.so"), "FLAGS_caffe2_log_level")
+    except (OSError, ValueError):
+        log_level = ctypes.c_int()
+    usual_level, warnings, errors = log_level.value, 1, 2
+    log_level.value = errors if usual_level == warnings else usual_level
+    originals = {name: getattr(profiler, name) for name in ("_prepare_profiler", "_enable_profiler")}
+    def make_way():
+        del sys._warpgauge_make_way
+        atexit.unregister(make_way)
+        log_level.value = usual_level
+        vars(profiler).update(originals)
+        if autograd._profiler_enabled():
+            profiler._disable_profiler()
+        profiler._run_on_profiler_stop()
+    def after_making_way(original):
+        def call(*arguments, **named):
+            make_way()
+            return original(*arguments, **named)
+        return call
+    sys._warpgauge_make_way = atexit.register(make_way)
+    vars(profiler).update({name: after_making_way(original) for name, original in originals.items()})
+)";
+constexpr const char* make_way = "import sys\ngetattr(sys, '_warpgauge_make_way', int)()";
+
+// A few operators on the CPU, which neither the program's modes nor a profiler of its own see.
+constexpr const char* run_some_operators = R"(
+import sys
+import torch
+if hasattr(sys, "_warpgauge_make_way") or not torch.autograd._profiler_enabled():
+    with torch._C._DisableTorchDispatch(), torch._C.DisableTorchFunction():
+        x = torch.ones(2, 2, dtype=torch.float32, device="cpu")
+        for _ in range(30):
+            (x + x).t().unsqueeze(0)
+)";
+
+std::atomic<bool> watching{false};
+std::atomic<bool> is_observer_on{false};  // it follows `watching` at the next Python statement
+// Each is kept for good, since another thread may still be calling it.
+std::atomic<const std::function<bool()>*> starts_watching{nullptr};
+std::atomic<std::uint64_t> observed_ranges{0};
+std::atomic<std::uint64_t> observer_overhead_ns{0};  // of one range, outside our callbacks
+
+// The least of a few runs, without the overhead that is counted anyway.
+double time_of_some_operators() {
+  double least = HUGE_VAL;
+  for (int run = 0; run < 3; ++run) {
+    const std::uint64_t start = host_time() - overhead::total();
+    python::run_script(run_some_operators);
+    least = std::min(least, static_cast<double>(host_time() - overhead::total() - start));
+  }
+  return least;
+}
+
+// Most of the observer's work is PyTorch's, where no clock of ours runs. So its cost is measured once.
+void start_observer() {
+  const std::uint64_t start = host_time() - overhead::total();
+  const bool calibrates = overhead::is_counted() && observer_overhead_ns == 0;
+  const double plain = calibrates ? time_of_some_operators() : 0;
+  is_observer_on = true;
+  python::run_script(name_operators);
+  if (calibrates) {
+    const double observed = time_of_some_operators();
+    const std::uint64_t before = observed_ranges;
+    python::run_script(run_some_operators);
+    const std::uint64_t ranges = observed_ranges - before;
+    if (ranges > 0 && observed > plain) observer_overhead_ns = static_cast<std::uint64_t>(observed - plain) / ranges;
+    debug_log("PyTorch's observer adds ", observer_overhead_ns.load(), " ns to an operator");
+  }
+  if (const std::uint64_t end = host_time() - overhead::total(); end > start) overhead::add(end - start);
+}
+
+void stop_observer() {
+  const overhead::Scope holds_program_up;
+  python::run_script(make_way);
+  is_observer_on = false;
+}
+
+bool has_torch() {
+  void* library = dlopen("libtorch_python.so", RTLD_LAZY | RTLD_NOLOAD);
+  return library != nullptr && dlclose(library) == 0;
+}
+
+}  // namespace
+
+void watch_operators() {
+  if (!watching && has_torch() && !watching.exchange(true)) python::call_soon(start_observer);
+}
+
+void watch_operators_in_range(std::function<bool()> is_selected) {
+  static auto& kept = *new std::list<std::function<bool()>>;
+  starts_watching = &kept.emplace_back(std::move(is_selected));
+}
+
+// The observer belongs to the main thread. A range around a backward pass needs the forward pass before it, and
+// starting again takes about a millisecond.
+void pause_watching_operators() {
+  constexpr int most_pauses = 100;
+  static std::atomic<int> pauses{0};
+  if (watching && static_cast<pid_t>(this_thread_number()) == getpid() && !TorchRanges::lacked_a_forward_pass() &&
+      pauses < most_pauses && watching.exchange(false)) {
+    ++pauses;
+    python::call_soon(stop_observer);
+  }
+}
+
+void stop_watching_operators() {
+  starts_watching = nullptr;
+  if (watching.exchange(false)) python::call_soon(stop_observer);
+}
+
+bool watches_operators() { return is_observer_on; }
+
+void note_own_range() {
+  const auto* is_selected = starts_watching.load();
+  if (is_selected != nullptr && !watching && python::is_running() && (*is_selected)()) watch_operators();
+}
+
+void note_observed_range() {
+  ++observed_ranges;
+  overhead::add(observer_overhead_ns);
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,22 @@
+#pragma once
+
+// Has PyTorch, if the program has imported it, name each operator in an NVTX range.
+
+#include <functional>
+
+namespace warpgauge {
+
+// From the main thread's next Python statement on.
+void watch_operators();
+// The same, as soon as the program opens a range for which `is_selected` holds.
+void watch_operators_in_range(std::function<bool()> is_selected);
+// Until one of those starts it again.
+void pause_watching_operators();
+void stop_watching_operators();
+bool watches_operators();
+
+// The program has opened a range of its own, or the observer one for an operator.
+void note_own_range();
+void note_observed_range();
+
+}  // namespace warpgauge

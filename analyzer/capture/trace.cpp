@@ -11,7 +11,6 @@ void Trace::extend(Trace part) {
   append(origins, part.origins);
   append(events, part.events);
   append(overhead_marks, part.overhead_marks);
-  launch_overhead_ns = std::max(launch_overhead_ns, part.launch_overhead_ns);
   for (Samples& more : part.samples) {
     const auto known =
         std::find_if(samples.begin(), samples.end(), [&](const Samples& s) { return s.device == more.device; });

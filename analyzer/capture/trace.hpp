@@ -107,10 +107,8 @@ struct Trace {
   bool disturbed = false;
   // The profiler's overhead that was taken out of the times; see run/overhead/removal.hpp.
   std::uint64_t removed_ns = 0;
-  bool gaps_are_lower_bounds = false;  // no warm-up showed how long the host takes, so the most was taken out
-  // Until it is taken out: the overhead so far at certain times, and what tracing adds to each launch besides.
+  // Until it is taken out: the overhead so far at certain times.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> overhead_marks;
-  std::uint64_t launch_overhead_ns = 0;
 
   Strings names;
   std::vector<KernelShape> kernels;

@@ -223,9 +223,8 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
     drop_our_work(trace);
     // Until `join_runs` names the native callers, only an origin in Python has a file.
     const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
-    if (!getenv("WG_RAW"))
-      remove_overhead(trace, selection,
-                      std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
+    remove_overhead(trace, selection,
+                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
     join_runs(trace, chosen_work(own, selection), process);
     traces.push_back(std::move(trace));
   };

@@ -3,7 +3,6 @@
 #include "base/parallel.hpp"
 #include "capture/capture_file.hpp"
 #include "run/capture_filter.hpp"
-#include "run/overhead/removal.hpp"  // TEMP
 
 namespace warpgauge {
 namespace {
@@ -66,8 +65,6 @@ Measurement load_triage(const Strings& paths, const Selection& selection, const 
                         const Listener& listener) {
   Measurement loaded(load_catalog(choice.rule_folders));
   loaded.capture = load_traced(paths, selection);
-  if (getenv("WG_APPLY"))
-    for (Trace& t : loaded.capture.traces) remove_overhead(t, loaded.capture.traced, true);  // TEMP
   const bool is_a_triage = choice.is_default() && !loaded.capture.traces.empty();
   loaded.contents =
       is_a_triage ? Contents::of_triage() : contents_for(loaded.catalog, choice, loaded.capture, listener);

@@ -15,6 +15,15 @@ def kernel_rows(report):
     return [row for row in report["ranking"] if row["kind"] == "kernel"]
 
 
+def span_of(report):
+    return report["totals"]["busy_ns"] + report["totals"]["idle_ns"]
+
+
+def promise_of(report, name):
+    (saving,) = (remedy["saves_ns"] for remedy in report["remedies"] if remedy["remedy"] == name)
+    return saving
+
+
 def time_of(ran):
     return float(re.findall(r"took (\d+) ns", ran.stderr)[-1])
 
@@ -33,8 +42,7 @@ class Cpp(GpuTest):
         self.assertEqual(top[1]["origin"]["function"], "process_frame")
         self.assertNotIn("a second time", ranked.stderr)
         gain = usual_time_of(program("pipeline")) - usual_time_of(program("pipeline", "fixed"))
-        totals = ranked.report["totals"]
-        self.assert_close(totals["busy_ns"] + totals["idle_ns"], usual_time_of(program("pipeline")), 1 / 4, "the span")
+        self.assert_close(span_of(ranked.report), usual_time_of(program("pipeline")), 1 / 4, "the span")
         self.assert_close(gain, sum(row["recoverable_ns"] for row in top), 1 / 3, "the gain")
 
     def test_one_shape_with_two_sizes_is_two_jobs(self):
@@ -50,17 +58,12 @@ class Cpp(GpuTest):
         self.assertEqual(rows, [("rotate", 20, "uncoalesced accesses"), ("brighten", 20, "double precision")])
 
     def test_each_remedy_saves_what_it_promises_and_is_then_not_advised(self):
-        # CUPTI makes the driver's own work in cudaMalloc and cudaFree longer, and that overhead cannot be counted.
-        for mode, name, error in (
-            ("faults", "prefetch", 1 / 3),
-            ("chain", "fuse", 1 / 3),
-            ("allocates", "allocator", 1.5),
-        ):
+        for mode, name in (("faults", "prefetch"), ("chain", "fuse"), ("allocates", "allocator")):
             with self.subTest(mode):
                 slow, fixed = program("remedies", mode), program("remedies", mode, "fixed")
                 (remedy,) = self.profile(slow, "triage", "--nvtx-include", "work").report["remedies"]
                 self.assertEqual(remedy["remedy"], name)
-                self.assert_close(remedy["saves_ns"], usual_time_of(slow) - usual_time_of(fixed), error)
+                self.assert_close(remedy["saves_ns"], usual_time_of(slow) - usual_time_of(fixed), 1 / 3)
                 self.assertEqual(self.profile(fixed, "triage", "--nvtx-include", "work").report["remedies"], [])
 
     def test_copies_that_overlap_kernels_are_not_blamed_for_the_measuring(self):
@@ -108,30 +111,35 @@ class OtherFrameworks(GpuTest):
 @alone
 @needs("torch")
 class Remedies(GpuTest):
-    # Only the first range has a warm-up that shows the host's own speed, so the launch-bound model comes first.
-    CASES = ("decode+cuda-graph", "cnn+channels-last", "training+attention", "vocabulary+pad", "fp32+tf32")
-
-    def test_each_saves_what_it_promises_and_the_spans_are_the_unprofiled_ones(self):
-        models = [case.partition("+")[0] for case in self.CASES]
-        command = script("gpu/programs/torch_remedies.py")
-        times = json.loads(run_plain((*command, "--time", *models, *self.CASES), timeout=SECONDS).stdout)
+    def triage(self, cases, *options):
+        """Returns the unprofiled times, the profiled run's own figures, and each model's report."""
+        models = [case.partition("+")[0] for case in cases]
+        command = (*script("gpu/programs/torch_remedies.py"), *options)
+        times = json.loads(run_plain((*command, "--time", *dict.fromkeys((*models, *cases))), timeout=SECONDS).stdout)
         capture = self.temporary_folder() / "models.wgcap"
         ranges = [word for model in models for word in ("--nvtx-include", model)]
-        quick = ("--experiments", "no", "--addresses", "no")
-        ran = harness.warpgauge("triage", *ranges, *quick, "-o", capture, "--", *command, *models, timeout=SECONDS)
+        ran = harness.warpgauge_json("triage", *ranges, "-o", capture, "--", *command, *models, timeout=SECONDS)
         self.assert_exit(ran, harness.DONE)
-        for case in self.CASES:
+        reports = {name: harness.warpgauge_json("triage", capture, "--nvtx-include", name).report for name in models}
+        return times, json.loads(ran.stdout), reports
+
+    def test_each_saves_what_it_promises_and_the_spans_are_the_unprofiled_ones(self):
+        cases = ("cnn+channels-last", "training+attention", "vocabulary+pad", "fp32+tf32", "fallback+attention-backend")
+        times, _, reports = self.triage((*cases, "loader"))
+        for case in cases:
             with self.subTest(case):
                 model, name = case.split("+")
-                report = harness.warpgauge_json("triage", capture, "--nvtx-include", model).report
-                (promised,) = (remedy["saves_ns"] for remedy in report["remedies"] if remedy["remedy"] == name)
-                span = report["totals"]["busy_ns"] + report["totals"]["idle_ns"]
-                if model == "decode":  # a shared host's speed varies twofold, but what the graph leaves does not
-                    self.assertTrue(0.4 < span / times[model] < 2.5, (span, times[model]))
-                    self.assertLess(span - promised, 2 * times[case])
-                    continue
-                self.assert_close(promised, times[model] - times[case], 1 / 3, "the saving")
-                self.assert_close(span, times[model], 0.1, "the span")
+                self.assert_close(promise_of(reports[model], name), times[model] - times[case], 1 / 3, "the saving")
+                self.assert_close(span_of(reports[model]), times[model], 0.1, "the span")
+        # The first of the five waits comes before the GPU's first work.
+        self.assert_close(span_of(reports["loader"]), times["loader"] * 4 / 5, 0.1, "the span with a data loader")
+
+    def test_a_launch_bound_step_has_its_own_gaps(self):
+        times, profiled, reports = self.triage(("decode+cuda-graph",), "--steps=10")
+        unprofiled = times["decode"] * profiled["decode host"] / times["decode host"]
+        self.assert_close(span_of(reports["decode"]), unprofiled, 1 / 4, "the span")
+        saving = unprofiled - times["decode+cuda-graph"]
+        self.assert_close(promise_of(reports["decode"], "cuda-graph"), saving, 1 / 3, "the saving")
 
 
 @needs("torch")

@@ -8,9 +8,9 @@ namespace {
 // A program on a host whose clock counts microseconds, and a GPU that runs each stream's work in order.
 class TracedProgram {
  public:
-  TracedProgram() {
+  explicit TracedProgram(const std::string& second_kernel = "second") {
     trace_.names = {"cuLaunchKernel", "cuCtxSynchronize", "cuStreamWaitEvent", "cuMemcpyHtoDAsync"};
-    trace_.kernels = {{"first"}, {"second"}};
+    trace_.kernels = {{"first"}, {second_kernel}};
     trace_.scopes = {Scope(), Scope{{{"", "step"}}}};
   }
 
@@ -54,7 +54,6 @@ class TracedProgram {
     }
     return static_cast<double>(last - first) / 1000;
   }
-  [[nodiscard]] bool is_lower_bound() const { return trace_.gaps_are_lower_bounds; }
 
  private:
   [[nodiscard]] std::uint64_t idle_from() const { return std::max({now_, free_from_[0], free_from_[1]}); }
@@ -107,18 +106,32 @@ TEST_CASE("Streams overlap again unless one was told to wait") {
   }
 }
 
-TEST_CASE("A launch-bound step takes as long as in the warm-up, or is a lower bound without one") {
+// Each step is 15 us of the program's own code, and a launch of 5 us, of which tracing takes half.
+TEST_CASE("A launch-bound step takes as long as in the warm-up, however much origins have slowed it") {
   constexpr int launches = 200;
-  for (const bool warms_up : {true, false}) {
+  TracedProgram program;
+  for (int i = 0; i < 3 * launches; ++i) program.compute(15), program.launch(2);
+  program.enter_step();
+  for (int i = 0; i < launches; ++i) program.compute(75), program.lose(100), program.launch(2);
+  CHECK(is_near(program.span(true), launches * 17.5));
+}
+
+TEST_CASE("Without a warm-up, the slowdown is taken to be a quarter of the time for Python's origins") {
+  constexpr int launches = 200;
+  for (const bool is_python : {true, false}) {
     TracedProgram program;
-    for (int i = 0; warms_up && i < 3 * launches; ++i) program.compute(15), program.launch(2);
     program.enter_step();
-    // Recording an origin takes 100 us, and makes the program's own code four times slower.
-    for (int i = 0; i < launches; ++i) program.compute(75), program.lose(100), program.launch(2);
-    const double span = program.span(true);
-    CHECK(program.is_lower_bound() == !warms_up);
-    CHECK((warms_up ? is_near(span, launches * 20) : span > launches * 10 && span <= launches * 20));
+    for (int i = 0; i < launches; ++i) program.compute(is_python ? 21 : 15), program.lose(24), program.launch(2);
+    CHECK(is_near(program.span(is_python), launches * 17.5));
   }
+}
+
+TEST_CASE("A stall that only the warm-up had does not enter the step") {
+  TracedProgram program;
+  for (int i = 0; i < 10; ++i) program.compute(50000), program.launch(1000);
+  program.enter_step();
+  for (int i = 0; i < 10; ++i) program.measure(1000);
+  CHECK(is_near(program.span(true), 10 * 1000));
 }
 
 TEST_CASE("A stall that the warm-up did not have is kept") {
@@ -144,8 +157,40 @@ TEST_CASE("A data loader that has got ahead during a measurement is waited for a
       for (int i = 0; warms_up && i < 6; ++i) step(i == 1 ? 500000 : wait);
       program.enter_step();
       step(wait, true);
-      for (int i = 1; i < 10; ++i) step(i <= 4 ? 0 : wait);
+      for (int i = 1; i < 10; ++i) step(i <= 4 ? wait / 8 : wait);
       CHECK(is_near(program.span(), static_cast<double>(10 * 1000 + 9 * wait)));
     }
+  }
+}
+
+TEST_CASE("The overhead of each step has shortened the wait for a loader, but not the thread's own preparing") {
+  for (const bool has_workers : {true, false}) {
+    TracedProgram program;
+    program.enter_step();
+    for (int i = 0; i < 20; ++i) {
+      program.compute(!has_workers ? 50000 : i == 1 ? 0 : 40000);
+      program.upload();
+      program.launch(1000);
+      program.synchronise();
+      program.lose(i == 0 ? 1000000 : 10000);
+    }
+    CHECK(is_near(program.span(), 20 * 1000 + 19 * 50000));
+  }
+}
+
+TEST_CASE("A collective does not keep the time for which another rank was measured") {
+  for (const bool warms_up : {true, false}) {
+    TracedProgram program("ncclDevKernel_AllReduce_Sum_f32_RING_LL");
+    const auto step = [&program](std::uint64_t other_rank_lost) {
+      program.launch(1000);
+      program.synchronise();
+      program.launch(500 + other_rank_lost, 1);
+      program.synchronise();
+    };
+    for (int i = 0; warms_up && i < 4; ++i) step(0);
+    program.enter_step();
+    const int steps = warms_up ? 1 : 5;
+    for (int i = 0; i < steps; ++i) step(i == 0 ? 2000000 : 0);
+    CHECK(is_near(program.span(), steps * 1500));
   }
 }

@@ -219,7 +219,9 @@ LaunchKinds::LaunchKinds(const Report& report, const FindLaunch& launch_for) : c
       const auto [number, fresh] =
           numbers.try_emplace({item.job, &traits, item.in_attention, item.feeds_gemm}, kinds.size());
       if (fresh) {
-        kinds.push_back({item.work, item.job, item.launch, traits.origin, &traits.shapes, traits.kernel, traits.is_gemm,
+        const bool is_fallback = item.in_attention && traits.in_attention_operator && item.job != nullptr;
+        const bool is_gemm = traits.is_gemm || (is_fallback && !traits.is_fusible);
+        kinds.push_back({item.work, item.job, item.launch, traits.origin, &traits.shapes, traits.kernel, is_gemm,
                          item.in_attention, item.feeds_gemm});
       }
       LaunchKind& kind = kinds[number->second];

@@ -37,6 +37,8 @@ OperatorShapes::OperatorShapes(const Origin& origin) {
   const std::size_t first = adds && inputs.size() > 2 ? 1 : 0;
   if (multiplies && inputs.size() >= first + 2)
     gemm = gemm_of(inputs[first], inputs[first + 1], name == "aten::linear");
+  // Both of attention's GEMMs are as large as that of the queries and the keys.
+  if (name == "aten::scaled_dot_product_attention" && inputs.size() > 1) gemm = gemm_of(inputs[0], inputs[1], true);
 }
 
 std::size_t OperatorShapes::count_of(double elements) const {

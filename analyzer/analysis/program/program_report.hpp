@@ -25,11 +25,6 @@ struct ProgramReport {
   // The value of the metric that has this role, in nanoseconds. Returns nullopt if the traces do not determine it.
   [[nodiscard]] std::optional<double> time(const char* role) const;
 
-  [[nodiscard]] bool has_lower_bounds_for_gaps() const {
-    return std::any_of(devices.begin(), devices.end(),
-                       [](const DeviceWork& device) { return device.trace->gaps_are_lower_bounds; });
-  }
-
   const Catalog& catalog;
   const Capture& capture;
   std::vector<DeviceWork> devices;

@@ -45,13 +45,19 @@ class GpuSchedule {
                                              : std::max(start, end + observed - call.end);
     const Nanoseconds shift =
         std::max(arrives, awaited.moved + (was_queued ? gap : std::min(gap, queued_gap_))) - observed;
+    std::vector<std::pair<Nanoseconds, Nanoseconds>> cuts;  // a shortened kernel's observed end, and by how much
     for (Event* work : call.work) {
+      Nanoseconds own_shift = shift;
+      for (const auto& [at, cut] : cuts) own_shift -= at <= signed_time(work->start) ? cut : 0;
+      const Nanoseconds observed_end = signed_time(work->end);
+      work->start += static_cast<std::uint64_t>(own_shift);
+      work->end += static_cast<std::uint64_t>(own_shift);
+      if (const auto wait = call.waits_for_ranks.find(work); wait != call.waits_for_ranks.end()) {
+        cuts.emplace_back(observed_end, wait->second);
+        work->end -= static_cast<std::uint64_t>(wait->second);
+      }
       std::vector<End>& ends = streams_[{work->device, work->track}].ends;
-      const End last = ends.empty() ? End() : ends.back();
-      ends.push_back(
-          {std::max(last.observed, signed_time(work->end)), std::max(last.moved, signed_time(work->end) + shift)});
-      work->start += static_cast<std::uint64_t>(shift);
-      work->end += static_cast<std::uint64_t>(shift);
+      ends.push_back(later(ends.empty() ? End() : ends.back(), {observed_end, signed_time(work->end)}));
     }
   }
 

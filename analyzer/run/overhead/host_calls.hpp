@@ -3,6 +3,7 @@
 // A trace's calls as they were observed, and the overhead between them.
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "capture/selection.hpp"
@@ -17,9 +18,11 @@ inline Nanoseconds signed_time(std::uint64_t time) { return static_cast<Nanoseco
 struct HostCall {
   Event* event = nullptr;
   Nanoseconds start = 0, end = 0;
-  std::vector<Event*> work{};  // that it enqueued, by start
-  bool waits = false;          // for the GPU
-  Nanoseconds uncounted = 0;   // overhead since the call before that the collector could not count
+  std::vector<Event*> work{};            // that it enqueued, by start
+  bool waits = false;                    // for the GPU
+  Nanoseconds uncounted = 0;             // overhead since the call before that the collector could not count
+  const HostCall* in_warm_up = nullptr;  // the call that shows how long this one takes undisturbed
+  std::map<const Event*, Nanoseconds> waits_for_ranks{};  // the part of a kernel that is another process's overhead
 
   // When the GPU has the call's work at the latest.
   [[nodiscard]] Nanoseconds asked() const { return waits ? start : end; }
@@ -44,9 +47,5 @@ class CountedOverhead {
 
 // In the order of their ends. Work whose call is unknown gets one of no duration, which has no event.
 std::vector<HostCall> host_calls_of(Trace& trace);
-
-// Sets each call's `uncounted`. Returns true if the host's time is known only from below for many of the calls.
-bool estimate_uncounted(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
-                        const CountedOverhead& counted, bool has_python_origins);
 
 }  // namespace warpgauge

@@ -1,7 +1,10 @@
 #include "run/overhead/removal.hpp"
 
+#include <unordered_map>
+
 #include "run/overhead/gpu_schedule.hpp"
 #include "run/overhead/hidden_waits.hpp"
+#include "run/overhead/uncounted.hpp"
 
 namespace warpgauge {
 namespace {
@@ -33,14 +36,16 @@ std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>&
 
 void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins) {
   const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
-  const Nanoseconds of_a_launch = signed_time(std::exchange(trace.launch_overhead_ns, 0));
   std::vector<HostCall> calls = host_calls_of(trace);
-  trace.gaps_are_lower_bounds = estimate_uncounted(calls, trace, selection, counted, has_python_origins);
+  const Nanoseconds of_a_launch = tracing_overhead(calls);
+  estimate_slowdown(calls, trace, selection, counted, has_python_origins);
+  estimate_waits_for_ranks(calls, trace, selection);
   restore_hidden_waits(calls, counted);
   GpuSchedule gpu(calls);
 
-  Nanoseconds now = 0;      // the new time of the last point
-  Nanoseconds removed = 0;  // so far, beyond what was counted
+  std::unordered_map<const HostCall*, Nanoseconds> times_to_return;  // of a waiting call, once the GPU is done
+  Nanoseconds now = 0;                                               // the new time of the last point
+  Nanoseconds removed = 0;                                           // so far, beyond what was counted
   for (const auto& [time, field, call, is_end] : host_points_of(trace, calls)) {
     const Nanoseconds own_time = time - counted.until(time);
     const Event* event = call != nullptr ? call->event : nullptr;
@@ -54,7 +59,10 @@ void remove_overhead(Trace& trace, const Selection& selection, bool has_python_o
       if (call->waits) {
         const GpuSchedule::End awaited = gpu.ended_by(time);
         const Nanoseconds since = std::max(call->start, awaited.observed);
-        const Nanoseconds to_return = std::max<Nanoseconds>(0, own_time - (since - counted.until(since)));
+        Nanoseconds& to_return = times_to_return[call] =
+            std::max<Nanoseconds>(0, own_time - (since - counted.until(since)));
+        if (const auto usual = times_to_return.find(call->in_warm_up); usual != times_to_return.end())
+          to_return = std::clamp(usual->second, to_return - most_uncounted, to_return);
         moved = std::max(now, std::max(start, awaited.moved) + to_return);
         removed = own_time - moved;
       }

@@ -91,7 +91,6 @@ std::string render_ranking_json(const Ranking& ranking) {
                  {"untimed_launches", ranking.untimed_launches},
                  {"busy_ns", number_json(ranking.busy)},
                  {"idle_ns", optional_json(ranking.idle)},
-                 {"idle_is_lower_bound", report.program && report.program->has_lower_bounds_for_gaps()},
                  {"set_up_ns", optional_json(ranking.set_up)},
                  {"overhead_ns", number_json(ranking.overhead)},
                  {"recoverable_in_kernels_ns", number_json(std::round(ranking.to_win_in_kernels))},

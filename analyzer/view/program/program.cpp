@@ -9,8 +9,8 @@ std::string busy_and_idle_text(const ProgramReport& program) {
   const std::optional<double> idle = program.time("program_idle");
   if (!idle) return concat("The GPU worked for ", format_time(busy), "; its idle time was not recorded.");
   return concat("From its first work to its last, the GPU worked for ", format_time(busy), " and was idle for ",
-                program.has_lower_bounds_for_gaps() ? "at least " : "", format_time(*idle), " (",
-                format_quantity(busy + *idle > 0 ? *idle / (busy + *idle) : 0, "share"), ").");
+                format_time(*idle), " (", format_quantity(busy + *idle > 0 ? *idle / (busy + *idle) : 0, "share"),
+                ").");
 }
 
 std::string set_up_note(double set_up) {

@@ -78,16 +78,9 @@ Strings notes_of(const Ranking& ranking) {
     notes.push_back(concat("The totals lack ", counted(ranking.untimed_launches, "launch"),
                            " that this capture did not time. 'warpgauge triage -- PROGRAM' times all."));
   }
-  if (report.program && report.program->has_lower_bounds_for_gaps()) {
-    notes.emplace_back(
-        "Short gaps may be several times as long as shown, because no warm-up before the measured launches showed how "
-        "fast the host is. "
-        "Choose a step after the warm-up with --nvtx-include or --delay, or give --rerun.");
-  }
   if (ranking.overhead > least_share_noted * ranking.whole) {
-    notes.push_back(concat(
-        "Measuring held the program up for ", format_time(ranking.overhead),
-        ", which is taken out of the gaps. A data loader's workers ran on meanwhile; --rerun shows waits for them."));
+    notes.push_back(concat("Measuring held the program up for ", format_time(ranking.overhead),
+                           ", which is taken out of the gaps."));
   }
   if (ranking.remedies.size() > 1)
     notes.emplace_back(

@@ -113,7 +113,7 @@ void Terminal::table(std::size_t indent, std::string_view columns, const std::ve
   const std::size_t name_column = columns.find('L');
   std::set<std::string_view> names;
   for (const Row& row : rows) {
-    if (name_column < row.size() && below.empty()) names.insert(row[name_column].text);
+    if (name_column < row.size()) names.insert(row[name_column].text);
   }
   for (const Row& row : rows) {
     text_.append(indent, ' ');

@@ -1,7 +1,8 @@
 """`torch_remedies.py CASE...` runs one step of each case in an NVTX range of the case's name, after a warm-up.
 
 A case is a model and the remedies to apply, such as `cnn+channels-last+fuse`. With `--time`, each case's usual time for
-a step is printed as JSON, in nanoseconds.
+a step is printed as JSON, in nanoseconds. `--steps=N` puts N steps into each range, and into each of those times.
+"CASE host" is the time of a loop on the CPU, because a shared host's speed differs from run to run.
 """
 
 import json
@@ -216,22 +217,33 @@ def time_of(step):
     return time.perf_counter_ns() - start
 
 
+def repeated(step, count):
+    return lambda: [time_of(step) for _ in range(count)]
+
+
+def work_on_the_cpu():
+    x = torch.ones(2, 2)
+    for _ in range(700):
+        (x + x).t()
+
+
 def main(arguments):
     torch.manual_seed(0)
     times = {}
+    steps = max(int(argument.partition("--steps=")[2] or 1) for argument in arguments)
     for case in (argument for argument in arguments if not argument.startswith("--")):
         model, *remedies = case.split("+")
         step = None  # so that the last case's memory can be freed
         torch.cuda.empty_cache()
         with torch.device("cuda"):
             step = globals()[model](remedies)
-        step = graphed(step) if "cuda-graph" in remedies else step
-        for _ in range(5):
-            time_of(step)
+        step = repeated(graphed(step) if "cuda-graph" in remedies else step, steps)
+        rounds = [(time_of(work_on_the_cpu), time_of(step)) for _ in range(15 if "--time" in arguments else 5)][2:]
+        times[f"{case} host"] = statistics.median(host for host, _ in rounds)
         if "--time" in arguments:
-            times[case] = statistics.median(time_of(step) for _ in range(15))
+            times[case] = statistics.median(whole for _, whole in rounds)
         with torch.cuda.nvtx.range(case):
-            time_of(step)
+            step()
     print(json.dumps(times))
 
 

@@ -286,7 +286,6 @@ bool Session::end(Measurement& measurement, CUresult result) {
           : measurer.after(error);
     });
   }
-  if (measurement.resources != nullptr) trace.measure_overhead_once(measurement.resources->device);
   bool complete = false;
   with_selector([&](Selector& selector) { complete = --active_measurements_ == 0 && selector.exhausted(); });
   if (is_closed_) return false;

@@ -1,33 +1,10 @@
 #include "collect/cupti/collector/session_trace.hpp"
 
-#include "base/scope_exit.hpp"
-#include "base/statistics.hpp"
 #include "collect/origins/origins.hpp"
 #include "collect/origins/torch_compile.hpp"
 #include "collect/origins/torch_observer.hpp"
 
 namespace warpgauge {
-namespace {
-
-// What tracing adds to the host's time for a launch, in nanoseconds. The device must be idle.
-std::uint64_t measure_tracing_overhead(CudaDevice& device) {
-  constexpr int rounds = 3;
-  constexpr int launches = 32;
-  const ScopeExit resume([&device] { device.set_replaying(false); });
-  std::array<std::vector<double>, 2> times;  // with tracing, and without
-  for (int round = 0; round < 2 * rounds; ++round) {
-    device.set_replaying(round % 2 == 1);
-    for (int i = 0; i < launches; ++i) {
-      const std::uint64_t start = host_time();
-      device.pause();
-      times.at(round % 2).push_back(static_cast<double>(host_time() - start));
-    }
-    device.synchronize();
-  }
-  return static_cast<std::uint64_t>(std::max(0.0, median(times[0]) - median(times[1])));
-}
-
-}  // namespace
 
 SessionTrace::SessionTrace(const Request& request, NvtxRanges& ranges, Reporter& reporter, ProcessState& process)
     : request_(request), process_(process) {
@@ -91,19 +68,6 @@ void SessionTrace::send() {
   if (tracer_) tracer_->send();
 }
 
-bool SessionTrace::await_idle() const { return process_.contexts.wait_idle(Seconds(request_.timeout_seconds)); }
-
-void SessionTrace::measure_overhead_once(CudaDevice& device) {
-  if (!tracer_ || knows_overhead_) return;
-  log_failure([&] {
-    if (process_.contexts.stuck() || !await_idle()) return;
-    knows_overhead_ = true;
-    const std::uint64_t ns = measure_tracing_overhead(device);
-    debug_log("tracing adds ", ns, " ns to a launch");
-    tracer_->set_launch_overhead(ns);
-  });
-}
-
 void SessionTrace::flush() {
   if (tracer_ && !is_closed_ && !process_.captures.any()) tracer_->flush();
 }
@@ -113,7 +77,8 @@ void SessionTrace::close(bool is_alone) {
   if (request_.find_origins) stop_watching_operators();
   if (!tracer_) return;
   // A kernel's record is whole only once it has ended.
-  if (is_alone && !process_.captures.any()) log_failure([this] { std::ignore = await_idle(); });
+  if (is_alone && !process_.captures.any())
+    log_failure([this] { process_.contexts.wait_idle(Seconds(request_.timeout_seconds)); });
   tracer_->finish();
   tracer_->stop();
   overhead::stop();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "collect/cupti/device/cuda_device.hpp"
 #include "collect/cupti/tracing/tracer.hpp"
+#include "collect/cupti/tracking/process_state.hpp"
 #include "protocol/request.hpp"
 
 namespace warpgauge {
@@ -30,13 +30,11 @@ class SessionTrace {
   void send();
   [[nodiscard]] bool is_flush_due() { return tracer_ && tracer_->is_flush_due(); }
   // These need the gate closed, so that they do not run during another thread's replay.
-  void measure_overhead_once(CudaDevice& device);
   void flush();
   void close(bool is_alone);
 
  private:
   [[nodiscard]] bool needs_origins() const;
-  [[nodiscard]] bool await_idle() const;
 
   const Request& request_;
   ProcessState& process_;
@@ -45,7 +43,6 @@ class SessionTrace {
   std::atomic<bool> is_closed_{false};
   std::atomic<bool> has_started_{false};
   std::atomic<bool> watches_compiler_{false};
-  bool knows_overhead_ = false;
 };
 
 }  // namespace warpgauge

@@ -167,7 +167,6 @@ void Tracer::send() {
   sent_ = arrived_;
   lock.unlock();
   part.trace.overhead_marks = overhead::take_marks();
-  part.trace.launch_overhead_ns = launch_overhead_ns_;
   reporter_.send(std::move(part));
 }
 

@@ -28,7 +28,6 @@ class Tracer {
   std::uint32_t scope_number();
   // A call of this thread's that ends now.
   void add_call(std::uint32_t name, std::uint64_t start, std::uint32_t correlation, std::uint32_t scope);
-  void set_launch_overhead(std::uint64_t ns) { launch_overhead_ns_ = ns; }
   // A call has started GPU work, whose record is missing until it has been sent. A kernel surely leaves one; a graph or
   // a copy may be empty.
   enum class Certainty { likely, sure };
@@ -59,7 +58,6 @@ class Tracer {
   Reporter& reporter_;
   std::uint64_t serial_;
   std::atomic<bool> profiling_{false};
-  std::atomic<std::uint64_t> launch_overhead_ns_{0};
   std::atomic<bool> stopped_{false};
   std::uint64_t expected_at_last_look_ = 0, expected_at_last_flush_ = 0;
   std::chrono::steady_clock::time_point flushed_at_{};

@@ -283,6 +283,7 @@ SCENARIOS = [
     "idle",
     "report",
     "triage",
+    "remedies",
     "timeline",
     "blocks",
     "capsule",

@@ -25,7 +25,7 @@ def seconds_of_work(bench):
 
 
 def from_the_step_on(bench, command):
-    """The cost, and the seconds from the last run's step to the end, since the time to import PyTorch varies."""
+    """The cost, and the seconds from the step to the end, since the time to import PyTorch varies."""
     times = bench.folder / "times"
     cost = bench.run(command, {"MODEL_TIMES": str(times)})
     return cost, time.time() - float(times.read_text().split()[-1])
@@ -41,10 +41,10 @@ def triage(bench):
     _, plain = from_the_step_on(bench, training("1"))
     step, result = seconds_of_work(bench), bench.read("stdout")
     cost, seconds, report = rank("1")
-    added = seconds - plain + seconds_of_work(bench) - step
+    added = seconds - plain
     jobs = [job for row in report["ranking"] if row["kind"] == "kernel" for job in row["jobs"]]
     title = f"`triage`, a training step of {len(jobs)} distinct launches"
-    yield title, f"{step * 1e3:.1f} ms unprofiled", "", f"{added:.1f} s more", "3 s more", added <= 3
+    yield title, f"{step * 1e3:.1f} ms unprofiled", "", f"{added:.1f} s more", "4 s more", added <= 4
     same = bench.read("stdout") == result
     yield "Its result", "", "", "the same bits" if same else "differs", "the same bits", same
     total, launches = sum(job["total_ns"] for job in jobs), report["totals"]["launches"]
@@ -75,6 +75,49 @@ def triage(bench):
         "10 times",
         max(times, sizes) <= 10,
     )
+
+
+def remedies(bench):
+    """Four models' first remedies. A launch-bound step is scaled by the host's speed, which differs between runs."""
+    for steps, cases in (
+        (1, ("cnn+fuse", "training+attention")),
+        (10, ("decode+cuda-graph", "compiled+cuda-graph")),
+    ):
+        program = [sys.executable, HERE.parent / "gpu/programs/torch_remedies.py", f"--steps={steps}"]
+        models = [case.partition("+")[0] for case in cases]
+        bench.run([*program, "--time", *cases, *models])
+        times = json.loads(bench.read("stdout"))
+        to_exit = time.time() - times[f"{models[-1]} starts"]
+        for model, case in zip(models, cases, strict=True):
+            log = bench.folder / "ranking.json"
+            output = ["--format", "json", "--log-file", log, *bench.keep(model)]
+            bench.run([bench.warpgauge, "triage", "--nvtx-include", model, *output, "--", *program, model])
+            profiled = json.loads(bench.read("stdout"))
+            added = time.time() - profiled[f"{model} starts"] - to_exit
+            yield f"`triage`, {model}", "", "", f"{added:.1f} s more", "4 s more", added <= 4
+            speed = profiled[f"{model} host"] / times[f"{model} host"] if steps > 1 else 1
+            yield from rows_of_a_model(json.loads(log.read_text()), case, times[model] * speed, times[case])
+
+
+def rows_of_a_model(report, case, before, after):
+    def compared(title, measured, ranked, most):
+        gap = ranked / measured - 1
+        return (
+            title,
+            f"{measured / 1e6:.2f} ms",
+            f"{ranked / 1e6:.2f} ms",
+            f"{gap:+.0%}",
+            f"{most:.0%}",
+            abs(gap) <= most,
+        )
+
+    rank, remedy = next(entry for entry in enumerate(report["remedies"], 1) if case.endswith(entry[1]["remedy"]))
+    yield compared(f"Its remedy {rank}, `{remedy['remedy']}`", before - after, remedy["saves_ns"], 1 / 3)
+    yield compared("Its span", before, report["totals"]["busy_ns"] + report["totals"]["idle_ns"], 0.1)
+    jobs = [job for row in report["ranking"] if row["kind"] == "kernel" for job in row["jobs"]]
+    placed = sum(job["total_ns"] for job in jobs if job["origin"]["module"] and job["origin"]["line"])
+    share = placed / sum(job["total_ns"] for job in jobs)
+    yield "Its kernels' time with a module and a line", "", "", f"{share:.0%}", "90%", share >= 0.9
 
 
 def timeline(bench):

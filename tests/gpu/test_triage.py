@@ -98,8 +98,12 @@ class OtherFrameworks(GpuTest):
     def test_a_cupy_kernel_has_its_source_text(self):
         capture = self.temporary_folder() / "step.wgcap"
         command = script("gpu/programs/cupy_raw_kernel.py")
-        self.assert_exit(harness.warpgauge("-k", "^step$", "-o", capture, "--", *command, timeout=SECONDS), harness.DONE)
-        self.assertRegex(harness.warpgauge("report", capture, "--page", "source").stdout, r"\b4\b.*const unsigned count = min")
+        self.assert_exit(
+            harness.warpgauge("-k", "^step$", "-o", capture, "--", *command, timeout=SECONDS), harness.DONE
+        )
+        self.assertRegex(
+            harness.warpgauge("report", capture, "--page", "source").stdout, r"\b4\b.*const unsigned count = min"
+        )
 
     @needs("jax")
     def test_a_jax_kernel_has_its_operation(self):

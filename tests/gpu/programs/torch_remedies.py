@@ -2,7 +2,8 @@
 
 A case is a model and the remedies to apply, such as `cnn+channels-last+fuse`. With `--time`, each case's usual time for
 a step is printed as JSON, in nanoseconds. `--steps=N` puts N steps into each range, and into each of those times.
-"CASE host" is the time of a loop on the CPU, because a shared host's speed differs from run to run.
+"CASE host" is the time of a loop on the CPU, because a shared host's speed differs from run to run, and
+"CASE starts" is when the range starts.
 """
 
 import json
@@ -242,6 +243,7 @@ def main(arguments):
         times[f"{case} host"] = statistics.median(host for host, _ in rounds)
         if "--time" in arguments:
             times[case] = statistics.median(whole for _, whole in rounds)
+        times[f"{case} starts"] = time.time()
         with torch.cuda.nvtx.range(case):
             step()
     print(json.dumps(times))

@@ -7,7 +7,7 @@ import time
 
 import harness
 from harness import DONE, NOT_MEASURED, PROGRAM_FAILED
-from stand_in_case import EVERY_LAUNCH, OUTSIDE, StandInTest, codes, loaded, mostly_waits, overlap_waits
+from stand_in_case import EVERY_LAUNCH, OUTSIDE, PythonTest, StandInTest, codes, loaded, mostly_waits, overlap_waits
 
 load_tests = overlap_waits
 
@@ -95,6 +95,14 @@ class Endings(StandInTest):
     def test_triage_in_one_run_ranks_a_program_that_ends_with_exit(self):
         report = self.profile("ends much-later", "triage", "--no-rerun").report
         self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
+
+
+class PythonEndings(PythonTest):
+    def test_os__exit_loses_nothing(self):
+        ran = self.python("import os\nlaunch(load())\nos._exit(0)", "triage")
+        self.assert_exit(ran, DONE)
+        self.assertEqual([launch["status"] for launch in ran.launches], ["measured"])
+        self.assertEqual([row["calls"] for row in ran.report["ranking"] if row["kind"] == "kernel"], [1])
 
 
 class Interruptions(StandInTest):

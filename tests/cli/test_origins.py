@@ -135,7 +135,8 @@ class NativeCallers(StandInTest):
 COMPILER = r'''
 import types
 from types import SimpleNamespace as Fields
-torch, codecache = (sys.modules.setdefault(name, types.ModuleType(name)) for name in ("torch", "torch._inductor.codecache"))
+names = ("torch", "torch._inductor.codecache")
+torch, codecache = (sys.modules.setdefault(name, types.ModuleType(name)) for name in names)
 torch.__file__, codecache.PyCodeCache = "/site-packages/torch/__init__.py", Fields(modules=[])
 GENERATED = """
 def call():
@@ -158,7 +159,8 @@ def graph_from(line):
         trace = f'  File "/my/net.py", line 3, in forward\n  File "/my/block.py", line {line}, in forward\n'
         meta = {"stack_trace": trace + '  File "/site-packages/torch/nn/a.py", line 9, in forward\n'}
         return Fields(name=name, op="call_function", target=target, meta=meta | {"nn_module_stack": {1: (path, None)}})
-    nodes = [("x", "add", line, "L['self'].blocks[0]"), ("view", "view", 1, ""), ("norm", "layer_norm", line + 1, "L['self'].blocks[1].before")]
+    nodes = [("x", "add", line, "L['self'].blocks[0]"), ("view", "view", 1, "")]
+    nodes.append(("norm", "layer_norm", line + 1, "L['self'].blocks[1].before"))
     return Fields(graph=Fields(nodes=[node(*fields) for fields in nodes]))
 '''
 
@@ -182,6 +184,18 @@ Compiled()()
             [("add", "/my/block.py", 20), ("layer_norm", "/my/block.py", 21)],
         )
         self.assertEqual((origin["file"], origin["line"], origin["module"]), ("/my/block.py", 21, "blocks.1.before"))
+
+    def test_our_own_scripts_are_hidden_from_dynamo(self):
+        dynamo = """
+callbacks = ["compiles"]
+def set_eval_frame(callback):
+    callbacks.append(callback)
+    return callbacks[-2]
+torch._C = Fields(_dynamo=Fields(eval_frame=Fields(set_eval_frame=set_eval_frame)))
+"""
+        source = "launch(load()); print(*callbacks[:3], callbacks[-1])"
+        ran = self.python(source, "triage", before="import functools, os, sys" + COMPILER + dynamo)
+        self.assertEqual(ran.stdout, "compiles None compiles compiles\n")
 
     def test_code_that_two_functions_share_has_the_line_of_its_call(self):
         origin = self.origin([20, 50])

@@ -5,8 +5,27 @@
 #include <atomic>
 
 #include "base/debug_log.hpp"
+#include "base/scope_exit.hpp"
 
 namespace warpgauge::python {
+namespace {
+
+// Inside a function of torch.compile, Dynamo compiles each new frame through this thread's callback. Returns the
+// callback that this one replaces, or null without PyTorch.
+Owned exchange_dynamo_callback(Object callback) {
+  const auto torch = call<Object>("PyDict_GetItemString", call<Object>("PySys_GetObject", "modules"), "torch");
+  Owned set = attribute(torch, "_C");
+  for (const char* name : {"_dynamo", "eval_frame", "set_eval_frame"}) set = attribute(set.get(), name);
+  if (!set || callback == nullptr) return nullptr;
+  const Owned arguments(call<Object>("PyTuple_New", std::ptrdiff_t{1}));
+  call<void>("Py_IncRef", callback);
+  call<int>("PyTuple_SetItem", arguments.get(), std::ptrdiff_t{0}, callback);
+  Owned earlier(call<Object>("PyObject_CallObject", set.get(), arguments.get()));
+  call<void>("PyErr_Clear");
+  return earlier;
+}
+
+}  // namespace
 
 // All are looked up at once by a thread of the program's, and read without a lock. The helper must not wait for the
 // dynamic loader, whose holder may be waiting for it, and a forked child must find no lock taken.
@@ -46,6 +65,9 @@ void call_soon(void (*action)()) {
 
 std::string run_script(const std::string& script) {
   constexpr int statements = 257;  // Py_file_input
+  const Owned dynamo =
+      exchange_dynamo_callback(call<Object>("PyDict_GetItemString", call<Object>("PyEval_GetBuiltins"), "None"));
+  const ScopeExit restore([&dynamo] { exchange_dynamo_callback(dynamo.get()); });
   const Owned code(call<Object>("Py_CompileString", script.c_str(), "<warpgauge>", statements));
   const Owned globals(call<Object>("PyDict_New"));
   if (code && globals) {

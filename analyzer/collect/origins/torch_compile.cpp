@@ -1,5 +1,6 @@
 #include "collect/origins/torch_compile.hpp"
 
+#include "base/overhead.hpp"
 #include "collect/origins/python_api.hpp"
 
 namespace warpgauge::python {
@@ -72,7 +73,10 @@ void enter_module(Origin& origin, const std::string& root, const std::string& pa
 }  // namespace
 
 void watch_compiler() {
-  call_soon([] { run_script(note_compiled_lines); });
+  call_soon([] {
+    const overhead::Scope holds_program_up;
+    run_script(note_compiled_lines);
+  });
 }
 
 void place_compiled_launch(Origin& origin, const std::string& file, std::uint32_t line) {

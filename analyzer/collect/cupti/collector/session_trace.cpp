@@ -13,6 +13,8 @@ SessionTrace::SessionTrace(const Request& request, NvtxRanges& ranges, Reporter&
     tracer_ = std::make_unique<Tracer>(ranges, reporter);
     overhead::start();
   }
+  // A block may begin after the context was made, and cuInit may come before PyTorch is imported.
+  if (request.find_origins) python::watch_compiler();
   if (process.attached_late) watch_python();
   if (request.find_origins && request.trace && !request.selection.waits_for_start()) {
     watch_operators_in_range(

@@ -223,8 +223,10 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
     drop_our_work(trace);
     // Until `join_runs` names the native callers, only an origin in Python has a file.
     const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
+    const Values facts = process.devices.empty() ? Values() : process.devices.begin()->second.facts;
     remove_overhead(trace, selection,
-                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python));
+                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python),
+                    static_cast<std::uint64_t>(facts.find("device__attribute_multiprocessor_count").value_or(1)));
     join_runs(trace, chosen_work(own, selection), process);
     traces.push_back(std::move(trace));
   };

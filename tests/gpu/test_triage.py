@@ -194,6 +194,13 @@ class Models(GpuTest):
         self.assertIn("functional.scaled_dot_product_attention(", lines["scaled_dot_product_attention"])
         self.assertTrue(any(re.fullmatch(r"blocks\.\d\.qkv", origin["module"]) for origin in origins), origins)
 
+    def test_the_first_selected_launch_has_its_operator_however_it_is_selected(self):
+        command = (*script("gpu/programs/torch_remedies.py"), "vocabulary")
+        for options in (("--profile-from-start", "no", "--nvtx-include", "vocabulary"), ("--nvtx-exclude", "warm-up")):
+            report = harness.warpgauge_json("triage", *options, "--", *command, timeout=SECONDS).report
+            operators = [job["origin"]["operator"] for row in kernel_rows(report) for job in row["jobs"]]
+            self.assertEqual((operators.count("aten::linear"), operators.count(None)), (1, 0), options)
+
     def test_graphed_inference(self):
         report = self.triage("graphed")
         self.assert_origins_known(report, "operator", "file")

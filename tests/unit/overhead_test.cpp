@@ -31,8 +31,8 @@ class TracedProgram {
     launch(us, stream);
     lose(idle_from() - now_ + 5000);
   }
-  void upload() {
-    launch(1);
+  void upload(std::uint64_t us = 1, std::uint32_t stream = 0) {
+    launch(us, stream);
     trace_.events[trace_.events.size() - 2].subject = 3;
     trace_.events.back().kind = EventKind::copy;
     trace_.events.back().direction = CopyDirection::to_device;
@@ -44,7 +44,7 @@ class TracedProgram {
   double span(bool has_python_origins = false) {
     Selection selection;
     selection.nvtx_include = {"step"};
-    remove_overhead(trace_, selection, has_python_origins);
+    remove_overhead(trace_, selection, has_python_origins, sms);
     trace_.check();
     std::uint64_t first = UINT64_MAX, last = 0;
     for (std::size_t i = 1; i < trace_.events.size(); ++i) {
@@ -54,6 +54,8 @@ class TracedProgram {
     }
     return static_cast<double>(last - first) / 1000;
   }
+
+  std::uint64_t sms = 132;  // each kernel has one block
 
  private:
   [[nodiscard]] std::uint64_t idle_from() const { return std::max({now_, free_from_[0], free_from_[1]}); }
@@ -104,6 +106,19 @@ TEST_CASE("Streams overlap again unless one was told to wait") {
     program.measure(1000, 1);
     CHECK(is_near(program.span(), waits ? 2000 : 1000));
   }
+}
+
+TEST_CASE("Kernels that each fill the GPU do not come to overlap, and nor do copies in one direction") {
+  TracedProgram kernels;
+  kernels.sms = 1;
+  kernels.enter_step();
+  for (const std::uint32_t stream : {0, 1}) kernels.measure(1000, stream);
+  CHECK(is_near(kernels.span(), 2000));
+
+  TracedProgram copies;
+  copies.enter_step();
+  for (const std::uint32_t stream : {0, 1}) copies.upload(1000, stream), copies.measure(1500, stream);
+  CHECK(is_near(copies.span(), 1000 + 1000 + 1500));
 }
 
 // Each step is 15 us of the program's own code, and a launch of 5 us, of which tracing takes half.

@@ -8,14 +8,14 @@ namespace warpgauge {
 
 // From the main thread's next Python statement on.
 void watch_operators();
-// The same, as soon as the program opens a range for which `is_selected` holds.
+// The same, as soon as `is_selected` holds after the program has opened or closed a range.
 void watch_operators_in_range(std::function<bool()> is_selected);
 // Until one of those starts it again.
 void pause_watching_operators();
 void stop_watching_operators();
 bool watches_operators();
 
-// The program has opened a range of its own, or the observer one for an operator.
+// The program has opened or closed a range of its own, or the observer has opened one for an operator.
 void note_own_range();
 void note_observed_range();
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
+#include "analysis/metrics/launch_facts.hpp"
 #include "base/statistics.hpp"
 #include "run/overhead/host_calls.hpp"
 
@@ -14,7 +16,7 @@ class GpuSchedule {
     Nanoseconds observed = 0, moved = 0;
   };
 
-  explicit GpuSchedule(const std::vector<HostCall>& calls) {
+  GpuSchedule(const Trace& trace, const std::vector<HostCall>& calls, std::uint64_t sms) : trace_(trace), sms_(sms) {
     std::map<std::pair<std::uint16_t, std::uint32_t>, Nanoseconds> ends;
     std::vector<double> gaps;
     for (const HostCall& call : calls) {
@@ -56,8 +58,9 @@ class GpuSchedule {
         cuts.emplace_back(observed_end, wait->second);
         work->end -= static_cast<std::uint64_t>(wait->second);
       }
-      std::vector<End>& ends = streams_[{work->device, work->track}].ends;
-      ends.push_back(later(ends.empty() ? End() : ends.back(), {observed_end, signed_time(work->end)}));
+      const End ended{observed_end, signed_time(work->end)};
+      extend(streams_[{work->device, work->track}].ends, ended);
+      if (const auto unit = unit_filled_by(*work)) extend(units_[*unit], ended);
     }
   }
 
@@ -76,6 +79,20 @@ class GpuSchedule {
 
   static End later(End a, End b) { return {std::max(a.observed, b.observed), std::max(a.moved, b.moved)}; }
 
+  static void extend(std::vector<End>& ends, End end) {
+    ends.push_back(later(ends.empty() ? End() : ends.back(), end));
+  }
+
+  // A device's link to the host in one direction, or without a direction its SMs.
+  using Unit = std::pair<std::uint16_t, CopyDirection>;
+
+  [[nodiscard]] std::optional<Unit> unit_filled_by(const Event& work) const {
+    const Dim3 grid = work.kind == EventKind::kernel ? trace_.kernels[work.subject].grid : Dim3{};
+    const bool fills =
+        work.kind == EventKind::kernel ? volume(grid) >= static_cast<double>(sms_) : work.copies_host_memory();
+    return fills ? std::optional(Unit(work.device, work.direction)) : std::nullopt;
+  }
+
   static End last_by(std::span<const End> ends, Nanoseconds time) {
     const auto after = std::partition_point(ends.begin(), ends.end(), [time](End end) { return end.observed <= time; });
     return after == ends.begin() ? End() : *std::prev(after);
@@ -83,9 +100,12 @@ class GpuSchedule {
 
   // Work follows its own stream. It follows what had ended on another stream only if it was seen to wait for that, or
   // if a stream was told to wait in between: otherwise the two may have been apart only because of the overhead.
+  // But two pieces of work that each fill the same unit cannot overlap and keep their durations.
   [[nodiscard]] End awaited_by(const HostCall& call) const {
     const Event& first = *call.work.front();
     End awaited;
+    if (const auto unit = unit_filled_by(first); unit && units_.contains(*unit))
+      awaited = last_by(units_.at(*unit), signed_time(first.start));
     for (const auto& [key, stream] : streams_) {
       if (key == std::pair(first.device, first.track)) {
         awaited = later(awaited, stream.ends.back());
@@ -98,6 +118,9 @@ class GpuSchedule {
     return awaited;
   }
 
+  const Trace& trace_;
+  std::uint64_t sms_;
+  std::map<Unit, std::vector<End>> units_;
   Nanoseconds queued_gap_ = 1000;  // between two kernels that were queued in time
   std::map<std::pair<std::uint16_t, std::uint32_t>, Stream> streams_;
 };

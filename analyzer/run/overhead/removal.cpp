@@ -34,14 +34,14 @@ std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>&
 
 }  // namespace
 
-void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins) {
+void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins, std::uint64_t sms) {
   const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
   std::vector<HostCall> calls = host_calls_of(trace);
   const Nanoseconds of_a_launch = tracing_overhead(calls);
   estimate_slowdown(calls, trace, selection, counted, has_python_origins);
   estimate_waits_for_ranks(calls, trace, selection);
   restore_hidden_waits(calls, counted);
-  GpuSchedule gpu(calls);
+  GpuSchedule gpu(trace, calls, sms);
 
   std::unordered_map<const HostCall*, Nanoseconds> times_to_return;  // of a waiting call, once the GPU is done
   Nanoseconds now = 0;                                               // the new time of the last point

@@ -239,12 +239,13 @@ def main(arguments):
         with torch.device("cuda"):
             step = globals()[model](remedies)
         step = repeated(graphed(step) if "cuda-graph" in remedies else step, steps)
-        rounds = [(time_of(work_on_the_cpu), time_of(step)) for _ in range(15 if "--time" in arguments else 5)][2:]
+        with torch.cuda.nvtx.range("warm-up"):
+            rounds = [(time_of(work_on_the_cpu), time_of(step)) for _ in range(15 if "--time" in arguments else 5)][2:]
         times[f"{case} host"] = statistics.median(host for host, _ in rounds)
         if "--time" in arguments:
             times[case] = statistics.median(whole for _, whole in rounds)
         times[f"{case} starts"] = time.time()
-        with torch.cuda.nvtx.range(case):
+        with torch.cuda.profiler.profile(), torch.cuda.nvtx.range(case):
             step()
     print(json.dumps(times))
 

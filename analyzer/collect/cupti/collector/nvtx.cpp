@@ -57,7 +57,10 @@ int push_in(const void* domain, const Name* name) {
 template <bool ByObserver = false>
 int pop_in(const void* domain) {
   const overhead::Scope holds_program_up;
-  if (domain != nullptr || leave_range(ByObserver)) open_ranges->pop(std::this_thread::get_id(), handle_text(domain));
+  if (domain != nullptr || leave_range(ByObserver)) {
+    open_ranges->pop(std::this_thread::get_id(), handle_text(domain));
+    note_own_range();
+  }
   return depth > 0 ? --depth : -1;
 }
 template <class Name>
@@ -67,7 +70,10 @@ nvtxRangeId_t start_in(const void* domain, const Name* name) {
   note_own_range();
   return id;
 }
-void end_in(const void* /*domain*/, nvtxRangeId_t id) { open_ranges->end(id); }
+void end_in(const void* /*domain*/, nvtxRangeId_t id) {
+  open_ranges->end(id);
+  note_own_range();
+}
 
 template <class Name, bool ByObserver>
 int push(const Name* name) {

@@ -16,20 +16,21 @@ SessionTrace::SessionTrace(const Request& request, NvtxRanges& ranges, Reporter&
   // A block may begin after the context was made, and cuInit may come before PyTorch is imported.
   if (request.find_origins) python::watch_compiler();
   if (process.attached_late) watch_python();
-  if (request.find_origins && request.trace && !request.selection.waits_for_start()) {
-    watch_operators_in_range(
-        [selection = request.selection, &ranges] { return selection.admits(ranges.around_this_thread().open); });
+  if (request.find_origins && request.trace) {
+    watch_operators_in_range([selection = request.selection, &ranges, profiling = is_profiling_] {
+      return selection.admits(Scope{ranges.around_this_thread().open, *profiling});
+    });
   }
 }
 
 void SessionTrace::set_profiling(bool on) {
   if (tracer_) tracer_->set_profiling(on);
-  has_started_ = true;
+  *is_profiling_ = on;
   watch_python();
 }
 
 bool SessionTrace::is_window_due() const {
-  return tracer_ && request_.selection.has_window() && !has_started_ && request_.seconds_into_window() >= 0;
+  return tracer_ && request_.selection.has_window() && !*is_profiling_ && request_.seconds_into_window() >= 0;
 }
 
 bool SessionTrace::needs_origins() const {

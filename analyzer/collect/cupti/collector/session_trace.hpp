@@ -41,7 +41,8 @@ class SessionTrace {
   std::unique_ptr<Tracer> tracer_;
   std::atomic<std::uint64_t> origins_found_{0};
   std::atomic<bool> is_closed_{false};
-  std::atomic<bool> has_started_{false};
+  // Shared with the NVTX callbacks, which can outlast the session.
+  std::shared_ptr<std::atomic<bool>> is_profiling_ = std::make_shared<std::atomic<bool>>(false);
   std::atomic<bool> watches_compiler_{false};
 };
 

@@ -48,6 +48,9 @@ class Endings(StandInTest):
 
     def test_a_forked_worker_loses_nothing(self):
         self.assertEqual(calls(self.timeline("worker")), 3)
+        for scenario, options in (("worker", ()), ("ends with-_exit", ("--defer", "no"))):
+            report = self.profile(scenario, "triage", *options).report
+            self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
 
     @mostly_waits
     def test_a_kernel_that_outlasts_the_program_is_counted(self):

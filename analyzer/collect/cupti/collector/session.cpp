@@ -187,7 +187,9 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
   try {
     // Before the gate closes, since it may wait for the GIL.
     if (request.probes_addresses && !settings.empty()) record->tensors = python::triton_tensors();
-    if (record->is_launched_by_cupy() && !record->is_a_librarys())
+    const bool needs_code =
+        request.count_instructions || request.sample || request.probes_addresses || !request.capsule_folder.empty();
+    if (needs_code && record->is_launched_by_cupy() && !record->is_a_librarys())
       record->source_text = function.cupy_source(launch.handle);
     close_gate(measurement);
     if (launch.obstacle) throw Skip(*launch.obstacle);
@@ -201,8 +203,7 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
     auto kernel = std::make_shared<CudaKernel>(std::move(call), *record, resources.device, process_);
     if (request.task == Task::kernel_replay) kernel->find_roots(CudaKernel::IfUnseen::learn_from_launch);
     // Early, so that the launcher disassembles while the passes run.
-    if ((request.count_instructions || request.sample || request.probes_addresses || !request.capsule_folder.empty()) &&
-        !record->is_closed())
+    if (needs_code && !record->is_closed())
       kernel->record.module = process_.modules.publish({record->mangled}, std::nullopt);
     resources.measurer->before(std::move(kernel));
     measurement.resources = &resources;

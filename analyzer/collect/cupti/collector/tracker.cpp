@@ -68,7 +68,10 @@ void Tracker::start(const Request& request, std::shared_ptr<Reporter> reporter) 
     throw DeviceError(is_shut_down_ ? "the collector has stopped" : "a session is under way");
   process_.modules.publish_to([to = std::move(reporter)](const message::Cubin& cubin) { to->send(cubin); });
   functions_.clear();  // they hold the verdicts of the last session's filter
-  if (request.trace) follow_traced_calls(true);
+  if (request.trace) {
+    follow_traced_calls(true);
+    lifetime_.has_deferred();  // CUPTI always holds records back
+  }
   session_ = std::move(fresh);
   if (request.prefers_runner) log_failure([this] { process_.runners.usual.start(); });  // its start overlaps with ours
   if (request.task != Task::listing) load_libraries_in_background();

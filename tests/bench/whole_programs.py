@@ -87,8 +87,9 @@ def remedies(bench):
         models = [case.partition("+")[0] for case in cases]
         bench.run([*program, "--time", *cases, *models])
         times = json.loads(bench.read("stdout"))
-        to_exit = time.time() - times[f"{models[-1]} starts"]
         for model, case in zip(models, cases, strict=True):
+            bench.run([*program, model])
+            to_exit = time.time() - json.loads(bench.read("stdout"))[f"{model} starts"]
             log = bench.folder / "ranking.json"
             output = ["--format", "json", "--log-file", log, *bench.keep(model)]
             bench.run([bench.warpgauge, "triage", "--nvtx-include", model, *output, "--", *program, model])

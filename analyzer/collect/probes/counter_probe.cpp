@@ -13,7 +13,8 @@ namespace warpgauge {
 namespace {
 
 // Here, as in `Counters`, an empty list of names stands for all counters of the plan. PassHistory describes a fault of
-// CUPTI's, against which the probe pads a first round with passes, and otherwise discards the passes that may be stale.
+// CUPTI's, against which the probe pads a short plan or round with passes, and otherwise discards the passes that may
+// be stale.
 class CounterProbe final : public Probe {
  public:
   using Probe::Probe;
@@ -145,7 +146,7 @@ class CounterProbe final : public Probe {
         set_counters(record, values.at(range));
         record.passes += passes;
       }
-      if (!names.empty() && pads_passes()) pad_passes(launches.front(), names);
+      if (pads_passes()) pad_passes(launches.front(), names);
       return true;
     } catch (const DeviceError& error) {
       fail_all(problem_from(error, "No counters"));
@@ -155,8 +156,8 @@ class CounterProbe final : public Probe {
     return false;
   }
 
-  // A few extra passes of one launch now are cheaper than discarding whole passes in the next round. If they fail, as
-  // when the time budget ends, the counters that were collected are still valid.
+  // A few extra passes of one launch now are cheaper than discarding whole passes in the next round or batch. If they
+  // fail, as when the time budget ends, the counters that were collected are still valid.
   void pad_passes(std::size_t i, const Strings& names) {
     try {
       while (counters_.history().has_run_too_few()) {

@@ -6,17 +6,17 @@ from cli_case import RECORDINGS, CliTest
 
 PROGRAMS = RECORDINGS / "programs"
 MODELS, TRAINING = PROGRAMS / "remedies.wgcap", PROGRAMS / "training.wgcap"
-# Only the first range of that recording had a warm-up, so the gaps of the others are too long, and no test uses them.
-# The nanoseconds by which each remedy shortened an unprofiled step, on an H200 like that of the recordings.
+# The nanoseconds by which each remedy shortened an unprofiled step, on the H100 that made the recordings.
 MEASURED_SAVINGS = {
-    ("cnn", "channels-last"): 1.87e6,
-    ("cnn", "fuse"): 3.15e6,
-    ("fp32", "tf32"): 4.87e6,
-    ("vocabulary", "pad"): 2.32e6,
-    ("backend", "attention-backend"): 1.49e6,
-    ("casts", "casts"): 0.376e6,
-    ("chain", "fuse"): 1.24e6,
-    ("allocator", "allocator"): 2.78e6,
+    ("cnn", "channels-last"): 1.91e6,
+    ("cnn", "fuse"): 3.43e6,
+    ("decode", "cuda-graph"): 4.64e6,
+    ("fp32", "tf32"): 4.74e6,
+    ("vocabulary", "pad"): 2.27e6,
+    ("backend", "attention-backend"): 1.40e6,
+    ("fallback", "attention-backend"): 2.45e6,
+    ("casts", "casts"): 0.524e6,
+    ("chain", "fuse"): 1.74e6,
 }
 OWN_RULE = """
 schema: 1
@@ -45,6 +45,23 @@ class Remedies(CliTest):
                 self.assert_close(remedy["saves_ns"], saved, 1 / 3)
                 self.assertTrue(remedy["origin"]["file"].endswith("torch_remedies.py"))
                 self.assertTrue(remedy["kernels"] and remedy["code"])
+
+    def test_the_remedies_of_cuda_programs_promise_what_they_saved_within_a_third(self):
+        for mode, name, saved in (
+            ("faults", "prefetch", 18.6e6),
+            ("chain", "fuse", 1.07e6),
+            ("allocates", "allocator", 0.69e6),
+        ):
+            self.assert_close(self.remedies(PROGRAMS / f"remedy-{mode}.wgcap")[name]["saves_ns"], saved, 1 / 3)
+
+    def test_emptying_pytorchs_cache_in_each_step_is_the_first_thing_to_change(self):
+        self.assertEqual(next(iter(self.remedies(MODELS, "--nvtx-include", "allocator"))), "allocator")
+
+    def test_the_spans_are_those_of_unprofiled_steps(self):
+        # The loader's step took 102 ms, and the first of its five waits comes before the GPU's first work.
+        for model, unprofiled in (("cnn", 6.34e6), ("chain", 2.01e6), ("loader", 102e6 * 4 / 5)):
+            totals = self.ranked(MODELS, "--nvtx-include", model)["totals"]
+            self.assert_close(totals["busy_ns"] + totals["idle_ns"], unprofiled, 0.1, model)
 
     def test_a_model_gets_no_remedy_for_a_flaw_that_it_lacks(self):
         for model, name in (("fp32", "tf32"), ("vocabulary", "pad"), ("backend", "attention-backend")):

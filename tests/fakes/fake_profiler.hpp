@@ -35,6 +35,7 @@ class FakeCounters final : public Counters {
   std::uint32_t passes_for(const Strings& /*counters*/) override { return pass_count; }
   [[nodiscard]] PassHistory history() const override {
     if (is_stale()) return {.in_this_setup = 0, .fewest_in_an_earlier_setup = 1, .has_counted_instructions = true};
+    if (counts_a_pass_a_session) return {.in_this_setup = static_cast<std::uint32_t>(sessions.size())};
     return {.in_this_setup = padding_runs_out_of_time ? 0U : 100U};
   }
   void resume(const std::string& image, std::uint32_t pass, const Strings& /*counters*/) override {
@@ -93,6 +94,7 @@ class FakeCounters final : public Counters {
 
   static constexpr std::uint32_t pass_count = 3;
   bool forbidden = false, last_lacks_a_pass = false, padding_runs_out_of_time = false;
+  bool counts_a_pass_a_session = false;
   std::size_t stale_sessions = 0;
   std::vector<std::size_t> sessions;  // the ranges of each
 

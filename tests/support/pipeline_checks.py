@@ -22,7 +22,8 @@ class CudaPipelineChecks(CauseChecks):
 
     def test_each_flaw_gets_its_own_warning_and_its_twin_none(self):
         for rule, (slow, fixed) in FLAWS.items():
-            self.assertEqual((warnings_of(self.kernel(slow)), warnings_of(self.kernel(fixed))), ([rule], []))
+            warnings = (warnings_of(self.kernel(slow)), warnings_of(self.kernel(fixed)))
+            self.assertEqual(warnings, ([rule], []), (duration_of(self.kernel(slow)), self.kernel(slow)["findings"]))
             self.assertGreater(duration_of(self.kernel(slow)), duration_of(self.kernel(fixed)))
 
     def test_the_assert_that_serialises_wgmma_is_named_and_its_cost_measured(self):

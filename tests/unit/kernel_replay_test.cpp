@@ -203,6 +203,15 @@ TEST_CASE_METHOD(Rig, "Passes that may be stale after counting instructions are 
   CHECK(gpu.peek(x) == 2);
 }
 
+TEST_CASE_METHOD(Rig,
+                 "A plan of too few passes is padded if instructions are counted, so that no later pass is stale") {
+  request.count_instructions = GENERATE(false, true);
+  counters.counts_a_pass_a_session = true;
+  launch(increment(gpu.add_region({1})));
+  CHECK(counters.sessions.size() == (request.count_instructions ? PassHistory::safe_pass_count : 1));
+  CHECK(counter() == 1);
+}
+
 TEST_CASE_METHOD(Rig, "A launch that CUPTI lost in one pass says so, and its neighbour is whole") {
   request.defer_first = true;
   counters.last_lacks_a_pass = true;

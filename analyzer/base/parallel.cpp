@@ -16,6 +16,8 @@ std::uint32_t this_thread_number() {
   return number;
 }
 
+bool is_main_thread() { return static_cast<pid_t>(this_thread_number()) == getpid(); }
+
 NoSignals::NoSignals() {
   sigset_t all;
   sigfillset(&all);

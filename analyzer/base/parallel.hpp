@@ -22,6 +22,7 @@ class NoSignals {
 
 // The Linux thread ID (gettid) of the calling thread.
 std::uint32_t this_thread_number();
+bool is_main_thread();
 
 inline constexpr std::size_t most_threads = 16;
 

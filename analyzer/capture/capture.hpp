@@ -121,7 +121,6 @@ struct Launch {
   void fail(Status worst, const Problem& why);
   [[nodiscard]] KernelShape shape() const { return {mangled, grid, block, dynamic_shared}; }
   [[nodiscard]] bool is_closed() const { return is_closed_kernel(library, mangled); }
-  [[nodiscard]] bool is_launched_by_cupy() const { return is_cupy(library); }
   [[nodiscard]] bool is_a_librarys() const { return is_closed() || is_library_kernel(library, KernelName(mangled)); }
   // The descriptions and remedies of all problems, as one text.
   [[nodiscard]] std::string problem() const { return join(texts_of(problems), " "); }

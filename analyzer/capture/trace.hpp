@@ -71,6 +71,10 @@ inline bool is_transfer_call(std::string_view call) {
   return call.starts_with("cuMemcpy") || call.starts_with("cuMemset");
 }
 
+inline bool may_wait_for_gpu(std::string_view call) {
+  return has_text(call, "Synchronize") || call.starts_with("cuMemcpy") || call == "cuMemFree";
+}
+
 struct Event {
   std::uint64_t start = 0, end = 0;
   std::uint64_t bytes = 0;

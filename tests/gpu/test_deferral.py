@@ -21,10 +21,9 @@ class Deferral(GpuTest):
     def test_pool_blocks_reused(self):
         self.check_every_launch(program("sequences", "pool_reuse"), [10, 20, 30, 40])
 
-    def die_with_launches_pending(self, mode, plain_code):
-        """Returns the run, and whether any launch was lost."""
-        command = program("faults", mode, len(PENDING))
-        plain = run_plain(command, plain_code)
+    def test_crash_reports_pending_launches(self):
+        command = program("faults", "crash", len(PENDING))
+        plain = run_plain(command, -signal.SIGSEGV)
         profiled = harness.warpgauge_json(*EVERY_FFMA, "--", *command)
         self.assert_same_output(profiled, plain)
         lost = [i for i, launch in enumerate(profiled.launches) if launch["status"] == "skipped"]
@@ -32,14 +31,10 @@ class Deferral(GpuTest):
         self.assertEqual(rounds_of(profiled.launches[0]), PENDING[0])
         for i in lost:
             self.assertIn("--defer no", profiled.launches[i]["problem"])
-        return profiled, bool(lost)
+        self.assert_exit(profiled, harness.PROGRAM_FAILED)
 
     def test_abrupt_exit_waits_for_pending_launches(self):
         self.check_every_launch(program("faults", "exit", len(PENDING)), PENDING)
-
-    def test_crash_reports_pending_launches(self):
-        profiled, _ = self.die_with_launches_pending("crash", -signal.SIGSEGV)
-        self.assert_exit(profiled, harness.PROGRAM_FAILED)
 
     def test_defer_no_loses_nothing(self):
         self.check_every_launch(program("faults", "exit", len(PENDING)), PENDING, "--defer", "no")

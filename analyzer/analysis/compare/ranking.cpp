@@ -323,7 +323,7 @@ class Ranker {
     row.finding = &finding;
     const bool is_about_tiny_kernels = contains(finding.about, &report_.program->uses.at("tiny_kernel"));
     ranking_.to_win_outside += std::max(0.0, finding.at_stake - (is_about_tiny_kernels ? tiny_time_saved_ : 0));
-    if (!finding.rule->remedy.empty() && finding.severity > Severity::info) row.remedy = finding.rule;
+    if (finding.is_remedy()) row.remedy = finding.rule;
     bool of_copies = false;
     for (const TimeUse* use : finding.about) {
       row.timed_calls = row.calls += use->count;

@@ -232,7 +232,7 @@ Remedies::Remedies(const Report& report, const LaunchKinds::FindLaunch& launch_f
   }
   for (auto& [job, time] : by_job) time.rule = report.catalog.find_rule(keys_by_time(by_rule.at(job)).front());
   for (const ProgramFinding& finding : program.findings) {
-    if (!finding.rule->remedy.empty() && finding.severity > Severity::info) all.push_back(remedy_of(finding));
+    if (finding.is_remedy()) all.push_back(remedy_of(finding));
   }
   for (Remedy& remedy : all) remedy.code = std::string(trim(remedy.code));
   std::stable_sort(all.begin(), all.end(), [](const Remedy& a, const Remedy& b) { return a.saves > b.saves; });

@@ -210,10 +210,11 @@ class Findings {
 
   Finding describe(const Rule& rule, const Judgement& judgement) {
     const bool own_advice = rule.advice_for.contains(values_.author);
+    constexpr const char* for_xla =
+        "XLA generated this kernel, so change the JAX code: its shapes, its dtypes, the order of its axes, or how much "
+        "of it one jax.jit covers.";
     const std::string advice = rule.built_in && !own_advice && values_.author == Author::xla
-                                   ? "XLA generated this kernel, so change the JAX code: its shapes, its dtypes, the "
-                                     "order of its axes, or how "
-                                     "much of it one jax.jit covers."
+                                   ? for_xla
                                    : metrics_.advice(own_advice ? rule.advice_for.at(values_.author) : rule.advice);
     Finding finding{
         &rule, judgement.severity,

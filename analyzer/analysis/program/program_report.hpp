@@ -14,6 +14,7 @@ struct ProgramFinding {
   std::string code{};                 // of a remedy, in the program's framework
 
   [[nodiscard]] double time() const;
+  [[nodiscard]] bool is_remedy() const { return !rule->remedy.empty() && severity > Severity::info; }
 };
 
 // The analysis of a capture's traces. The catalog and the capture must outlive this object.

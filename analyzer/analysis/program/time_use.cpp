@@ -32,10 +32,6 @@ class HostSweep {
   std::vector<const Event*> ahead_, open_;
 };
 
-bool waits_for_gpu(const std::string& call) {
-  return has_text(call, "Synchronize") || call.starts_with("cuMemcpy") || call == "cuMemFree";
-}
-
 bool is_set_up(const std::string& call) { return has_text(call, "Load") || has_text(call, "Instantiate"); }
 
 // The calls that allocate, map or free memory outside the stream-ordered pools.
@@ -124,7 +120,8 @@ class Blamer {
 
     const Event* wait = nullptr;
     for (const Event* call : host_.at(gap.start)) {
-      if (call->kind == EventKind::call && waits_for_gpu(name_of(*call)) && (call->end <= gap.end || call == next.call))
+      if (call->kind == EventKind::call && may_wait_for_gpu(name_of(*call)) &&
+          (call->end <= gap.end || call == next.call))
         wait = call;
     }
     const Event* filler = place.host = filler_of(gap);

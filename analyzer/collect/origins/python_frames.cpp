@@ -139,8 +139,7 @@ NativeStack look_at_stack(const CallSite& site) {
   const bool is_free =
       std::all_of(paths.begin(), paths.end(), [&](const auto& path) { return holds_no_lock(path, site); });
   // Python ends any other thread that asks for the GIL while it shuts down.
-  return is_free && static_cast<pid_t>(this_thread_number()) == getpid() ? NativeStack::without_locks
-                                                                         : NativeStack::may_hold_locks;
+  return is_free && is_main_thread() ? NativeStack::without_locks : NativeStack::may_hold_locks;
 }
 
 // Unwinding is slow. The same kernel or operator at the same depth of the stack has the same callers.

@@ -15,8 +15,8 @@ struct CallSite {
   bool is_operator = false;
 };
 
-// Calls `read` under the GIL with this thread's innermost frame. It does nothing if the thread runs no Python, or if
-// the GIL does not come in time: its holder may be waiting for a lock that this thread holds.
+// Calls `read` under the GIL with this thread's innermost frame. It does nothing if the thread runs no Python. Where
+// the thread may hold a lock that the GIL's holder is waiting for, it gives up after `timeout`.
 void read_own_frames(std::chrono::milliseconds timeout, const std::function<void(Owned frame)>& read,
                      const CallSite& site = {});
 

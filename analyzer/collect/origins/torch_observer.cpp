@@ -1,7 +1,6 @@
 #include "collect/origins/torch_observer.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cmath>
@@ -124,13 +123,14 @@ void watch_operators_in_range(std::function<bool()> is_selected) {
   starts_watching = &kept.emplace_back(std::move(is_selected));
 }
 
-// The observer belongs to the main thread. A range around a backward pass needs the forward pass before it, and
-// starting again takes about a millisecond.
+// The observer belongs to the main thread, so other threads' launches do not pause it. It stays on if a selected
+// backward pass has lacked the lines of its forward pass, and after many pauses, since each new start takes about a
+// millisecond.
 void pause_watching_operators() {
   constexpr int most_pauses = 100;
   static std::atomic<int> pauses{0};
-  if (watching && static_cast<pid_t>(this_thread_number()) == getpid() && !TorchRanges::lacked_a_forward_pass() &&
-      pauses < most_pauses && watching.exchange(false)) {
+  if (watching && is_main_thread() && !TorchRanges::lacked_a_forward_pass() && pauses < most_pauses &&
+      watching.exchange(false)) {
     ++pauses;
     python::call_soon(stop_observer);
   }

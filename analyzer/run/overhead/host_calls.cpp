@@ -8,7 +8,7 @@ namespace warpgauge {
 namespace {
 
 bool blocks_the_host(const std::string& name, const std::vector<Event*>& work) {
-  if (!name.starts_with("cuMemcpy")) return has_text(name, "Synchronize") || name == "cuMemFree";
+  if (!name.starts_with("cuMemcpy")) return may_wait_for_gpu(name);
   return std::any_of(work.begin(), work.end(), [&name](const Event* copy) {
     return copy->pageable || (!has_text(name, "Async") && copy->copies_host_memory());
   });

@@ -37,8 +37,11 @@ std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>&
 void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins, std::uint64_t sms) {
   const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
   std::vector<HostCall> calls = host_calls_of(trace);
-  const Nanoseconds of_a_launch = tracing_overhead(calls);
-  estimate_slowdown(calls, trace, selection, counted, has_python_origins);
+  const Nanoseconds usual_launch = usual_launch_time(calls);
+  // Tracing about doubles the time of a launch. That cannot be measured in the process: with CUPTI attached, turning
+  // its activity records off saves next to nothing.
+  const Nanoseconds of_a_launch = usual_launch / 2;
+  estimate_slowdown(calls, trace, selection, counted, has_python_origins, usual_launch);
   estimate_waits_for_ranks(calls, trace, selection);
   restore_hidden_waits(calls, counted);
   GpuSchedule gpu(trace, calls, sms);

@@ -96,6 +96,8 @@ void take_from_later_steps(const std::vector<HostStep>& steps) {
   }
 }
 
+}  // namespace
+
 Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
   constexpr Nanoseconds longest = 20'000;  // a longer call waits for room in the queue
   std::vector<double> times;
@@ -106,15 +108,8 @@ Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
   return times.empty() ? 0 : std::min(longest, static_cast<Nanoseconds>(median(times)));
 }
 
-}  // namespace
-
-// Tracing about doubles the time of a launch. That cannot be measured in the process: with CUPTI attached, turning its
-// activity records off saves next to nothing.
-Nanoseconds tracing_overhead(const std::vector<HostCall>& calls) { return usual_launch_time(calls) / 2; }
-
 void estimate_slowdown(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
-                       const CountedOverhead& counted, bool has_python_origins) {
-  const Nanoseconds usual_launch = usual_launch_time(calls);
+                       const CountedOverhead& counted, bool has_python_origins, Nanoseconds usual_launch) {
   for (const auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {
     // The earlier half may include loading and compiling.
     const std::size_t usable = std::min(disturbed.size(), (warm_up.size() + 1) / 2);

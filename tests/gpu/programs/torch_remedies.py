@@ -145,24 +145,22 @@ def vocabulary(remedies):
     return lambda: head(hidden)
 
 
-def backend(remedies):
-    q, k, v = torch.randn(3, 8, 16, 4096, 128, dtype=torch.bfloat16)
+def attention_on(slow_backend, remedies, length, head_size):
+    q, k, v = torch.randn(3, 8, 16, length, head_size, dtype=torch.bfloat16)
 
     def step():
-        with sdpa_kernel(SDPBackend.CUDNN_ATTENTION if "attention-backend" in remedies else SDPBackend.FLASH_ATTENTION):
+        with sdpa_kernel(SDPBackend.CUDNN_ATTENTION if "attention-backend" in remedies else slow_backend):
             functional.scaled_dot_product_attention(q, k, v)
 
     return step
+
+
+def backend(remedies):
+    return attention_on(SDPBackend.FLASH_ATTENTION, remedies, 4096, 128)
 
 
 def fallback(remedies):
-    q, k, v = torch.randn(3, 8, 16, 1024, 64, dtype=torch.bfloat16)
-
-    def step():
-        with sdpa_kernel(SDPBackend.CUDNN_ATTENTION if "attention-backend" in remedies else SDPBackend.MATH):
-            functional.scaled_dot_product_attention(q, k, v)
-
-    return step
+    return attention_on(SDPBackend.MATH, remedies, 1024, 64)
 
 
 def casts(remedies):

@@ -19,7 +19,8 @@
 //   5. a WarmRunner's, which is held while that runner works. The usual runner's comes before the address probe's;
 //   6. the Reporter's.
 // Two locks that are not ours can complete a deadlock:
-//   - the GIL. Its holder may be waiting for a lock that a launching thread holds, so every wait for it has a timeout;
+//   - the GIL. Its holder may be waiting for a lock that a launching thread holds, so a wait for it has a timeout,
+//     unless origins/python_frames.cpp knows that the thread holds no such lock;
 //   - the dynamic loader's. A library's constructor holds it, and may call CUDA and so wait for a measurement. So we
 //     call neither dlopen nor dlsym behind the closed gate, and loader_lock.hpp deals with CUPTI's calls.
 //

@@ -35,25 +35,12 @@ Problem replay_was_blocked() {
 }  // namespace
 
 const std::string& KnownFunction::settings() const {
-  if (details->has_settings) return details->settings;
-  // Outside call_once, since it may wait for the GIL or the dynamic loader. Triton's names are not mangled.
-  std::string found = name.starts_with("_Z") ? "" : python::triton_settings();
-  std::call_once(details->settings_once, [&] {
-    details->settings = std::move(found);
-    details->has_settings = true;
-  });
-  return details->settings;
+  // Triton's names are not mangled.
+  return details->settings.get([this] { return name.starts_with("_Z") ? "" : python::triton_settings(); });
 }
 
-std::string KnownFunction::cupy_source(CUfunction handle) const {
-  if (!details->has_source) {
-    std::string found = python::cupy_source(handle);  // outside call_once, as above
-    std::call_once(details->source_once, [&] {
-      details->source = std::move(found);
-      details->has_source = true;
-    });
-  }
-  return details->source;
+const std::string& KnownFunction::cupy_source(CUfunction handle) const {
+  return details->source.get([handle] { return python::cupy_source(handle); });
 }
 
 Session::Session(Request asked, std::shared_ptr<Reporter> to, NvtxRanges& ranges, ProcessState& process, CallGate& gate)
@@ -189,7 +176,7 @@ std::optional<Session::Measurement> Session::begin_launch(const LaunchArguments&
     if (request.probes_addresses && !settings.empty()) record->tensors = python::triton_tensors();
     const bool needs_code =
         request.count_instructions || request.sample || request.probes_addresses || !request.capsule_folder.empty();
-    if (needs_code && record->is_launched_by_cupy() && !record->is_a_librarys())
+    if (needs_code && is_cupy(record->library) && !record->is_a_librarys())
       record->source_text = function.cupy_source(launch.handle);
     close_gate(measurement);
     if (launch.obstacle) throw Skip(*launch.obstacle);

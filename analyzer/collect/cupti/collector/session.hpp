@@ -10,6 +10,27 @@ namespace warpgauge {
 
 inline constexpr const char* attach_earlier = "Call attach() before it is made.";
 
+// Keeps the first text that any thread finds. `find` runs outside call_once, since it may wait for the GIL or the
+// dynamic loader.
+class TextFoundOnce {
+ public:
+  template <class Find>
+  const std::string& get(Find find) {
+    if (is_known_) return text_;
+    std::string found = find();
+    std::call_once(once_, [&] {
+      text_ = std::move(found);
+      is_known_ = true;
+    });
+    return text_;
+  }
+
+ private:
+  std::once_flag once_;
+  std::atomic<bool> is_known_{false};
+  std::string text_;
+};
+
 // A kernel that the program has launched.
 struct KnownFunction {
   std::string name;
@@ -17,10 +38,9 @@ struct KnownFunction {
   Library library{};
   // Found at its first launch that matches, and shared by all copies.
   struct Details {
-    std::once_flag parameters_once, settings_once, source_once;
-    std::atomic<bool> has_settings{false}, has_source{false};
+    std::once_flag parameters_once;
     std::vector<Span> parameters;
-    std::string settings, source;
+    TextFoundOnce settings, source;
   };
   std::shared_ptr<Details> details{};
   // Whether structures among its arguments count in telling launches apart. PyTorch's are mostly padding and unused
@@ -30,7 +50,7 @@ struct KnownFunction {
   // Triton's, or empty. Call it from inside a launch of a kernel that matches: the first call reads Python's frames.
   [[nodiscard]] const std::string& settings() const;
   // Likewise, the text of a RawKernel.
-  [[nodiscard]] std::string cupy_source(CUfunction handle) const;
+  [[nodiscard]] const std::string& cupy_source(CUfunction handle) const;
 };
 
 // Serves one request. Its functions may be called from any thread.

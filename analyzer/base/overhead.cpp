@@ -60,7 +60,11 @@ Scope::~Scope() {
   if (!is_counted_) return;
   OverheadLedger& ledger = overhead_ledger();
   const std::lock_guard lock(ledger.mutex);
-  if (ledger.threads == 1) ledger.earlier = ledger.total_at(host_time());
+  if (ledger.threads == 1) {
+    const std::uint64_t now = host_time();
+    ledger.earlier = ledger.total_at(now);
+    if (now >= ledger.since + shortest_hold_up) ledger.marks.emplace_back(now, ledger.earlier);
+  }
   --ledger.threads;
 }
 

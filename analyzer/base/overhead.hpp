@@ -9,6 +9,9 @@
 
 namespace warpgauge::overhead {
 
+// In nanoseconds. The end of a hold-up that is this long is marked.
+inline constexpr std::uint64_t shortest_hold_up = 1'000'000;
+
 void start();
 void stop();
 bool is_counted();

@@ -20,8 +20,14 @@ std::unique_ptr<LauncherLink> LauncherLink::connect() {
 
 message::Hello hello_of_this_process() {
   message::Hello hello{getpid(), program_invocation_short_name, "", protocol_version()};
-  for (const char* variable : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-    if (hello.rank.empty()) hello.rank = environment(variable).value_or("");
+  for (const auto& [rank, size] : {std::pair("RANK", "WORLD_SIZE"),
+                                   {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                   {"PMI_RANK", "PMI_SIZE"},
+                                   {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
+    hello.rank = environment(rank).value_or("");
+    if (hello.rank.empty()) continue;
+    hello.ranks = parse_number(environment(size).value_or("")).value_or(1);
+    break;
   }
   return hello;
 }

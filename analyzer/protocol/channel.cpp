@@ -40,7 +40,7 @@ WARPGAUGE_JSON_FIELDS(SavedWork::Step, kind, call, module, launch, node, experim
 WARPGAUGE_JSON_FIELDS(SavedWork, allocations, pieces, temporaries, steps)
 
 namespace message {
-WARPGAUGE_JSON_FIELDS(Hello, process, name, rank, protocol)
+WARPGAUGE_JSON_FIELDS(Hello, process, name, rank, protocol, ranks)
 WARPGAUGE_JSON_FIELDS(DeviceReady, device)
 WARPGAUGE_JSON_FIELDS(KernelSeen, mangled)
 WARPGAUGE_JSON_FIELDS(CountersReserved, sequences, runners)

@@ -29,6 +29,7 @@ struct Hello {
   std::int64_t process = 0;
   std::string name, rank;
   std::string protocol;  // see handshake.hpp
+  double ranks = 1;      // of the whole job, on all hosts
 };
 
 // Answered by a CounterPlan.

@@ -4,6 +4,7 @@
 
 #include "analysis/kernel/report.hpp"
 #include "collect/cupti/host/host.hpp"
+#include "run/backward_lines.hpp"
 #include "run/launcher/callers.hpp"
 #include "run/overhead/removal.hpp"
 #include "run/tracing.hpp"
@@ -79,6 +80,7 @@ std::string xla_operation_in(const Scope& scope) {
 void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessRecord& measured) {
   Trace& found = measured.origins;
   name_callers(found);
+  fill_first_backward_pass(found);
   std::map<Origin, std::uint32_t> numbers;
   const auto number_of = [&](const Origin& origin) {
     const auto [entry, fresh] = numbers.try_emplace(origin, trace.origins.size() + 1);
@@ -134,6 +136,20 @@ void drop_our_work(Trace& trace) {
   });
 }
 
+Trace take_undisturbed_trace(ProcessRecord& process, const Selection& selection, const Peers& peers) {
+  std::vector<Trace> own;
+  Trace& trace = own.emplace_back(std::move(process.trace));
+  drop_our_work(trace);
+  // Until `join_runs` names the native callers, only an origin in Python has a file.
+  const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
+  const Values facts = process.devices.empty() ? Values() : process.devices.begin()->second.facts;
+  remove_overhead(trace, selection,
+                  std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python),
+                  static_cast<std::uint64_t>(facts.find("device__attribute_multiprocessor_count").value_or(1)), peers);
+  join_runs(trace, chosen_work(own, selection), process);
+  return std::move(trace);
+}
+
 class SecondRun {
  public:
   SecondRun(const Catalog& catalog, Traced& traced)
@@ -157,7 +173,9 @@ class SecondRun {
       // The process would end before deferred launches are replayed.
       if (contains(traced_.abrupt, process.key)) request.defer = false;
     };
-    profile.amend = [this](ProcessRecord& process) { amend(process); };
+    profile.amend = [this](std::vector<ProcessRecord>& processes) {
+      for (ProcessRecord& process : processes) amend(process);
+    };
     const auto calls_of = [this](const Launch& launch) {
       const Job* job = job_of(traces_[launch.process], launch);
       return job != nullptr ? static_cast<double>(job->launches.size()) : 1;
@@ -217,18 +235,14 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
   profile.request.started_at = steady_seconds();
   measure_in_rounds(
       profile, catalog, contents, [](const Launch& launch) { return 1.0 + static_cast<double>(launch.repeats); }, 0);
-  profile.amend = [&traces, selection = profile.request.selection](ProcessRecord& process) {
-    std::vector<Trace> own;
-    Trace& trace = own.emplace_back(std::move(process.trace));
-    drop_our_work(trace);
-    // Until `join_runs` names the native callers, only an origin in Python has a file.
-    const auto is_in_python = [](const Origin& origin) { return !origin.file.empty(); };
-    const Values facts = process.devices.empty() ? Values() : process.devices.begin()->second.facts;
-    remove_overhead(trace, selection,
-                    std::any_of(process.origins.origins.begin(), process.origins.origins.end(), is_in_python),
-                    static_cast<std::uint64_t>(facts.find("device__attribute_multiprocessor_count").value_or(1)));
-    join_runs(trace, chosen_work(own, selection), process);
-    traces.push_back(std::move(trace));
+  profile.amend = [&traces, selection = profile.request.selection](std::vector<ProcessRecord>& processes) {
+    std::vector<HoldUps> all;
+    for (const ProcessRecord& process : processes) all.push_back(hold_ups_of(process.trace));
+    for (std::size_t i = 0; i < processes.size(); ++i) {
+      Peers peers{all, processes[i].hello.ranks > static_cast<double>(processes.size())};
+      peers.seen.erase(peers.seen.begin() + static_cast<std::ptrdiff_t>(i));
+      traces.push_back(take_undisturbed_trace(processes[i], selection, peers));
+    }
   };
 }
 

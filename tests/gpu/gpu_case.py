@@ -22,6 +22,8 @@ TWO_PASSES = ("--metrics", f"{FFMA},smsp__inst_executed.sum")
 ONE_PASS_AND_SASS = ("--metrics", "duration,smsp__sass_inst_executed")
 FULL = ("--set", "full")
 PYTHON_TIMEOUT = max(100, harness.DEFAULT_TIMEOUT)
+TORCHRUN = (sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1")
+LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo"}
 PAIR_KERNELS = harness.BUILD / "lib" / "warpgauge" / "warpgauge-kernels"
 
 # pytest.ini says what these mean.

@@ -36,5 +36,11 @@ class Deferral(GpuTest):
     def test_abrupt_exit_waits_for_pending_launches(self):
         self.check_every_launch(program("faults", "exit", len(PENDING)), PENDING)
 
+    # Launches that have waited for 2 s are replayed on another thread.
+    def test_a_program_may_return_from_main_during_its_first_replay(self):
+        for ms in (2300, 2600):
+            ran = self.profile(program("faults", "pause", ms), "triage", "--experiments", "no", "--addresses", "no")
+            self.assertEqual([launch["status"] for launch in ran.launches], ["measured"])
+
     def test_defer_no_loses_nothing(self):
         self.check_every_launch(program("faults", "exit", len(PENDING)), PENDING, "--defer", "no")

@@ -2,16 +2,13 @@
 
 import os
 import shutil
-import sys
 import unittest
 
 import harness
-from gpu_case import FFMA, ONLY_FFMA, PYTHON_TIMEOUT, GpuTest, needs, program, rounds_of, script, starts_early
+from gpu_case import FFMA, LOOPBACK, ONLY_FFMA, PYTHON_TIMEOUT, TORCHRUN, GpuTest, needs, program, rounds_of, script, starts_early
 
-TORCHRUN = (sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1")
 RANKS = script("gpu/programs/torch_ranks.py")
 ADDITIONS = ("--metrics", "duration", *ONLY_FFMA, "-k", "elementwise", "--all-launches")
-LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo"}
 COUNT = 1 << 20
 TOTAL = f"{COUNT * (COUNT - 1) + 10.0 * COUNT}\n"
 

@@ -3,10 +3,11 @@
 import json
 import re
 import statistics
+import time
 from pathlib import Path
 
 import harness
-from gpu_case import GpuTest, alone, many_launches, needs, program, run_plain, script
+from gpu_case import LOOPBACK, TORCHRUN, GpuTest, alone, many_launches, needs, program, run_plain, script
 
 SECONDS = 200
 
@@ -144,6 +145,33 @@ class Remedies(GpuTest):
         self.assert_close(span_of(reports["decode"]), unprofiled, 1 / 4, "the span")
         saving = unprofiled - times["decode+cuda-graph"]
         self.assert_close(promise_of(reports["decode"], "cuda-graph"), saving, 1 / 3, "the saving")
+
+
+@alone
+@needs("torch")
+class Steps(GpuTest):
+    STEPS = script("gpu/programs/torch_steps.py")
+
+    def origins(self, *arguments):
+        ran = harness.warpgauge_json("triage", *arguments, timeout=SECONDS)
+        self.assert_exit(ran, harness.DONE)
+        return [job["origin"] for row in kernel_rows(ran.report) for job in row["jobs"]]
+
+    def test_a_range_around_the_backward_pass_has_the_forward_lines_from_its_first_launch_on(self):
+        origins = self.origins("--nvtx-include", "backward", "--", *self.STEPS, "backward")
+        of_layers = {origin["module"] for origin in origins if origin["backward"] == "AddmmBackward0"}
+        self.assertEqual(of_layers - {"first"}, {"second"})
+
+    def test_the_first_launch_of_a_window_has_its_operator(self):
+        origins = self.origins("--delay", "9", "--duration", "0.5", "--", *self.STEPS, "until", time.time() + 13)
+        self.assertIn("aten::linear", [origin["operator"] for origin in origins])
+        self.assertEqual([origin for origin in origins if not origin["operator"]], [])
+
+    def test_ranks_that_meet_on_the_host_do_not_keep_each_others_measuring_as_a_gap(self):
+        command = (*TORCHRUN, "--master-port=29613", self.STEPS[1], "ranks")
+        ran = harness.warpgauge_json("triage", "--nvtx-include", "step", "--", *command, env=LOOPBACK, timeout=SECONDS)
+        self.assert_exit(ran, harness.DONE)
+        self.assert_close(span_of(ran.report), 2 * float(ran.stdout), 1 / 4, "the spans of both ranks")
 
 
 @needs("torch")

@@ -30,6 +30,7 @@ class TracedProgram {
     lose(idle_from() - now_ + 5000);
     launch(us, stream);
     lose(idle_from() - now_ + 5000);
+    trace_.overhead_marks.emplace_back(1000 * now_, 1000 * lost_);
   }
   void upload(std::uint64_t us = 1, std::uint32_t stream = 0) {
     launch(us, stream);
@@ -44,7 +45,7 @@ class TracedProgram {
   double span(bool has_python_origins = false) {
     Selection selection;
     selection.nvtx_include = {"step"};
-    remove_overhead(trace_, selection, has_python_origins, sms);
+    remove_overhead(trace_, selection, has_python_origins, sms, peers);
     trace_.check();
     std::uint64_t first = UINT64_MAX, last = 0;
     for (std::size_t i = 1; i < trace_.events.size(); ++i) {
@@ -55,7 +56,14 @@ class TracedProgram {
     return static_cast<double>(last - first) / 1000;
   }
 
+  // Another process is held up from `ago` microseconds ago, for `us`.
+  void hold_peer_up(std::uint64_t ago, std::uint64_t us) {
+    peers.seen.resize(1);
+    peers.seen[0].push_back({signed_time(1000 * (now_ - ago)), signed_time(1000 * (now_ - ago + us))});
+  }
+
   std::uint64_t sms = 132;  // each kernel has one block
+  Peers peers;
 
  private:
   [[nodiscard]] std::uint64_t idle_from() const { return std::max({now_, free_from_[0], free_from_[1]}); }
@@ -207,5 +215,42 @@ TEST_CASE("A collective does not keep the time for which another rank was measur
     const int steps = warms_up ? 1 : 5;
     for (int i = 0; i < steps; ++i) step(i == 0 ? 2000000 : 0);
     CHECK(is_near(program.span(), steps * 1500));
+  }
+}
+
+TEST_CASE("A wait on the host for a process that was being measured is no gap") {
+  enum class Peer { seen, seen_without_warm_up, unseen };
+  for (const Peer peer : {Peer::seen, Peer::seen_without_warm_up, Peer::unseen}) {
+    TracedProgram program;
+    const auto step = [&program](std::uint64_t longer) {
+      longer > 0 ? program.measure(1000) : program.launch(1000);
+      program.synchronise();
+      program.compute(5000 + longer);
+      program.launch(1000);
+      program.synchronise();
+    };
+    for (int i = 0; peer != Peer::seen_without_warm_up && i < 6; ++i) step(0);
+    program.enter_step();
+    const std::uint64_t longer = peer == Peer::unseen ? 10000 : 300000;
+    program.peers.has_unseen = peer == Peer::unseen;
+    if (peer != Peer::unseen) program.hold_peer_up(0, 11000 + longer);
+    step(longer);
+    CHECK(is_near(program.span(), 1000 + 5000 + 1000));
+  }
+}
+
+TEST_CASE("A stall stays a gap if the other process's measurement was over before, or outlasts it") {
+  for (const bool warms_up : {true, false}) {
+    for (const std::uint64_t peer_is_held : {9000, 900000}) {
+      TracedProgram program;
+      for (int i = 0; warms_up && i < 8; ++i) program.launch(1000), program.synchronise();
+      program.enter_step();
+      program.hold_peer_up(0, peer_is_held);
+      program.measure(1000);
+      program.synchronise();
+      program.compute(200000);
+      program.launch(1000);
+      CHECK(is_near(program.span(), 202000));
+    }
   }
 }

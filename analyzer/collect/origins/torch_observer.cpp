@@ -1,6 +1,7 @@
 #include "collect/origins/torch_observer.hpp"
 
-#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <cmath>
@@ -107,9 +108,12 @@ void stop_observer() {
   is_observer_on = false;
 }
 
+// dlopen searches the disk for a library that is not loaded, and this is asked at every selected launch and range.
 bool has_torch() {
-  void* library = dlopen("libtorch_python.so", RTLD_LAZY | RTLD_NOLOAD);
-  return library != nullptr && dlclose(library) == 0;
+  const auto is_torch = [](dl_phdr_info* object, std::size_t /*size*/, void* /*unused*/) {
+    return std::string_view(object->dlpi_name).ends_with("/libtorch_python.so") ? 1 : 0;
+  };
+  return dl_iterate_phdr(is_torch, nullptr) != 0;
 }
 
 }  // namespace
@@ -142,6 +146,14 @@ void stop_watching_operators() {
 }
 
 bool watches_operators() { return is_observer_on; }
+
+// A backward pass runs on threads of PyTorch's, which take the observer over from the main thread when the pass starts.
+bool awaits_observer() {
+  if (!watching || is_observer_on || !python::is_running()) return false;
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return is_main_thread() || std::string_view(name.data()).starts_with("pt_autograd");
+}
 
 void note_own_range() {
   const auto* is_selected = starts_watching.load();

@@ -14,6 +14,8 @@ void watch_operators_in_range(std::function<bool()> is_selected);
 void pause_watching_operators();
 void stop_watching_operators();
 bool watches_operators();
+// Whether this thread's operators are not named yet, but will be once the main thread is back in Python.
+bool awaits_observer();
 
 // The program has opened or closed a range of its own, or the observer has opened one for an operator.
 void note_own_range();

@@ -116,6 +116,7 @@ void KernelReplay::after(const std::string& launch_error) {
       (checkpoint.self_contained || checkpoint.needs_runner) && request_.evict_l2 &&
       (window_.empty() || checkpoint.pieces_since(*window_.back().checkpoint) <= most_pieces_in_a_pass);
   if (!can_share) {
+    debug_log("a launch cannot share its passes, and ends a batch of ", window_.size());
     std::vector<Pending> alone;
     alone.push_back(std::exchange(current_, {}));
     replay(std::move(alone), true);
@@ -139,7 +140,9 @@ bool KernelReplay::is_crowded() {
   for (const Pending& launch : window_) {
     if (const auto& buffer = launch.checkpoint->exposed->buffer) exposed += buffer->span().size;
   }
-  return store_.is_crowded() || (exposed > 0 && 4 * exposed >= hardware_.device.free_bytes());
+  const bool is_full = store_.is_crowded() || (exposed > 0 && 4 * exposed >= hardware_.device.free_bytes());
+  if (is_full) debug_log("the saved memory has no more room, and ends a batch of ", window_.size());
+  return is_full;
 }
 
 void KernelReplay::flush() {

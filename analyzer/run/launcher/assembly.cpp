@@ -121,7 +121,9 @@ Capture assemble(const Profile& profile, CodeLibrary& code, RunResult run) {
       launch.unlike_repeats = process.tally.unlike_repeats[sequence];
       require_counts(launch, profile);
     }
-    profile.amend(process);
+  }
+  profile.amend(run.processes);
+  for (ProcessRecord& process : run.processes) {
     for (auto& [sequence, launch] : process.launches) add_launch(capture, profile, process, std::move(launch));
   }
   if (capture.launches.empty() && capture.problems.empty())

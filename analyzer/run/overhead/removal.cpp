@@ -34,7 +34,9 @@ std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>&
 
 }  // namespace
 
-void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins, std::uint64_t sms) {
+void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins, std::uint64_t sms,
+                     const Peers& peers) {
+  const HoldUps own = hold_ups_of(trace);
   const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
   std::vector<HostCall> calls = host_calls_of(trace);
   const Nanoseconds usual_launch = usual_launch_time(calls);
@@ -43,6 +45,7 @@ void remove_overhead(Trace& trace, const Selection& selection, bool has_python_o
   const Nanoseconds of_a_launch = usual_launch / 2;
   estimate_slowdown(calls, trace, selection, counted, has_python_origins, usual_launch);
   estimate_waits_for_ranks(calls, trace, selection);
+  estimate_waits_for_peers(calls, counted, own, peers);
   restore_hidden_waits(calls, counted);
   GpuSchedule gpu(trace, calls, sms);
 

@@ -71,6 +71,12 @@ void exit_abruptly() {
   std::_Exit(0);
 }
 
+// Returns so many milliseconds after its last launch.
+void pause_and_return() {
+  step_times(3);
+  usleep(1000 * std::atoi(mode_argument));
+}
+
 void linger() {
   step_times(12);
   sleep(20);
@@ -124,6 +130,7 @@ int main(int argc, char** argv) {
                    {"spin", spin},
                    {"crash", crash},
                    {"exit", exit_abruptly},
+                   {"pause", pause_and_return},
                    {"linger", linger},
                    {"heap", heap},
                    {"ipc", ipc},

@@ -184,6 +184,8 @@ void ends(const Gpu& gpu, const std::string& how) {
     std::this_thread::sleep_for(std::chrono::seconds(3));
     syscall(SYS_exit_group, 0);
   }
+  if (how.starts_with("after-"))
+    return std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(how.substr(6))));
   // Another thread is still making calls.
   std::thread([context = gpu.context, cell] {
     MUST(cuCtxPushCurrent(context));
@@ -338,5 +340,6 @@ int main(int argc, char** argv) {
   if (argc == 2 && std::string(argv[1]) == "plugin") return load_and_unload_plugin();
   if (argc == 2 && std::string(argv[1]) == "worker") return fork_a_worker();
   if (argc < 2 || !scenarios.contains(argv[1])) return 2;
-  scenarios.at(argv[1])(Gpu());
+  const auto run = [&] { scenarios.at(argv[1])(Gpu()); };
+  argc > 3 && std::string(argv[3]) == "on-a-thread" ? std::thread(run).join() : run();
 }

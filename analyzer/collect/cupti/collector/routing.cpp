@@ -170,7 +170,7 @@ void Tracker::dispatch(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId
   const Route& route = tracker.routes_[id];
   // `correlationData` carries the state from a call's entry to its exit, also across nested driver calls.
   const auto enter = [&] {
-    if (!std::exchange(thread_was_seen, true)) ++tracker.threads_seen_;
+    if (!std::exchange(thread_was_seen, true)) tracker.note_new_thread();
     if (inside_call || tracker.is_shut_down_ || route.role == Role::shows_thread) return;
     auto active = std::make_unique<ActiveCall>(ActiveCall{tracker.session()});
     if (active->session && !route.traced_name.empty()) {

@@ -59,7 +59,7 @@ void Session::set_profiling(bool on) {
 }
 
 void Session::open_window_if_due() {
-  if (trace.is_window_due()) set_started(true);
+  if (trace.may_open_window()) set_started(true);
 }
 
 void Session::set_started(bool on) {
@@ -263,7 +263,7 @@ void Session::report_unseen(const std::string& kernels, const char* remedy) {
       {ProblemCode::unseen_launches, kernels + " cannot be seen, so none of them was considered.", remedy}});
 }
 
-bool Session::end(Measurement& measurement, CUresult result) {
+bool Session::end(Measurement& measurement, CUresult result, bool may_defer) {
   const ScopeExit unmute(unmute_kernel_output);
   const std::string error = result == CUDA_SUCCESS ? "" : describe(result);
   if (measurement.resources != nullptr) {
@@ -280,7 +280,7 @@ bool Session::end(Measurement& measurement, CUresult result) {
   resources_.update_held();
   last_measured_ = Clock::now();
   if (!process_.captures.any() && (complete || resources_.wanted_by_others())) resources_.release(all_but_contexts);
-  if (!process_.captures.any() && !may_defer_) resources_.release(held_launches);
+  if (!process_.captures.any() && !(may_defer && may_defer_)) resources_.release(held_launches);
   if (complete) send_tally();
   return complete;
 }
@@ -321,6 +321,7 @@ void Session::flush_trace() {
 
 void Session::do_periodic_work() {
   if (is_closed_) return;
+  trace.prepare_window();
   if (trace.is_flush_due()) flush_trace();
   send_tally();
   const auto is_due = [this] {

@@ -89,7 +89,7 @@ class Session {
   // Reports, once for each text, that some kernels cannot be seen. `kernels` starts the sentence.
   void report_unseen(const std::string& kernels, const char* remedy = "Launch them directly to measure them.");
   // True if that was the last launch to measure, and the memory and counters have been released.
-  bool end(Measurement& measurement, CUresult result);
+  bool end(Measurement& measurement, CUresult result, bool may_defer);
 
   // Bits of `Held`.
   [[nodiscard]] unsigned held() const { return is_closed_ ? 0 : resources_.held(); }

@@ -38,6 +38,21 @@ bool SessionTrace::needs_origins() const {
          (!tracer_ || process_.captures.any() || request_.selection.admits(tracer_->scope()));
 }
 
+void SessionTrace::prepare_window() {
+  if (is_window_due() && request_.find_origins) watch_operators();
+}
+
+// The wait has a limit, because one operator can run for as long as it likes.
+bool SessionTrace::may_open_window() {
+  if (!is_window_due()) return false;
+  prepare_window();
+  const double duration = request_.selection.duration;
+  const double longest_wait = duration > 0 ? std::min(1.0, duration / 2) : 1.0;
+  double never = 0;
+  window_first_asked_.compare_exchange_strong(never, steady_seconds());
+  return !awaits_observer() || steady_seconds() - window_first_asked_ > longest_wait;
+}
+
 void SessionTrace::watch_python() {
   if (request_.find_origins && !watches_compiler_.exchange(true)) python::watch_compiler();
   if (needs_origins()) watch_operators();
@@ -47,7 +62,7 @@ std::optional<Origin> SessionTrace::find_origin(std::string_view kernel) {
   constexpr std::uint64_t most_origins = 500000;
   if (!request_.find_origins) return std::nullopt;
   if (!needs_origins() || origins_found_++ >= most_origins) {
-    pause_watching_operators();
+    if (!is_window_due()) pause_watching_operators();
     return std::nullopt;
   }
   watch_operators();

@@ -13,8 +13,10 @@ class SessionTrace {
   SessionTrace(const Request& request, NvtxRanges& ranges, Reporter& reporter, ProcessState& process);
 
   void set_profiling(bool on);
-  // True from the start of --delay's window until `set_profiling` has opened it.
-  [[nodiscard]] bool is_window_due() const;
+  // Once --delay has passed, the first starts PyTorch's observer. The second does too, and is true if this thread's
+  // call should open the window: that waits for the operator or backward pass that is under way, which cannot be named.
+  void prepare_window();
+  [[nodiscard]] bool may_open_window();
 
   // PyTorch's observer slows the program. The selected launches are compared with the others, so the observer runs only
   // for those, and for a graph that is being captured.
@@ -35,11 +37,14 @@ class SessionTrace {
 
  private:
   [[nodiscard]] bool needs_origins() const;
+  // True from the end of --delay until `set_profiling` has opened the window.
+  [[nodiscard]] bool is_window_due() const;
 
   const Request& request_;
   ProcessState& process_;
   std::unique_ptr<Tracer> tracer_;
   std::atomic<std::uint64_t> origins_found_{0};
+  std::atomic<double> window_first_asked_{0};  // in `steady_seconds`
   std::atomic<bool> is_closed_{false};
   // Shared with the NVTX callbacks, which can outlast the session.
   std::shared_ptr<std::atomic<bool>> is_profiling_ = std::make_shared<std::atomic<bool>>(false);

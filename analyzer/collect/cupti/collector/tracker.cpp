@@ -145,6 +145,20 @@ KnownFunction Tracker::function(Session* session, CUcontext context, CUfunction 
   return known;
 }
 
+// A replay on another thread can load libraries, whose exit handlers would run before ours and while it still uses
+// them. exit() destroys its thread's objects before it runs any handler, so the main thread waits there.
+void Tracker::note_new_thread() {
+  ++threads_seen_;
+  if (!is_main_thread()) return;
+  sees_exit_begin_ = true;
+  thread_local const ScopeExit await_replay([this] {
+    const std::shared_ptr<Session> current = forked || is_inside_a_call() ? nullptr : session();
+    if (!current || (current->held() & held_launches) == 0) return;
+    const CallGate::SharedLock shared = gate_.enter();
+    if ((current->held() & held_launches) == 0) lifetime_.finish_at_exit();
+  });
+}
+
 // True if it has shut the Tracker down.
 bool Tracker::end_measurement(ActiveCall& active, CUresult result) {
   Session& session = *active.session;
@@ -154,7 +168,8 @@ bool Tracker::end_measurement(ActiveCall& active, CUresult result) {
   const ScopeExit register_again([&] {
     if (!std::exchange(finishes_at_exit_, true) || (session.held() & held_launches) != 0) lifetime_.finish_at_exit();
   });
-  const bool complete = session.end(measurement, result);
+  // If the main thread makes no CUDA calls, a replay of the first launch loads those libraries while the program waits.
+  const bool complete = session.end(measurement, result, sees_exit_begin_ || finishes_at_exit_);
   if ((session.held() & held_launches) != 0) lifetime_.has_deferred();
   if (!complete || !lifetime_.one_session) return false;
   session.close(measurement.exclusive, 0);

@@ -78,6 +78,7 @@ class Tracker final : public Collector {
   std::shared_ptr<Session> session();
   enum class Use { launched, in_graph };
   KnownFunction function(Session* session, CUcontext context, CUfunction handle, const char* name, Use use);
+  void note_new_thread();
   bool end_measurement(ActiveCall& active, CUresult result);
   // Runs the action unless this thread is inside the collector already. An exception shuts the Tracker down.
   void guarded(const std::function<void()>& action) noexcept;
@@ -97,6 +98,7 @@ class Tracker final : public Collector {
   std::atomic<bool> is_shut_down_{false};
   std::atomic<bool> follows_used_modules_{false};
   std::atomic<int> threads_seen_{0};
+  std::atomic<bool> sees_exit_begin_{false};
   bool finishes_at_exit_ = false;  // guarded by the closed gate
 
   std::mutex mutex_;  // guards this group

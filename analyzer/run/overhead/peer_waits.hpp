@@ -1,0 +1,28 @@
+#pragma once
+
+// A process that waits on the host for another, as at a barrier of MPI or Gloo, also waits for that one's measurements.
+
+#include "run/overhead/host_calls.hpp"
+
+namespace warpgauge {
+
+// A stretch in which the collector stopped a process.
+struct HoldUp {
+  Nanoseconds start = 0, end = 0;
+};
+using HoldUps = std::vector<HoldUp>;  // of one process, in order
+
+// The other processes of a job.
+struct Peers {
+  std::vector<HoldUps> seen;
+  bool has_unseen = false;  // ranks on another host, or under a warpgauge of their own
+};
+
+// Call it before the trace's overhead is removed.
+HoldUps hold_ups_of(const Trace& trace);
+
+// Adds those waits to the calls' `uncounted`, which `estimate_slowdown` must have set.
+void estimate_waits_for_peers(std::vector<HostCall>& calls, const CountedOverhead& counted, const HoldUps& own,
+                              const Peers& peers);
+
+}  // namespace warpgauge

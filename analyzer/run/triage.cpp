@@ -237,6 +237,7 @@ void trace_while_measuring(Profile& profile, const Catalog& catalog, const Conte
       profile, catalog, contents, [](const Launch& launch) { return 1.0 + static_cast<double>(launch.repeats); }, 0);
   profile.amend = [&traces, selection = profile.request.selection](std::vector<ProcessRecord>& processes) {
     std::vector<HoldUps> all;
+    all.reserve(processes.size());
     for (const ProcessRecord& process : processes) all.push_back(hold_ups_of(process.trace));
     for (std::size_t i = 0; i < processes.size(); ++i) {
       Peers peers{all, processes[i].hello.ranks > static_cast<double>(processes.size())};

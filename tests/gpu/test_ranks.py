@@ -5,7 +5,19 @@ import shutil
 import unittest
 
 import harness
-from gpu_case import FFMA, LOOPBACK, ONLY_FFMA, PYTHON_TIMEOUT, TORCHRUN, GpuTest, needs, program, rounds_of, script, starts_early
+from gpu_case import (
+    FFMA,
+    LOOPBACK,
+    ONLY_FFMA,
+    PYTHON_TIMEOUT,
+    TORCHRUN,
+    GpuTest,
+    needs,
+    program,
+    rounds_of,
+    script,
+    starts_early,
+)
 
 RANKS = script("gpu/programs/torch_ranks.py")
 ADDITIONS = ("--metrics", "duration", *ONLY_FFMA, "-k", "elementwise", "--all-launches")

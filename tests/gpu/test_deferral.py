@@ -38,8 +38,9 @@ class Deferral(GpuTest):
 
     # Launches that have waited for 2 s are replayed on another thread.
     def test_a_program_may_return_from_main_during_its_first_replay(self):
-        for ms in (2300, 2600):
-            ran = self.profile(program("faults", "pause", ms), "triage", "--experiments", "no", "--addresses", "no")
+        for ms in (2150, 2250):
+            ran = harness.warpgauge_json("triage", "--experiments", "no", "--", *program("faults", "pause", ms))
+            self.assert_exit(ran, harness.DONE)
             self.assertEqual([launch["status"] for launch in ran.launches], ["measured"])
 
     def test_defer_no_loses_nothing(self):

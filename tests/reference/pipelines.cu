@@ -34,7 +34,7 @@ __device__ __forceinline__ uint64_t describe(unsigned address) { return (address
 
 // With one stage there is no loading warp: the warps that multiply start each copy, and wait for it.
 // `checked` adds an assert that never fires. The call in it makes ptxas wait after every wgmma.
-// `in_flight` groups of wgmma are still running when an iteration ends. With 0, a pipeline also drains halfway through one.
+// `in_flight` groups of wgmma are still running when an iteration ends. With 0, a pipeline drains four times in each, so that L2 is not the limit.
 template <int stages, int in_flight = 1, bool checked = false> __device__ __forceinline__ void product(const char* a, const char* b, float* c, int depth, int capacity) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL  // nvcc also makes a pass for plain sm_90.
   extern __shared__ char pool[];
@@ -73,7 +73,7 @@ template <int stages, int in_flight = 1, bool checked = false> __device__ __forc
     if (checked) assert(k < capacity);  // costly
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
     for (int step = 0; step < 128; step += 32) {
-      if (stages > 1 && in_flight == 0 && step == 64) asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; wgmma.fence.sync.aligned;" ::: "memory");
+      if (stages > 1 && in_flight == 0 && step > 0) asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; wgmma.fence.sync.aligned;" ::: "memory");
       MULTIPLY(upper, at + step, at + tile_bytes + step, k + step > 0);
       MULTIPLY(lower, at + tile_bytes / 2 + step, at + tile_bytes + step, k + step > 0);
     }

@@ -1,6 +1,7 @@
 """The line and the nn.Module that a launch came from. On the stand-in."""
 
 import csv
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -111,7 +112,9 @@ Stack(a=Linear(), b=Linear(), c=Linear())()
         self.assertIn("three launches", source[row["origin"]["line"] - 1])
         self.assertEqual(row["calls"], 5)
         self.assertIn("forward in module a and elsewhere", self.output("triage", capture))
-        self.assertNotIn("in module", self.output("triage", capture, "--by", "module"))
+        # Only the modules' rows: on a busy machine there is also one for a gap, which does name its module.
+        origins = re.findall(r"near its floor\n +main.py:\d+ (.*)", self.output("triage", capture, "--by", "module"))
+        self.assertEqual(origins, ["forward"] * 4)
         table = csv.DictReader(self.output("triage", capture, "--csv").splitlines())
         self.assertEqual([line["Module"] for line in table if line["Kind"] == "kernel"], ["a"])
 

@@ -6,15 +6,15 @@ using namespace warpgauge;
 
 namespace {
 
-using Lines = std::vector<std::uint32_t>;  // 0 for none
+using LineNumbers = std::vector<std::uint32_t>;  // 0 for none
 
-Lines filled(const Lines& lines) {
+LineNumbers lines_after_filling(const LineNumbers& lines) {
   Trace launches;
   for (std::uint32_t line = 0; line < 5; ++line)
     launches.origins.push_back({.backward = "MmBackward0", .file = line > 0 ? "model.py" : "", .line = line});
   for (const std::uint32_t line : lines) launches.events.push_back({.origin = line + 1});
   fill_first_backward_pass(launches);
-  Lines found;
+  LineNumbers found;
   for (const Event& launch : launches.events) found.push_back(launches.origins[launch.origin - 1].line);
   return found;
 }
@@ -22,12 +22,13 @@ Lines filled(const Lines& lines) {
 }  // namespace
 
 TEST_CASE("A backward pass whose forward pass was not seen, or only its end, gets the lines of the next") {
-  CHECK(filled({0, 0, 0, 3, 2, 1}) == Lines{3, 2, 1, 3, 2, 1});
-  CHECK(filled({0, 0, 2, 1, 2, 1, 2}) == Lines{2, 1, 2, 1, 2, 1, 2});
-  CHECK(filled({3, 0, 0, 3, 2, 1}) == Lines{3, 2, 1, 3, 2, 1});
+  CHECK(lines_after_filling({0, 0, 0, 3, 2, 1}) == LineNumbers{3, 2, 1, 3, 2, 1});
+  CHECK(lines_after_filling({0, 0, 2, 1, 2, 1, 2}) == LineNumbers{2, 1, 2, 1, 2, 1, 2});
+  CHECK(lines_after_filling({3, 0, 0, 3, 2, 1}) == LineNumbers{3, 2, 1, 3, 2, 1});
 }
 
 TEST_CASE("A backward pass gets no lines from passes that are cut short or do not repeat") {
-  for (const Lines& lines : {Lines{0, 0}, Lines{4, 3, 0, 0, 4, 3}, Lines{3, 0, 4, 2}, Lines{1, 2, 3}})
-    CHECK(filled(lines) == lines);
+  for (const LineNumbers& lines :
+       {LineNumbers{0, 0}, LineNumbers{4, 3, 0, 0, 4, 3}, LineNumbers{3, 0, 4, 2}, LineNumbers{1, 2, 3}})
+    CHECK(lines_after_filling(lines) == lines);
 }

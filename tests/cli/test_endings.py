@@ -1,6 +1,5 @@
 """However a program ends, the capture holds its launches or says what it lacks. On the stand-in."""
 
-import concurrent.futures
 import os
 import signal
 import sys
@@ -89,17 +88,6 @@ class Endings(StandInTest):
                 report = self.profile(f"ends {how}", "triage", *options).report
                 self.assertEqual([row["calls"] for row in report["ranking"] if row["kind"] == "kernel"], [3])
                 self.assertEqual([launch["status"] for launch in report["launches"]], ["measured"])
-
-    # Launches that have waited for 2 s are replayed on another thread. Here that takes over a second.
-    @mostly_waits
-    def test_a_program_may_return_from_main_at_any_point_of_a_replay(self):
-        def statuses(ending):
-            report = self.profile(ending, "triage", STAND_IN_KERNEL_MS=300).report
-            return [launch["status"] for launch in report["launches"]]
-
-        endings = [f"ends after-{ms} {where}" for ms in range(2100, 3500, 400) for where in ("", "on-a-thread")]
-        with concurrent.futures.ThreadPoolExecutor(len(endings)) as pool:
-            self.assertEqual(list(pool.map(statuses, endings)), [["measured"]] * len(endings))
 
     def test__exit_waits_for_what_is_deferred(self):
         report = self.profile("ends with-_exit", *EVERY_LAUNCH).report

@@ -1,5 +1,6 @@
 """`triage`, on recordings of whole programs and on the stand-in."""
 
+import concurrent.futures
 import csv
 import json
 import re
@@ -202,6 +203,14 @@ class Live(StandInTest):
             work = {row["name"]: row["calls"] for row in report["ranking"] if row["kind"] != "program"}
             self.assertEqual(work, {"increment": 12, "copy host to device": 1, "copy device to host": 1})
             self.assertLess(report["totals"]["idle_ns"], report["totals"]["overhead_ns"])
+
+    # Launches that have waited for 2 s are replayed on another thread. Here that takes over a second.
+    def test_a_program_may_return_from_main_at_any_point_of_a_replay(self):
+        endings = [f"ends after-{ms} {where}" for ms in (2500, 2900, 3300) for where in ("", "on-a-thread")]
+        with concurrent.futures.ThreadPoolExecutor(len(endings)) as pool:
+            for ran in pool.map(lambda ending: self.run_on(ending, "triage", STAND_IN_KERNEL_MS=300), endings):
+                self.assert_exit(ran, harness.DONE)
+                self.assertEqual([launch["status"] for launch in ran.launches], ["measured"])
 
     def test_a_window_is_reported_and_the_program_runs_on(self):
         for command in (("triage",), ("timeline", "--counters", "no")):

@@ -206,7 +206,7 @@ class Live(StandInTest):
 
     # Launches that have waited for 2 s are replayed on another thread. Here that takes over a second.
     def test_a_program_may_return_from_main_at_any_point_of_a_replay(self):
-        endings = [f"ends after-{ms} {where}" for ms in (2500, 2900, 3300) for where in ("", "on-a-thread")]
+        endings = [f"ends after-{ms} {where}" for ms in (2350, 2500, 2650) for where in ("", "on-a-thread")]
         with concurrent.futures.ThreadPoolExecutor(len(endings)) as pool:
             for ran in pool.map(lambda ending: self.run_on(ending, "triage", STAND_IN_KERNEL_MS=300), endings):
                 self.assert_exit(ran, harness.DONE)

@@ -16,6 +16,7 @@ metrics:
     for_each:
       - {name: loop_mma, title: wgmma in the main loop, doc: Executions by warps., sum: executed * in_main_loop * warpgroup_mma}
       - {name: fills, title: Copies into stages, doc: 'TMA loads, bulk copies and cp.async.', sum: executed * fills_a_stage}
+      - {name: tma_fills, title: TMA copies into stages, doc: TMA loads and bulk copies., sum: executed * (opcode.UTMALDG or bulk_fill)}
       - {name: loop_fills, title: Copies in the main loop, doc: Those that the multiplying warps start themselves., sum: executed * in_main_loop * fills_a_stage}
       - {name: drains, title: Waits for all wgmma, doc: Waits in the main loop that leave no wgmma in flight., sum: executed * in_main_loop * waits_for_all_mma}
       - name: token_arrivals
@@ -37,6 +38,10 @@ metrics:
   launch__tma_tile_fill: {title: Fill of the TMA tiles, doc: The share of the loaded tiles that lies inside their tensor. The least of all descriptors., unit: share}
 
   pipeline.has_roles: {title: Its warps are specialised, doc: 0 if the machine code is not known., first_supported: [source__warp_roles > 0, 0]}
+  pipeline.loads_by_tma:
+    title: TMA does its loading
+    doc: 1 if TMA loads most of its data, taking one of its copies as eight loads of a warp. 0 if the machine code is not known.
+    first_supported: [8 * pipeline.tma_fills > work.global_loads, 0]
   pipeline.takes_turns:
     title: Loads and MMA take turns
     doc: 1 if the multiplying warps start their own copies, and none before the iteration that needs it.

@@ -4,7 +4,7 @@ title: Too few loads are in flight
 cause: waiting for loads
 severity: warning
 doc: Warps mostly wait for loads, and the loads in flight carry too few bytes to saturate DRAM or feed the tensor cores.
-caveat: Gathers and scatters keep DRAM below its best rate however many are in flight.
+caveat: Gathers and scatters keep DRAM below its best rate however many are in flight. A pipeline of TMA and wgmma is judged by too-few-stages.
 sections: [WarpStateStats, SourceCounters]
 symptom_of: [long-scoreboard-dominated, uncoalesced-global-access, narrow-accesses, little-work-per-thread, low-occupancy,
              register-limited-occupancy, small-grid, partial-warps, tail-effect, sm-imbalance, local-memory-traffic,
@@ -22,6 +22,7 @@ thresholds:
   min_duration_ns: {value: 10000, why: A shorter kernel is mostly one round trip to memory whatever it does.}
 when: >-
   duration > min_duration_ns and dram.throughput < max_dram and compute.busiest < bound and headroom > min_headroom
+  and not (pipeline.loads_by_tma and pipeline.loop_mma > 0)
   and if(pipe.tensor > 0.2, stall.long_scoreboard > min_share / 2 and headroom > 1.5 and l1.throughput < 0.8,
          stall.long_scoreboard > min_share and dram.throughput > min_dram and l1.throughput < bound and l2.throughput < 0.85)
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while DRAM runs at {dram.throughput} of its peak.
@@ -32,7 +33,8 @@ without_counters:
   message: The kernel reads its data only once, and no unit of the SM is busy. Yet it reaches only {dram.throughput} of DRAM's peak.
 advice: Let each thread load 16 bytes at once, and issue two to four independent loads before it uses the first.
 cases:
-  - {when: pipe.tensor > 0.2 and product.room_to_grow >= 2, text: 'Fetch the next tiles with cp.async or TMA while the tensor cores work on this one.'}
+  - {when: pipeline.loads_by_tma, text: 'This kernel loads with TMA, where that means more stages or larger copies.'}
+  - {when: pipe.tensor > 0.2 and product.room_to_grow >= 2 and not pipeline.loads_by_tma, text: 'Fetch the next tiles with cp.async or TMA while the tensor cores work on this one.'}
 advice_for:
   triton:
     advice: Raise BLOCK so that each thread loads 32 bytes or more at once.
@@ -44,7 +46,10 @@ model: Removes the stall time. The busiest unit bounds the gain.
 location: {stalls: [long_scoreboard], opcodes: [LDG, LD, LDGSTS, TEX, TLD]}
 examples:
   - given: {duration: 135000, dram.throughput: 0.6, l2.throughput: 0.62, l1.throughput: 0.13, compute.busiest: 0.22,
-            pipe.tensor: 0, stall.long_scoreboard: 0.94, headroom: 1.44}
+            pipe.tensor: 0, pipeline.loads_by_tma: 0, stall.long_scoreboard: 0.94, headroom: 1.44}
     expect: fires
     severity: warning
   - {given: {dram.throughput: 0.88}, expect: clear}
+  - given: {duration: 58720, dram.throughput: 0.33, l2.throughput: 0.55, l1.throughput: 0.43, compute.busiest: 0.52, pipe.tensor: 0.52,
+            pipeline.loads_by_tma: 1, pipeline.loop_mma: 405504, stall.long_scoreboard: 0.35, headroom: 1.61}
+    expect: clear

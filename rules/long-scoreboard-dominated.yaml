@@ -32,6 +32,8 @@ without_counters:
 advice: >-
   Put more loads in flight: issue several independent ones before using the first, load wider types, or keep reused data
   in shared memory.
+cases:
+  - {when: pipeline.loads_by_tma, text: 'This kernel loads with TMA, where that means more stages or larger copies.'}
 advice_for:
   triton:
     advice: Raise BLOCK so that each thread loads 16 bytes or more at once.

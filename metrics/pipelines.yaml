@@ -56,6 +56,11 @@ metrics:
     doc: As a share of the duration, if an SM stores one sector per cycle.
     unit: share
     value: min(1, 1e9 * pipeline.epilogue_sectors / (device__attribute_multiprocessor_count * clock * duration))
+  pipeline.tensor_in_loop:
+    title: Tensor pipe in the main loop
+    doc: How busy the tensor cores are, leaving out the time of the launch and of the epilogue's stores, up to half of the duration.
+    unit: share
+    value: min(1, pipe.tensor / max(0.5, 1 - floor.launch - or_else(pipeline.epilogue_share, 0)))
   pipeline.tile_fill:
     title: Fill of the tiles
     doc: The share of the computed results that lies inside the matrices, judged by the TMA descriptors and by masked stores.

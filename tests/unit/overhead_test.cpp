@@ -254,3 +254,24 @@ TEST_CASE("A stall stays a gap if the other process's measurement was over befor
     }
   }
 }
+
+// Our callbacks are slower after a long pause, so the warm-up's waits have some overhead too.
+TEST_CASE("A rank that was measured for longer than the others waits for them as usual") {
+  for (const bool always_waits : {true, false}) {
+    TracedProgram program;
+    const auto step = [&program](std::uint64_t wait, bool measures = false) {
+      for (const std::uint64_t pause : {wait, std::uint64_t{10}}) {
+        measures ? program.measure(1000) : program.launch(1000);
+        program.lose(measures ? 500000 : 0);
+        program.synchronise();
+        program.compute(pause);
+        program.lose(pause > 1000 ? 50 : 0);
+      }
+    };
+    for (int i = 0; i < 8; ++i) step(always_waits || i == 7 ? 20000 : 10);
+    program.enter_step();
+    program.hold_peer_up(0, 100000);
+    step(10, true);
+    CHECK(is_near(program.span(), always_waits ? 22000 : 2000));
+  }
+}

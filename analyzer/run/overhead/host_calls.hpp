@@ -24,9 +24,18 @@ struct HostCall {
   const HostCall* in_warm_up = nullptr;  // the call that shows how long this one takes undisturbed
   std::map<const Event*, Nanoseconds> waits_for_ranks{};  // the part of a kernel that is another process's overhead
 
+  using Kind = std::pair<std::uint32_t, std::uint32_t>;  // the call's name, and its first kernel or copy
+  [[nodiscard]] Kind kind() const { return {event->subject, work.empty() ? 0 : work.front()->subject + 1}; }
+
   // When the GPU has the call's work at the latest.
   [[nodiscard]] Nanoseconds asked() const { return waits ? start : end; }
 };
+
+// How many of the warm-up's last steps stand for the disturbed ones. Its earlier half may include loading and
+// compiling.
+inline std::size_t usable_of_warm_up(std::size_t warm_up, std::size_t disturbed) {
+  return std::min(disturbed, (warm_up + 1) / 2);
+}
 
 class CountedOverhead {
  public:

@@ -1,7 +1,6 @@
 #include "run/overhead/peer_waits.hpp"
 
 #include <span>
-#include <unordered_map>
 
 #include "base/overhead.hpp"
 
@@ -28,6 +27,49 @@ Nanoseconds longest_time_held(const Peers& peers, Nanoseconds start, Nanoseconds
   return longest;
 }
 
+// The host's own time before a call.
+struct Pause {
+  HostCall* call;
+  Nanoseconds start, length;
+  std::optional<Nanoseconds> usual{};  // in the warm-up
+  Nanoseconds recurring = 0;           // the lesser of that and the one a step earlier
+};
+
+// The warm-up's last pauses between the same two calls stand for the selected ones, in order. Unlike the short steps of
+// `estimate_slowdown`, none is left out for the overhead in it, which is small beside a wait.
+std::vector<Pause> pauses_of(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
+                             const CountedOverhead& counted) {
+  struct Like {
+    std::vector<Nanoseconds> warm_up;
+    std::vector<std::size_t> selected;
+  };
+  std::map<std::pair<HostCall::Kind, HostCall::Kind>, Like> by_calls;
+  std::vector<Pause> pauses;
+  const HostCall* previous = nullptr;
+  for (HostCall& call : calls) {
+    const HostCall* before = call.event != nullptr ? std::exchange(previous, &call) : nullptr;
+    if (before == nullptr) continue;
+    const Nanoseconds length = call.start - before->end - counted.between(before->end, call.start) - call.uncounted;
+    Like& like = by_calls[{before->kind(), call.kind()}];
+    if (selection.admits(trace.scopes[call.event->scope])) {
+      like.selected.push_back(pauses.size());
+    } else if (like.selected.empty()) {
+      like.warm_up.push_back(length);
+    }
+    pauses.push_back({&call, before->end, length});
+  }
+  for (const auto& [kinds, like] : by_calls) {
+    const std::size_t usable = usable_of_warm_up(like.warm_up.size(), like.selected.size());
+    for (std::size_t i = 0; usable > 0 && i < like.selected.size(); ++i) {
+      const std::size_t twin = like.warm_up.size() - usable + i % usable;
+      Pause& pause = pauses[like.selected[i]];
+      pause.usual = like.warm_up[twin];
+      if (twin >= usable) pause.recurring = std::min(like.warm_up[twin], like.warm_up[twin - usable]);
+    }
+  }
+  return pauses;
+}
+
 }  // namespace
 
 HoldUps hold_ups_of(const Trace& trace) {
@@ -42,32 +84,29 @@ HoldUps hold_ups_of(const Trace& trace) {
   return found;
 }
 
-void estimate_waits_for_peers(std::vector<HostCall>& calls, const CountedOverhead& counted, const HoldUps& own,
-                              const Peers& peers) {
-  std::unordered_map<const HostCall*, Nanoseconds> long_pauses;  // the host's own time before a call
-  Nanoseconds last_end = 0;
+void estimate_waits_for_peers(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
+                              const CountedOverhead& counted, const HoldUps& own, const Peers& peers) {
+  if (peers.seen.empty() && !peers.has_unseen) return;
   Nanoseconds last_met = 0;  // the end of the last long pause, where the processes may have been in step
-  for (HostCall& call : calls) {
-    if (call.event == nullptr) continue;
-    const Nanoseconds start = std::exchange(last_end, call.end);
-    const Nanoseconds pause = call.start - start - counted.between(start, call.start) - call.uncounted;
-    if (start == 0 || pause < signed_time(overhead::shortest_hold_up)) continue;
-    long_pauses[&call] = pause;
-    const Nanoseconds since = std::exchange(last_met, call.start);
-    if (call.in_warm_up == nullptr) {
+  for (const auto& [call, start, length, usual, recurring] : pauses_of(calls, trace, selection, counted)) {
+    if (std::max(length, recurring) < signed_time(overhead::shortest_hold_up)) continue;
+    const Nanoseconds since = std::exchange(last_met, call->start);
+    const Nanoseconds own_held = time_held(own, since, call->start);
+    if (!usual) {
       // It is a wait if a peer's hold-ups fill most of it.
-      if (const Nanoseconds held = longest_time_held(peers, start, call.start); 4 * held >= 3 * pause)
-        call.uncounted += std::min(held, pause);
-      continue;
+      if (const Nanoseconds held = longest_time_held(peers, start, call->start); 4 * held >= 3 * length)
+        call->uncounted += std::min(held, length);
+    } else if (length < recurring) {
+      // This process came late, and the others had done what it usually waits for.
+      call->uncounted -= std::min(recurring - length, own_held);
+    } else {
+      // A peer falls behind only while this process is not held up too. An unseen rank is taken to be held up for at
+      // most twice as long as this one.
+      const auto own_since = ending_between(own, since, start);
+      const Nanoseconds behind =
+          longest_time_held(peers, own_since.empty() ? since : own_since.back().end, call->start);
+      call->uncounted += std::clamp<Nanoseconds>(length - *usual, 0, std::max(behind, peers.has_unseen ? own_held : 0));
     }
-    // A peer falls behind only while this process is not held up too. An unseen rank is taken to be held up for at most
-    // twice as long as this one.
-    const auto own_since = ending_between(own, since, start);
-    const Nanoseconds behind =
-        std::max(longest_time_held(peers, own_since.empty() ? since : own_since.back().end, call.start),
-                 peers.has_unseen ? time_held(own, since, call.start) : 0);
-    const auto usual = long_pauses.find(call.in_warm_up);
-    call.uncounted += std::clamp<Nanoseconds>(pause - (usual != long_pauses.end() ? usual->second : 0), 0, behind);
   }
 }
 

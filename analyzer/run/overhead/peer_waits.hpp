@@ -21,8 +21,9 @@ struct Peers {
 // Call it before the trace's overhead is removed.
 HoldUps hold_ups_of(const Trace& trace);
 
-// Adds those waits to the calls' `uncounted`, which `estimate_slowdown` must have set.
-void estimate_waits_for_peers(std::vector<HostCall>& calls, const CountedOverhead& counted, const HoldUps& own,
-                              const Peers& peers);
+// Adds those waits to the calls' `uncounted`, and takes off it the waits that this process's own measurements hid.
+// Call `estimate_slowdown` first.
+void estimate_waits_for_peers(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
+                              const CountedOverhead& counted, const HoldUps& own, const Peers& peers);
 
 }  // namespace warpgauge

@@ -45,7 +45,7 @@ void remove_overhead(Trace& trace, const Selection& selection, bool has_python_o
   const Nanoseconds of_a_launch = usual_launch / 2;
   estimate_slowdown(calls, trace, selection, counted, has_python_origins, usual_launch);
   estimate_waits_for_ranks(calls, trace, selection);
-  estimate_waits_for_peers(calls, counted, own, peers);
+  estimate_waits_for_peers(calls, trace, selection, counted, own, peers);
   restore_hidden_waits(calls, counted);
   GpuSchedule gpu(trace, calls, sms);
 

@@ -27,17 +27,16 @@ struct LikeSteps {
 
 std::vector<LikeSteps> like_steps_of(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
                                      const CountedOverhead& counted) {
-  constexpr Nanoseconds most_in_warm_up = 20'000;        // with more, origins were recorded for a graph
-  constexpr int calls_to_recover = 8;                    // after a measurement
-  using Kind = std::pair<std::uint32_t, std::uint32_t>;  // the call's name, and its first kernel or copy
-  std::map<std::array<Kind, 3>, std::size_t> numbers;
+  constexpr Nanoseconds most_in_warm_up = 20'000;  // with more, origins were recorded for a graph
+  constexpr int calls_to_recover = 8;              // after a measurement
+  std::map<std::array<HostCall::Kind, 3>, std::size_t> numbers;
   std::vector<LikeSteps> all;
-  std::array<Kind, 3> context{};
+  std::array<HostCall::Kind, 3> context{};
   const HostCall* previous = nullptr;
   int recovering = 0;
   for (HostCall& call : calls) {
     if (call.event == nullptr) continue;
-    context = {context[1], context[2], {call.event->subject, call.work.empty() ? 0 : call.work.front()->subject + 1}};
+    context = {context[1], context[2], call.kind()};
     const HostCall* before = std::exchange(previous, &call);
     if (before == nullptr || call.asked() <= before->end) continue;
     const Nanoseconds lost = counted.between(before->end, call.asked());
@@ -111,8 +110,7 @@ Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
 void estimate_slowdown(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
                        const CountedOverhead& counted, bool has_python_origins, Nanoseconds usual_launch) {
   for (const auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {
-    // The earlier half may include loading and compiling.
-    const std::size_t usable = std::min(disturbed.size(), (warm_up.size() + 1) / 2);
+    const std::size_t usable = usable_of_warm_up(warm_up.size(), disturbed.size());
     for (std::size_t i = 0; i < disturbed.size(); ++i) {
       if (usable == 0 || !take_from_warm_up(disturbed[i], warm_up[warm_up.size() - usable + i % usable]))
         guess_slowdown(disturbed[i], has_python_origins, usual_launch);

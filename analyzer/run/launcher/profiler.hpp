@@ -26,7 +26,7 @@ struct Profile {
   bool without_counters = false;  // the user wants none
   bool needs_counts = false;      // the report uses instruction counts
   std::string why_no_addresses;   // set if the address probe is wanted, and this machine cannot run it
-  // `adapt` may change the request for one process; `amend` may change their records before they enter the capture.
+  // `adapt` may change the request for one process; `amend` may change all records before they enter the capture.
   std::function<void(const ProcessRecord&, Request&)> adapt = [](const ProcessRecord&, Request&) {};
   std::function<void(std::vector<ProcessRecord>&)> amend = [](std::vector<ProcessRecord>&) {};
   std::string duration_counter;  // times the repeats of application replay; none if empty

@@ -32,7 +32,8 @@
 //           returns at once. Otherwise the child gets a collector of its own.
 //   exit    `finish` replays deferred launches and turns the callbacks off. It frees nothing, because other threads may
 //           still call CUDA. Exit handlers run in reverse order, so ours is registered again whenever a library that
-//           it needs may have registered one. The main thread waits for another's replay before it runs any.
+//           it needs may have registered one. Before any handler runs, the main thread waits for a replay that is
+//           under way on another thread.
 //   signal  Our threads block all signals. Once a launch has been deferred, inject/signal_delay.hpp holds Ctrl-C,
 //           SIGTERM and `_exit` back until it is done. Any other signal that ends the process loses its deferred
 //           launches; the launcher, which was told of each, reports them as lost.

@@ -88,7 +88,8 @@ class Session {
                                          const FindFunction& find);
   // Reports, once for each text, that some kernels cannot be seen. `kernels` starts the sentence.
   void report_unseen(const std::string& kernels, const char* remedy = "Launch them directly to measure them.");
-  // True if that was the last launch to measure, and the memory and counters have been released.
+  // True if that was the last launch to measure, and the memory and counters have been released. Without `may_defer`,
+  // the launch is replayed before this returns, unless a stream is being captured.
   bool end(Measurement& measurement, CUresult result, bool may_defer);
 
   // Bits of `Held`.

@@ -13,9 +13,10 @@ class SessionTrace {
   SessionTrace(const Request& request, NvtxRanges& ranges, Reporter& reporter, ProcessState& process);
 
   void set_profiling(bool on);
-  // Once --delay has passed, the first starts PyTorch's observer. The second does too, and is true if this thread's
-  // call should open the window: that waits for the operator or backward pass that is under way, which cannot be named.
+  // Starts PyTorch's observer once --delay has passed.
   void prepare_window();
+  // Calls `prepare_window`, and is true if this thread's call should open the window. The window waits for an operator
+  // or backward pass that began before the observer did, because its launches would have no operator.
   [[nodiscard]] bool may_open_window();
 
   // PyTorch's observer slows the program. The selected launches are compared with the others, so the observer runs only

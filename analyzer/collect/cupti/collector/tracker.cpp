@@ -168,7 +168,8 @@ bool Tracker::end_measurement(ActiveCall& active, CUresult result) {
   const ScopeExit register_again([&] {
     if (!std::exchange(finishes_at_exit_, true) || (session.held() & held_launches) != 0) lifetime_.finish_at_exit();
   });
-  // If the main thread makes no CUDA calls, a replay of the first launch loads those libraries while the program waits.
+  // A main thread that makes no CUDA calls cannot wait at exit: see `note_new_thread`. Then the first launch is not
+  // deferred, so that the libraries which a replay needs are loaded while the program waits.
   const bool complete = session.end(measurement, result, sees_exit_begin_ || finishes_at_exit_);
   if ((session.held() & held_launches) != 0) lifetime_.has_deferred();
   if (!complete || !lifetime_.one_session) return false;

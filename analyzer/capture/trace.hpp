@@ -111,6 +111,8 @@ struct Trace {
   bool disturbed = false;
   // The profiler's overhead that was taken out of the times; see run/overhead/removal.hpp.
   std::uint64_t removed_ns = 0;
+  // The part of that which is only assumed: pauses that were taken for waits for ranks that no trace shows.
+  std::uint64_t assumed_waits_ns = 0;
   // Until it is taken out: the overhead so far at certain times.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> overhead_marks;
 

@@ -150,6 +150,8 @@ struct TracePart {
 };
 // The next part of the origins: an event without times for each matching launch, in order.
 struct OriginsPart {
+  // The `track` of a launch that is there only to give an earlier backward pass its lines.
+  static constexpr std::uint32_t outside_selection = 1;
   Trace trace;
 };
 

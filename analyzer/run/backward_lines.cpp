@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "protocol/messages.hpp"
+
 namespace warpgauge {
 namespace {
 
@@ -16,6 +18,8 @@ void fill_from_next_pass(const std::vector<Event*>& like, const Trace& launches)
     }
     return true;
   };
+  // One pass outside the selection could be that of another model with the same layers.
+  if (like.back()->track == message::OriginsPart::outside_selection && like.size() < 3 * incomplete) return;
   for (std::size_t period = incomplete; incomplete + period <= like.size(); ++period) {
     if (!repeats_after(period)) continue;
     for (std::size_t i = 0; i < incomplete; ++i) like[i]->origin = like[i + period]->origin;

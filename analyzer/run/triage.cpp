@@ -88,8 +88,10 @@ void join_runs(Trace& trace, const std::vector<DeviceWork>& devices, ProcessReco
     return entry->second;
   };
   std::map<KernelShape, std::vector<std::uint32_t>> origins;
-  for (const Event& launch : found.events)
-    origins[found.kernels[launch.subject]].push_back(number_of(found.origins[launch.origin - 1]));
+  for (const Event& launch : found.events) {
+    if (launch.track != message::OriginsPart::outside_selection)
+      origins[found.kernels[launch.subject]].push_back(number_of(found.origins[launch.origin - 1]));
+  }
   std::map<std::pair<KernelShape, std::uint64_t>, Launch*> launches;
   for (auto& [sequence, launch] : measured.launches) launches[{launch.shape(), launch.like_before}] = &launch;
 

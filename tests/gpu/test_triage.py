@@ -4,10 +4,11 @@ import json
 import re
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import harness
-from gpu_case import LOOPBACK, TORCHRUN, GpuTest, alone, many_launches, needs, program, run_plain, script
+from gpu_case import LOOPBACK, TORCHRUN, GpuTest, alone, many_launches, needs, program, run_plain, script, unwrapped
 
 SECONDS = 200
 
@@ -162,6 +163,20 @@ class Steps(GpuTest):
         of_layers = {origin["module"] for origin in origins if origin["backward"] == "AddmmBackward0"}
         self.assertEqual(of_layers - {"first"}, {"second"})
 
+    def test_a_single_backward_pass_has_the_lines_of_later_ones_or_a_note(self):
+        folder = self.temporary_folder()
+
+        def triage(step):
+            capture = folder / f"{step}.wgcap"
+            origins = self.origins("--nvtx-include", "backward", "-o", capture, "--", *self.STEPS, "one-backward", step)
+            modules = {origin["module"] for origin in origins if origin["backward"] == "AddmmBackward0"}
+            return modules, "of the backward pass has no line" in unwrapped(harness.warpgauge("triage", capture).stdout)
+
+        with ThreadPoolExecutor() as pool:
+            second, last = pool.map(triage, (1, 3))
+        self.assertEqual((second[0] - {"first"}, second[1]), ({"second"}, False))
+        self.assertEqual(last, ({None}, True))
+
     def test_the_first_launch_of_a_window_has_its_operator(self):
         origins = self.origins("--delay", "9", "--duration", "0.5", "--", *self.STEPS, "until", time.time() + 13)
         self.assertIn("aten::linear", [origin["operator"] for origin in origins])
@@ -172,6 +187,25 @@ class Steps(GpuTest):
         ran = harness.warpgauge_json("triage", "--nvtx-include", "step", "--", *command, env=LOOPBACK, timeout=SECONDS)
         self.assert_exit(ran, harness.DONE)
         self.assert_close(span_of(ran.report), 2 * float(ran.stdout), 1 / 4, "the spans of both ranks")
+
+    def test_nor_does_a_rank_under_its_own_warpgauge_without_a_warm_up(self):
+        folder = self.temporary_folder()
+        each = (
+            harness.WARPGAUGE,
+            "triage",
+            "--nvtx-include",
+            "step",
+            "-o",
+            folder / "%q{RANK}",
+            "--log-file",
+            "/dev/null",
+        )
+        command = (*TORCHRUN, "--master-port=29614", "--no-python", *each, *self.STEPS, "ranks-at-once")
+        ran = harness.run(*command, env=LOOPBACK, timeout=SECONDS)
+        self.assert_exit(ran, 0)
+        for rank in (0, 1):
+            report = harness.warpgauge_json("triage", folder / f"{rank}.wgcap").report
+            self.assert_close(span_of(report), 8 * float(ran.stdout), 1 / 4, f"the span of rank {rank}")
 
 
 @needs("torch")

@@ -62,6 +62,8 @@ class TracedProgram {
     peers.seen[0].push_back({signed_time(1000 * (now_ - ago)), signed_time(1000 * (now_ - ago + us))});
   }
 
+  [[nodiscard]] double assumed_waits() const { return static_cast<double>(trace_.assumed_waits_ns) / 1000; }
+
   std::uint64_t sms = 132;  // each kernel has one block
   Peers peers;
 
@@ -236,6 +238,39 @@ TEST_CASE("A wait on the host for a process that was being measured is no gap") 
     if (peer != Peer::unseen) program.hold_peer_up(0, 11000 + longer);
     step(longer);
     CHECK(is_near(program.span(), 1000 + 5000 + 1000));
+  }
+}
+
+TEST_CASE("Without a warm-up, the later steps show how long the wait for an unseen rank usually is") {
+  for (const std::uint64_t first_wait : {400000, 10}) {
+    TracedProgram program;
+    program.peers.has_unseen = true;
+    program.enter_step();
+    for (int i = 0; i < 6; ++i) {
+      program.launch(1000);
+      program.lose(i == 0 ? 500000 : 0);
+      i == 0 ? program.measure(1000) : program.launch(1000);
+      if (first_wait > 10) program.compute(3000);  // no meeting of the ranks
+      program.launch(4000, 1);
+      program.synchronise();
+      program.compute(i == 0 ? first_wait : 20000);
+    }
+    program.launch(1000);
+    CHECK(is_near(program.span(), 6 * (first_wait > 10 ? 27000 : 24000) + 1000));
+  }
+}
+
+TEST_CASE("A single pause after a measurement is assumed to be a wait for an unseen rank, and the trace says so") {
+  for (const bool has_unseen : {true, false}) {
+    TracedProgram program;
+    program.peers.has_unseen = has_unseen;
+    program.enter_step();
+    program.measure(1000);  // for 11 ms
+    program.synchronise();
+    program.compute(50000);
+    program.launch(1000);
+    CHECK(is_near(program.span(), has_unseen ? 41000 : 52000));
+    CHECK(is_near(program.assumed_waits(), has_unseen ? 11000 : 0));
   }
 }
 

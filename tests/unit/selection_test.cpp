@@ -36,6 +36,15 @@ struct Choosing {
 }  // namespace
 
 TEST_CASE_METHOD(Choosing, "Selector") {
+  SECTION("keeps the origin of a launch outside the selection only for a backward pass, and marks it") {
+    selection.nvtx_include = {"step"};
+    for (const Origin& origin : {Origin{.operation = "aten::mm"}, Origin{.backward = "MmBackward0"}})
+      CHECK_FALSE(selector().select({"a", 0, 0, {1, 1, 1}, {32, 1, 1}, 0, nullptr, &origin}));
+    const Trace kept = selector().take_origins().value_or(message::OriginsPart()).trace;
+    REQUIRE(kept.events.size() == 1);
+    CHECK(kept.events[0].track == message::OriginsPart::outside_selection);
+    CHECK(kept.origins.at(0).backward == "MmBackward0");
+  }
   SECTION("takes the first launch of each kernel and shape, and counts the repeats") {
     CHECK(run("aabab") == "AaBab");
     CHECK(select("a", 0, 2));

@@ -284,8 +284,10 @@ class Ranker {
     }
     ranking_.busy = program.time("program_busy").value_or(0);
     ranking_.idle = program.time("program_idle");
-    for (const Trace& trace : report_.capture.traces)
+    for (const Trace& trace : report_.capture.traces) {
       ranking_.overhead = std::max(ranking_.overhead, static_cast<double>(trace.removed_ns));
+      ranking_.assumed_waits = std::max(ranking_.assumed_waits, static_cast<double>(trace.assumed_waits_ns));
+    }
     ranking_.set_up = program.time("program_set_up");
     ranking_.whole = work_time + ranking_.idle.value_or(0);
     // Concurrent kernels overlap, so the GPU saves less time than the sum of their individual savings.

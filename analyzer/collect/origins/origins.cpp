@@ -63,4 +63,9 @@ Origin current_origin(std::string_view kernel) {
   return {.frames = native_frames()};
 }
 
+std::optional<Origin> origin_in_later_backward_pass() {
+  const Origin* known = TorchRanges::lacked_a_forward_pass() ? operators().origin() : nullptr;
+  return known != nullptr && !known->backward.empty() ? std::optional(*known) : std::nullopt;
+}
+
 }  // namespace warpgauge

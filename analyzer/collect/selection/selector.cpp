@@ -82,7 +82,17 @@ bool Selector::is_wanted(const Candidate& candidate, Kind& kind, const Launch& l
 
 std::optional<Launch> Selector::select(const Candidate& candidate) {
   Launch launch;
-  if (exhausted() || !in_scope(candidate, launch)) return std::nullopt;
+  const auto shape_of_candidate = [&candidate] {
+    return KernelShape{candidate.mangled, candidate.grid, candidate.block, candidate.dynamic_shared};
+  };
+  if (exhausted() || !in_scope(candidate, launch)) {
+    if (candidate.origin != nullptr && !candidate.origin->backward.empty()) {
+      origins_.add({.subject = origins_.kernel(shape_of_candidate()),
+                    .track = message::OriginsPart::outside_selection,
+                    .origin = origins_.origin(*candidate.origin)});
+    }
+    return std::nullopt;
+  }
 
   launched_since_reading_ = true;
   message::KernelTally& kernel = tally_.matching[candidate.mangled];
@@ -94,7 +104,7 @@ std::optional<Launch> Selector::select(const Candidate& candidate) {
     return std::nullopt;
   }
 
-  const KernelShape shape{candidate.mangled, candidate.grid, candidate.block, candidate.dynamic_shared};
+  const KernelShape shape = shape_of_candidate();
   Kind& kind = kinds_[shape];
   launch.like_before = kind.launches++;
   if (candidate.origin != nullptr)

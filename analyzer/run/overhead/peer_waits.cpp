@@ -31,42 +31,58 @@ Nanoseconds longest_time_held(const Peers& peers, Nanoseconds start, Nanoseconds
 struct Pause {
   HostCall* call;
   Nanoseconds start, length;
-  std::optional<Nanoseconds> usual{};  // in the warm-up
-  Nanoseconds recurring = 0;           // the lesser of that and the one a step earlier
+  Nanoseconds last_like_end;           // of the last pause between the same two calls
+  std::optional<Nanoseconds> usual{};  // as the program's other steps show it
+  Nanoseconds recurring = 0;           // the part that it has in nearly every step
 };
 
-// The warm-up's last pauses between the same two calls stand for the selected ones, in order. Unlike the short steps of
-// `estimate_slowdown`, none is left out for the overhead in it, which is small beside a wait.
+// The pauses between the same two calls.
+struct LikePauses {
+  std::vector<Nanoseconds> warm_up, from_selection_on;
+  std::vector<std::size_t> selected;
+  Nanoseconds last_end = 0;
+};
+
+// The warm-up's last pauses stand for the selected ones, in order.
+void compare_with_warm_up(const LikePauses& like, std::vector<Pause>& pauses) {
+  const std::size_t usable = usable_of_warm_up(like.warm_up.size(), like.selected.size());
+  for (std::size_t i = 0; i < like.selected.size(); ++i) {
+    const std::size_t twin = like.warm_up.size() - usable + i % usable;
+    Pause& pause = pauses[like.selected[i]];
+    pause.usual = like.warm_up[twin];
+    if (twin >= usable) pause.recurring = std::min(like.warm_up[twin], like.warm_up[twin - usable]);
+  }
+}
+
+// A launch is measured only the first time, so most steps are undisturbed.
+void compare_with_each_other(LikePauses& like, std::vector<Pause>& pauses) {
+  std::vector<Nanoseconds>& lengths = like.from_selection_on;
+  if (lengths.size() < 3) return;
+  std::sort(lengths.begin(), lengths.end());
+  for (const std::size_t i : like.selected) {
+    pauses[i].usual = lengths[(lengths.size() - 1) / 2];
+    pauses[i].recurring = lengths[lengths.size() / 4];
+  }
+}
+
+// Unlike the short steps of `estimate_slowdown`, no pause is left out for the overhead in it, which is small beside a
+// wait.
 std::vector<Pause> pauses_of(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
                              const CountedOverhead& counted) {
-  struct Like {
-    std::vector<Nanoseconds> warm_up;
-    std::vector<std::size_t> selected;
-  };
-  std::map<std::pair<HostCall::Kind, HostCall::Kind>, Like> by_calls;
+  std::map<std::pair<HostCall::Kind, HostCall::Kind>, LikePauses> by_calls;
   std::vector<Pause> pauses;
   const HostCall* previous = nullptr;
   for (HostCall& call : calls) {
     const HostCall* before = call.event != nullptr ? std::exchange(previous, &call) : nullptr;
     if (before == nullptr) continue;
     const Nanoseconds length = call.start - before->end - counted.between(before->end, call.start) - call.uncounted;
-    Like& like = by_calls[{before->kind(), call.kind()}];
-    if (selection.admits(trace.scopes[call.event->scope])) {
-      like.selected.push_back(pauses.size());
-    } else if (like.selected.empty()) {
-      like.warm_up.push_back(length);
-    }
-    pauses.push_back({&call, before->end, length});
+    LikePauses& like = by_calls[{before->kind(), call.kind()}];
+    if (selection.admits(trace.scopes[call.event->scope])) like.selected.push_back(pauses.size());
+    (like.selected.empty() ? like.warm_up : like.from_selection_on).push_back(length);
+    pauses.push_back({&call, before->end, length, std::exchange(like.last_end, call.start)});
   }
-  for (const auto& [kinds, like] : by_calls) {
-    const std::size_t usable = usable_of_warm_up(like.warm_up.size(), like.selected.size());
-    for (std::size_t i = 0; usable > 0 && i < like.selected.size(); ++i) {
-      const std::size_t twin = like.warm_up.size() - usable + i % usable;
-      Pause& pause = pauses[like.selected[i]];
-      pause.usual = like.warm_up[twin];
-      if (twin >= usable) pause.recurring = std::min(like.warm_up[twin], like.warm_up[twin - usable]);
-    }
-  }
+  for (auto& [kinds, like] : by_calls)
+    like.warm_up.empty() ? compare_with_each_other(like, pauses) : compare_with_warm_up(like, pauses);
   return pauses;
 }
 
@@ -84,29 +100,37 @@ HoldUps hold_ups_of(const Trace& trace) {
   return found;
 }
 
-void estimate_waits_for_peers(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
+void estimate_waits_for_peers(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
                               const CountedOverhead& counted, const HoldUps& own, const Peers& peers) {
   if (peers.seen.empty() && !peers.has_unseen) return;
   Nanoseconds last_met = 0;  // the end of the last long pause, where the processes may have been in step
-  for (const auto& [call, start, length, usual, recurring] : pauses_of(calls, trace, selection, counted)) {
+  for (const auto& [call, start, length, last_like_end, usual, recurring] :
+       pauses_of(calls, trace, selection, counted)) {
     if (std::max(length, recurring) < signed_time(overhead::shortest_hold_up)) continue;
     const Nanoseconds since = std::exchange(last_met, call->start);
-    const Nanoseconds own_held = time_held(own, since, call->start);
-    if (!usual) {
-      // It is a wait if a peer's hold-ups fill most of it.
-      if (const Nanoseconds held = longest_time_held(peers, start, call->start); 4 * held >= 3 * length)
-        call->uncounted += std::min(held, length);
-    } else if (length < recurring) {
+    if (length < recurring) {
       // This process came late, and the others had done what it usually waits for.
-      call->uncounted -= std::min(recurring - length, own_held);
-    } else {
-      // A peer falls behind only while this process is not held up too. An unseen rank is taken to be held up for at
-      // most twice as long as this one.
-      const auto own_since = ending_between(own, since, start);
-      const Nanoseconds behind =
-          longest_time_held(peers, own_since.empty() ? since : own_since.back().end, call->start);
-      call->uncounted += std::clamp<Nanoseconds>(length - *usual, 0, std::max(behind, peers.has_unseen ? own_held : 0));
+      call->uncounted -= std::min(recurring - length, time_held(own, since, call->start));
+      continue;
     }
+    const Nanoseconds excess = std::max<Nanoseconds>(0, length - usual.value_or(0));
+    Nanoseconds for_seen = 0;
+    if (usual) {
+      // A peer falls behind only while this process is not held up too.
+      const auto own_since = ending_between(own, since, start);
+      for_seen = longest_time_held(peers, own_since.empty() ? since : own_since.back().end, call->start);
+    } else if (const Nanoseconds held = longest_time_held(peers, start, call->start); 4 * held >= 3 * length) {
+      for_seen = held;  // it is a wait if a peer's hold-ups fill most of it
+    }
+    for_seen = std::min(for_seen, excess);
+    call->uncounted += for_seen;
+    if (!peers.has_unseen || !selection.admits(trace.scopes[call->event->scope])) continue;
+    // An unseen rank is taken to be held up in the same step as this one, and for at most twice as long. An earlier
+    // pause in the step may have been no meeting of the ranks, such as a wait for a data loader.
+    const Nanoseconds step_start = usual ? std::min(since, last_like_end) : since;
+    const Nanoseconds for_unseen = std::min(excess - for_seen, time_held(own, step_start, call->start));
+    call->uncounted += for_unseen;
+    trace.assumed_waits_ns += static_cast<std::uint64_t>(for_unseen);
   }
 }
 

@@ -22,8 +22,8 @@ struct Peers {
 HoldUps hold_ups_of(const Trace& trace);
 
 // Adds those waits to the calls' `uncounted`, and takes off it the waits that this process's own measurements hid.
-// Call `estimate_slowdown` first.
-void estimate_waits_for_peers(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
+// Sets the trace's `assumed_waits_ns`. Call `estimate_slowdown` first.
+void estimate_waits_for_peers(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
                               const CountedOverhead& counted, const HoldUps& own, const Peers& peers);
 
 }  // namespace warpgauge

@@ -52,6 +52,18 @@ std::string fix_first_headline(const Ranking& ranking) {
                 format_time(top.recoverable.value_or(0)), top.cause.empty() ? "" : ": " + cause_text(top), '.');
 }
 
+// AccumulateGrad has no forward operation.
+double time_without_forward_line(const Ranking& ranking) {
+  double time = 0;
+  for (const RankedRow& row : ranking.rows) {
+    for (const RankedRow& job : row.jobs) {
+      if (job.origin != nullptr && job.origin->file.empty() && has_text(job.origin->backward, "Backward"))
+        time += job.total;
+    }
+  }
+  return time;
+}
+
 std::string kind_of(const Ranking& ranking, const RankedRow& row) {
   if (row.kind == RankedRow::Kind::kernels) return rank_by_names[static_cast<std::size_t>(ranking.by)];
   return row.kind == RankedRow::Kind::copies ? "copy" : "program";
@@ -81,6 +93,16 @@ Strings notes_of(const Ranking& ranking) {
   if (ranking.overhead > least_share_noted * ranking.whole) {
     notes.push_back(concat("Measuring held the program up for ", format_time(ranking.overhead),
                            ", which is taken out of the gaps."));
+  }
+  if (ranking.assumed_waits > least_share_noted * ranking.whole) {
+    notes.push_back(concat("That includes ", format_time(ranking.assumed_waits),
+                           " of pauses after measurements, which are taken to be waits for other ranks that were "
+                           "being measured. 'warpgauge timeline' shows a rank's pauses without replays."));
+  }
+  if (const double time = time_without_forward_line(ranking); time > least_share_noted * ranking.whole) {
+    notes.push_back(concat(format_time(time),
+                           " of the backward pass has no line, because its forward pass was not recorded. "
+                           "Select the forward pass too."));
   }
   if (ranking.remedies.size() > 1)
     notes.emplace_back(

@@ -60,10 +60,12 @@ void SessionTrace::watch_python() {
 
 std::optional<Origin> SessionTrace::find_origin(std::string_view kernel) {
   constexpr std::uint64_t most_origins = 500000;
+  constexpr std::uint64_t most_later_origins = 100000;
   if (!request_.find_origins) return std::nullopt;
   if (!needs_origins() || origins_found_++ >= most_origins) {
     if (!is_window_due()) pause_watching_operators();
-    return std::nullopt;
+    auto later = origin_in_later_backward_pass();  // see run/backward_lines.hpp
+    return later && later_origins_found_++ < most_later_origins ? later : std::nullopt;
   }
   watch_operators();
   return current_origin(kernel);

@@ -44,7 +44,7 @@ class SessionTrace {
   const Request& request_;
   ProcessState& process_;
   std::unique_ptr<Tracer> tracer_;
-  std::atomic<std::uint64_t> origins_found_{0};
+  std::atomic<std::uint64_t> origins_found_{0}, later_origins_found_{0};
   std::atomic<double> window_first_asked_{0};  // in `steady_seconds`
   std::atomic<bool> is_closed_{false};
   // Shared with the NVTX callbacks, which can outlast the session.

@@ -6,7 +6,7 @@ import json
 import re
 
 import harness
-from cli_case import RECORDINGS, ZOO, CliTest
+from cli_case import RECORDINGS, ZOO, CliTest, edited_copy
 from stand_in_case import OUTSIDE, StandInTest, codes
 
 PIPELINE, TRAINING, SIZES = (RECORDINGS / "programs" / f"{name}.wgcap" for name in ("pipeline", "training", "sizes"))
@@ -98,6 +98,25 @@ class Recorded(CliTest):
             self.assertLessEqual(row["recoverable_ns"], row["total_ns"])
         (gelu,) = (row["origin"] for row in rows if row["name"] == "gelu_backward<bf16>")
         self.assertRegex(f"{gelu['backward']} {gelu['file']}", r"GeluBackward0 .*/torch_models.py")
+
+    def test_a_note_says_what_is_assumed_or_unknown(self):
+        def notes(recording=TRAINING, *options, **fields):
+            def edit(_kind, record):
+                if "origins" in record and "scopes" in record:
+                    record.update(fields)
+                    for origin in record["origins"] if "forgets" in fields else ():
+                        origin["file"] = "" if origin["backward"] else origin["file"]
+
+            copy = edited_copy(recording, self.temporary_folder() / "edited.wgcap", edit)
+            return " ".join(self.output("triage", copy, *options).partition("note:")[2].split())
+
+        self.assertNotRegex(notes(), "other ranks|no line|may be off")
+        self.assertIn("5.00 ms of pauses", notes(removed_ns=9000000, assumed_waits_ns=5000000))
+        self.assertIn("of the backward pass has no line", notes(forgets=True))
+        # The GPU is idle for 7% of this step, so its gaps cannot be off by much.
+        self.assertNotIn("may be off", notes(uncertain_ns=9000000))
+        decode = (RECORDINGS / "programs" / "remedies.wgcap", "--nvtx-include", "decode")
+        self.assertIn("may be off by about 2.00 ms", notes(*decode, uncertain_ns=2000000))
 
     def test_the_rows_hold_all_of_the_time(self):
         for capture in (TRAINING, PIPELINE):

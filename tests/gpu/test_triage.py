@@ -200,7 +200,7 @@ class Steps(GpuTest):
             "--log-file",
             "/dev/null",
         )
-        command = (*TORCHRUN, "--master-port=29614", "--no-python", *each, *self.STEPS, "ranks-at-once")
+        command = (*TORCHRUN, "--master-port=29614", "--no-python", *each, "--", *self.STEPS, "ranks-at-once")
         ran = harness.run(*command, env=LOOPBACK, timeout=SECONDS)
         self.assert_exit(ran, 0)
         for rank in (0, 1):

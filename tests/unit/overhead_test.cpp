@@ -45,7 +45,7 @@ class TracedProgram {
   double span(bool has_python_origins = false) {
     Selection selection;
     selection.nvtx_include = {"step"};
-    remove_overhead(trace_, selection, has_python_origins, sms, peers);
+    remove_overhead(trace_, selection, has_python_origins ? KernelShapes{{"first"}} : KernelShapes(), sms, peers);
     trace_.check();
     std::uint64_t first = UINT64_MAX, last = 0;
     for (std::size_t i = 1; i < trace_.events.size(); ++i) {
@@ -63,6 +63,8 @@ class TracedProgram {
   }
 
   [[nodiscard]] double assumed_waits() const { return static_cast<double>(trace_.assumed_waits_ns) / 1000; }
+
+  [[nodiscard]] double uncertain() const { return static_cast<double>(trace_.uncertain_ns) / 1000; }
 
   std::uint64_t sms = 132;  // each kernel has one block
   Peers peers;
@@ -139,6 +141,23 @@ TEST_CASE("A launch-bound step takes as long as in the warm-up, however much ori
   program.enter_step();
   for (int i = 0; i < launches; ++i) program.compute(75), program.lose(100), program.launch(2);
   CHECK(is_near(program.span(true), launches * 17.5));
+  CHECK(program.uncertain() < 100);
+}
+
+// As in a backward pass, most of whose operators have no inputs for PyTorch's observer to describe.
+TEST_CASE("A step takes as long as in the warm-up also if too much of it was counted as overhead") {
+  TracedProgram program;
+  for (int i = 0; i < 300; ++i) program.compute(45), program.launch(2);
+  program.enter_step();
+  for (int i = 0; i < 100; ++i) program.compute(5), program.lose(80), program.launch(2);
+  CHECK(is_near(program.span(true), 100 * 47.5));
+}
+
+TEST_CASE("Without a warm-up, origins that are found quickly are taken not to slow the program") {
+  TracedProgram program;
+  program.enter_step();
+  for (int i = 0; i < 200; ++i) program.compute(4), program.lose(6), program.launch(2);
+  CHECK(is_near(program.span(true), 200 * 6.5));
 }
 
 TEST_CASE("Without a warm-up, the slowdown is taken to be a quarter of the time for Python's origins") {
@@ -148,6 +167,7 @@ TEST_CASE("Without a warm-up, the slowdown is taken to be a quarter of the time 
     program.enter_step();
     for (int i = 0; i < launches; ++i) program.compute(is_python ? 21 : 15), program.lose(24), program.launch(2);
     CHECK(is_near(program.span(is_python), launches * 17.5));
+    CHECK(is_near(program.uncertain(), is_python ? launches * 8 : 0));
   }
 }
 
@@ -157,6 +177,15 @@ TEST_CASE("A stall that only the warm-up had does not enter the step") {
   program.enter_step();
   for (int i = 0; i < 10; ++i) program.measure(1000);
   CHECK(is_near(program.span(true), 10 * 1000));
+}
+
+TEST_CASE("Nor does the loading of a kernel in a warm-up of one step") {
+  TracedProgram program;
+  program.launch(100), program.launch(100), program.compute(900), program.launch(100, 1);
+  program.synchronise();
+  program.enter_step();
+  program.measure(100), program.measure(100), program.measure(100, 1);
+  CHECK(is_near(program.span(true), 200));
 }
 
 TEST_CASE("A stall that the warm-up did not have is kept") {

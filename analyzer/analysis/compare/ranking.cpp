@@ -287,6 +287,7 @@ class Ranker {
     for (const Trace& trace : report_.capture.traces) {
       ranking_.overhead = std::max(ranking_.overhead, static_cast<double>(trace.removed_ns));
       ranking_.assumed_waits = std::max(ranking_.assumed_waits, static_cast<double>(trace.assumed_waits_ns));
+      ranking_.uncertain = std::max(ranking_.uncertain, static_cast<double>(trace.uncertain_ns));
     }
     ranking_.set_up = program.time("program_set_up");
     ranking_.whole = work_time + ranking_.idle.value_or(0);

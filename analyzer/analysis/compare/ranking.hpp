@@ -51,9 +51,9 @@ struct Ranking {
   double whole = 0;                    // the denominator of `share`: all GPU work plus idle time
   double to_win_in_kernels = 0, to_win_outside = 0;
   double unmeasured = 0;
-  double overhead = 0;       // of measuring, which was taken out of the times
-  double assumed_waits = 0;  // see Trace::assumed_waits_ns
-  double filtered_out = 0;   // the time of the traced kernels that -k or --exclude left without a row
+  double overhead = 0;                      // of measuring, which was taken out of the times
+  double assumed_waits = 0, uncertain = 0;  // see Trace
+  double filtered_out = 0;                  // the time of the traced kernels that -k or --exclude left without a row
 };
 
 // The PyTorch operator, as in "aten::mm (AddmmBackward0)", or else the calling function. Returns "" if both are

@@ -4,7 +4,6 @@
 
 #include "run/overhead/gpu_schedule.hpp"
 #include "run/overhead/hidden_waits.hpp"
-#include "run/overhead/uncounted.hpp"
 
 namespace warpgauge {
 namespace {
@@ -34,7 +33,7 @@ std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>&
 
 }  // namespace
 
-void remove_overhead(Trace& trace, const Selection& selection, bool has_python_origins, std::uint64_t sms,
+void remove_overhead(Trace& trace, const Selection& selection, const KernelShapes& from_python, std::uint64_t sms,
                      const Peers& peers) {
   const HoldUps own = hold_ups_of(trace);
   const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
@@ -43,7 +42,7 @@ void remove_overhead(Trace& trace, const Selection& selection, bool has_python_o
   // Tracing about doubles the time of a launch. That cannot be measured in the process: with CUPTI attached, turning
   // its activity records off saves next to nothing.
   const Nanoseconds of_a_launch = usual_launch / 2;
-  estimate_slowdown(calls, trace, selection, counted, has_python_origins, usual_launch);
+  estimate_slowdown(calls, trace, selection, counted, from_python, usual_launch);
   estimate_waits_for_ranks(calls, trace, selection);
   estimate_waits_for_peers(calls, trace, selection, counted, own, peers);
   restore_hidden_waits(calls, counted);

@@ -58,7 +58,9 @@ std::vector<LikeSteps> like_steps_of(std::vector<HostCall>& calls, const Trace& 
 
 // False if the warm-up was the slower one, as where it loaded or compiled something.
 bool take_from_warm_up(const HostStep& step, const HostStep& undisturbed) {
-  constexpr Nanoseconds noise = 20'000;
+  // The observer's part of the counted overhead is an estimate, which is too high for some operators. A measurement's
+  // time is exact, and never exceeds the step's.
+  const Nanoseconds noise = 20'000 + (step.was_measured() && step.own >= 0 ? 0 : step.counted);
   const Nanoseconds excess = step.own - undisturbed.own;
   if (excess < -noise) return false;
   step.call->uncounted = std::min(excess, step.most_excess());
@@ -66,11 +68,13 @@ bool take_from_warm_up(const HostStep& step, const HostStep& undisturbed) {
   return true;
 }
 
-// For each microsecond spent on origins, Python's own code lost another 0.25 to 0.3, in PyTorch and in CuPy.
-void guess_slowdown(const HostStep& step, bool has_python_origins, Nanoseconds usual_launch) {
+// For each microsecond spent on origins, a model's Python code lost another 0.15 to 0.35. Reading a shallow stack
+// evicts next to nothing, and a backward pass reads none. No step is shorter than a launch's call.
+void guess_slowdown(const HostStep& step, bool reads_python, Nanoseconds usual_launch) {
   if (!step.was_measured()) {
-    if (has_python_origins)
-      step.call->uncounted = std::clamp<Nanoseconds>(step.own * 3 / 4, 0, std::max<Nanoseconds>(0, step.counted / 4));
+    const Nanoseconds least = std::max(step.own / 4, usual_launch);
+    if (step.counted > 2 * usual_launch)
+      step.call->uncounted = std::min(reads_python ? step.counted / 4 : 0, step.own - least);
     return;
   }
   // The call of a measured launch may wait for a counter pass, or for CUPTI to prepare the kernel. The code after a
@@ -107,13 +111,19 @@ Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
   return times.empty() ? 0 : std::min(longest, static_cast<Nanoseconds>(median(times)));
 }
 
-void estimate_slowdown(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
-                       const CountedOverhead& counted, bool has_python_origins, Nanoseconds usual_launch) {
+void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
+                       const CountedOverhead& counted, const KernelShapes& from_python, Nanoseconds usual_launch) {
+  const auto is_from_python = [&](const Event* work) {
+    return work->kind == EventKind::kernel && from_python.contains(trace.kernels[work->subject]);
+  };
   for (const auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {
     const std::size_t usable = usable_of_warm_up(warm_up.size(), disturbed.size());
     for (std::size_t i = 0; i < disturbed.size(); ++i) {
-      if (usable == 0 || !take_from_warm_up(disturbed[i], warm_up[warm_up.size() - usable + i % usable]))
-        guess_slowdown(disturbed[i], has_python_origins, usual_launch);
+      const HostStep& step = disturbed[i];
+      if (usable > 0 && take_from_warm_up(step, warm_up[warm_up.size() - usable + i % usable])) continue;
+      guess_slowdown(step, std::any_of(step.call->work.begin(), step.call->work.end(), is_from_python), usual_launch);
+      if (!step.was_measured() && !from_python.empty())
+        trace.uncertain_ns += static_cast<std::uint64_t>(std::max<Nanoseconds>(0, step.counted / 3));
     }
     if (usable == 0) take_from_later_steps(disturbed);
   }

@@ -99,6 +99,11 @@ Strings notes_of(const Ranking& ranking) {
                            " of pauses after measurements, which are taken to be waits for other ranks that were "
                            "being measured. 'warpgauge timeline' shows a rank's pauses without replays."));
   }
+  if (const double error = std::min(ranking.uncertain, ranking.idle.value_or(0)); error > ranking.whole / 10) {
+    notes.push_back(concat("The gaps may be off by about ", format_time(error),
+                           ", because no warm-up shows the program's own speed. Select later steps with an NVTX range, "
+                           "so that the earlier ones are only traced."));
+  }
   if (const double time = time_without_forward_line(ranking); time > least_share_noted * ranking.whole) {
     notes.push_back(concat(format_time(time),
                            " of the backward pass has no line, because its forward pass was not recorded. "

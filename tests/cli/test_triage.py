@@ -111,12 +111,12 @@ class Recorded(CliTest):
             return " ".join(self.output("triage", copy, *options).partition("note:")[2].split())
 
         self.assertNotRegex(notes(), "other ranks|no line|may be off")
-        self.assertIn("5.00 ms of pauses", notes(removed_ns=9000000, assumed_waits_ns=5000000))
+        self.assertIn("5 ms of pauses", notes(removed_ns=9000000, assumed_waits_ns=5000000))
         self.assertIn("of the backward pass has no line", notes(forgets=True))
         # The GPU is idle for 7% of this step, so its gaps cannot be off by much.
         self.assertNotIn("may be off", notes(uncertain_ns=9000000))
         decode = (RECORDINGS / "programs" / "remedies.wgcap", "--nvtx-include", "decode")
-        self.assertIn("may be off by about 2.00 ms", notes(*decode, uncertain_ns=2000000))
+        self.assertIn("may be off by about 2 ms", notes(*decode, uncertain_ns=2000000))
 
     def test_the_rows_hold_all_of_the_time(self):
         for capture in (TRAINING, PIPELINE):

@@ -34,6 +34,11 @@ metrics:
     title: Its loads stream
     doc: 1 if they are coalesced, fetch little twice, and make up much of the traffic. Then the footprint is what DRAM moves.
     value: 32 * global_load.sectors < 1.5 * dram.bytes_read and dram.bytes_read > 0.4 * dram.bytes and pipe.tensor < 0.05 and atomic.sectors < 0.01 * global_load.sectors
+  model.load_wait:
+    title: Share of the time spent waiting for loads
+    doc: The share of the duration that the experiment no-loads saves. Until that experiment has run, it may be all.
+    unit: share
+    first_supported: ['max(0, 1 - experiment__no_loads / duration)', 1]
   model.dram_peak: {title: DRAM's peak, doc: From its clock and bus width., unit: byte/s, value: 2000 * device__attribute_memory_clock_rate * device__attribute_global_memory_bus_width / 8}
   model.fp32_lanes: {title: FP32 lanes of an SM, doc: By the compute capability., value: 'if(device.compute_capability <= 80, 64, 128)'}
 

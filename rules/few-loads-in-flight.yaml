@@ -29,7 +29,7 @@ message: Warps spend {stall.long_scoreboard} of their time waiting for loads, wh
 without_counters:
   when: >-
     model.reads_once and duration > min_duration_ns and dram.throughput > min_dram and dram.throughput < max_dram
-    and compute.busiest < bound and l1.throughput < bound and headroom > modelled_headroom
+    and compute.busiest < bound and l1.throughput < bound and headroom > modelled_headroom and model.load_wait > min_share
   message: The kernel reads its data only once, and no unit of the SM is busy. Yet it reaches only {dram.throughput} of DRAM's peak.
 advice: Let each thread load 16 bytes at once, and issue two to four independent loads before it uses the first.
 cases:

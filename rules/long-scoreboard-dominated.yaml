@@ -27,7 +27,7 @@ harmless:
   - {when: floor.blocks > max_block_time, text: 'Starting its blocks takes {floor.blocks} of the time; only fewer blocks with more work each would help.'}
 message: Warps spend {stall.long_scoreboard} of their time waiting for loads, while memory runs at only {sol.memory} of its peak.
 without_counters:
-  when: model.reads_once and sol.highest < modelled_bound and headroom > min_headroom
+  when: model.reads_once and sol.highest < modelled_bound and headroom > min_headroom and model.load_wait > min_share
   message: The kernel reads its data only once, and yet moves it at only {dram.throughput} of DRAM's peak.
 advice: >-
   Put more loads in flight: issue several independent ones before using the first, load wider types, or keep reused data

@@ -5,7 +5,7 @@ import re
 import harness
 from address_checks import WITH_HARDWARE_COUNTS, AddressChecks, WithoutCountersChecks
 from browser import CUT_OFF, PageTest, also_in_firefox
-from cli_case import RECORDINGS, CliTest
+from cli_case import RECORDINGS, CliTest, edited_copy
 
 ADDRESSES = RECORDINGS / "addresses.wgcap"
 NO_COUNTERS = RECORDINGS / "no-counters.wgcap"
@@ -36,6 +36,34 @@ class WithoutCounters(CliTest, WithoutCountersChecks):
             return float(re.findall(r"([\d.]+)%", text)[-1])
 
         self.assert_close(use(NO_COUNTERS), use(PAIRS), 0.1)
+
+    def test_waiting_for_loads_is_claimed_only_if_their_removal_saves_half_of_the_time(self):
+        """With no minimum on the headroom, which for a tuned reduction is within the timing noise of that minimum."""
+        rule = (harness.ROOT / "rules" / "few-loads-in-flight.yaml").read_text()
+        lowered, edits = re.subn(r"(modelled_headroom: \{value:) [\d.]+", r"\1 1", rule)
+        self.assertEqual(edits, 1)
+        folder = self.write("few-loads-in-flight.yaml", lowered).parent
+        launches = harness.warpgauge_json("report", NO_COUNTERS, "--rules", folder).launches
+        blamed = {}
+        for launch, full in zip(launches, self.full, strict=True):
+            rules = {finding["rule"] for finding in launch["findings"] if finding["basis"] == "measured"}
+            if rules & {"few-loads-in-flight", "long-scoreboard-dominated"}:
+                blamed[launch["name"]] = full["metrics"]["stall.long_scoreboard"]
+        self.assertLessEqual({"negate_one_at_a_time", "one_load_in_flight"}, set(blamed))
+        self.assertEqual({name: share for name, share in blamed.items() if share <= 0.5}, {})
+
+    def test_waiting_for_loads_is_suspected_until_the_experiment_has_run(self):
+        def drop_experiments(kind, record):
+            if kind == "launch":
+                record.pop("experiments", None)
+
+        capture = edited_copy(NO_COUNTERS, self.temporary_folder() / "untested.wgcap", drop_experiments)
+        for kernel, rule in (
+            ("negate_one_at_a_time", "few-loads-in-flight"),
+            ("one_load_in_flight", "long-scoreboard-dominated"),
+        ):
+            text = " ".join(self.output("report", capture, "-k", kernel).split())
+            self.assertRegex(text, rf"\[{rule}\][^[]*only an experiment could show what this costs")
 
     def test_the_gate_judges_the_rules_that_it_can_decide(self):
         checked = harness.warpgauge_json("check", NO_COUNTERS, "-k", "transpose_(naive|padded)")

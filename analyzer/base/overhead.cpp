@@ -17,10 +17,14 @@ struct OverheadLedger {
   int threads = 0;          // that are held up now
   std::uint64_t since = 0;  // when the first of them was
   std::uint64_t earlier = 0;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> marks;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> marks, hold_ups;
 
   [[nodiscard]] std::uint64_t total_at(std::uint64_t now) const {
     return earlier + (threads > 0 && now > since ? now - since : 0);
+  }
+  void note_hold_up(std::uint64_t start, std::uint64_t now) {
+    marks.emplace_back(now, total_at(now));
+    hold_ups.emplace_back(start, now);
   }
 };
 
@@ -41,6 +45,7 @@ void start() {
   const std::lock_guard lock(ledger.mutex);
   ledger.earlier = 0;
   ledger.marks.clear();
+  ledger.hold_ups.clear();
   counts_overhead = true;
 }
 
@@ -62,16 +67,20 @@ Scope::~Scope() {
   const std::lock_guard lock(ledger.mutex);
   if (ledger.threads == 1) {
     const std::uint64_t now = host_time();
+    if (now >= ledger.since + shortest_hold_up) ledger.note_hold_up(ledger.since, now);
     ledger.earlier = ledger.total_at(now);
-    if (now >= ledger.since + shortest_hold_up) ledger.marks.emplace_back(now, ledger.earlier);
   }
   --ledger.threads;
 }
 
 void add(std::uint64_t ns) {
   if (!counts_overhead) return;
-  const std::lock_guard lock(overhead_ledger().mutex);
-  overhead_ledger().earlier += ns;
+  OverheadLedger& ledger = overhead_ledger();
+  const std::lock_guard lock(ledger.mutex);
+  ledger.earlier += ns;
+  if (ns < shortest_hold_up) return;
+  const std::uint64_t now = host_time();
+  ledger.note_hold_up(now - ns, now);
 }
 
 std::uint64_t total() {
@@ -93,6 +102,12 @@ std::vector<std::pair<std::uint64_t, std::uint64_t>> take_marks() {
   if (!counts_overhead) return {};
   const std::lock_guard lock(overhead_ledger().mutex);
   return std::exchange(overhead_ledger().marks, {});
+}
+
+std::vector<std::pair<std::uint64_t, std::uint64_t>> take_hold_ups() {
+  if (!counts_overhead) return {};
+  const std::lock_guard lock(overhead_ledger().mutex);
+  return std::exchange(overhead_ledger().hold_ups, {});
 }
 
 }  // namespace warpgauge::overhead

@@ -9,7 +9,7 @@
 
 namespace warpgauge::overhead {
 
-// In nanoseconds. The end of a hold-up that is this long is marked.
+// In nanoseconds. A hold-up that is this long is noted, and its end is marked.
 inline constexpr std::uint64_t shortest_hold_up = 1'000'000;
 
 void start();
@@ -28,7 +28,7 @@ class Scope {
   bool is_counted_;
 };
 
-// For time that was lost outside any Scope.
+// For time that has just been lost outside any Scope.
 void add(std::uint64_t ns);
 std::uint64_t total();
 
@@ -36,5 +36,7 @@ std::uint64_t total();
 std::uint64_t mark();
 // The times and totals that `mark` has noted since the last call.
 std::vector<std::pair<std::uint64_t, std::uint64_t>> take_marks();
+// The starts and ends of the hold-ups that have been noted since the last call, in order.
+std::vector<std::pair<std::uint64_t, std::uint64_t>> take_hold_ups();
 
 }  // namespace warpgauge::overhead

@@ -11,6 +11,7 @@ void Trace::extend(Trace part) {
   append(origins, part.origins);
   append(events, part.events);
   append(overhead_marks, part.overhead_marks);
+  append(hold_ups, part.hold_ups);
   for (Samples& more : part.samples) {
     const auto known =
         std::find_if(samples.begin(), samples.end(), [&](const Samples& s) { return s.device == more.device; });

@@ -115,8 +115,8 @@ struct Trace {
   std::uint64_t assumed_waits_ns = 0;
   // How far the host's times may be off in all, where no warm-up showed how much finding origins slows the program.
   std::uint64_t uncertain_ns = 0;
-  // Until it is taken out: the overhead so far at certain times.
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> overhead_marks;
+  // Until it is taken out: the overhead so far at certain times, and the starts and ends of its long stretches.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> overhead_marks, hold_ups;
 
   Strings names;
   std::vector<KernelShape> kernels;

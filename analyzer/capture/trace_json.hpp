@@ -15,7 +15,7 @@ WARPGAUGE_JSON_FIELDS(Origin, operation, input_shapes, backward, function, file,
 WARPGAUGE_JSON_FIELDS(Samples, device, counters, starts, ends, values)
 // The caller serialises the events: the capture file stores them as columns, and the collector sends them as raw bytes.
 WARPGAUGE_JSON_FIELDS(Trace, process, process_name, rank, disturbed, removed_ns, assumed_waits_ns, uncertain_ns,
-                      overhead_marks, names, kernels, scopes, origins, samples)
+                      overhead_marks, hold_ups, names, kernels, scopes, origins, samples)
 
 // Stores the events as one array per field. Start times and correlation IDs are delta-encoded, and end times are stored
 // as durations.

@@ -138,22 +138,12 @@ void drop_our_work(Trace& trace) {
   });
 }
 
-// Until `join_runs` names the native callers, only an origin in Python has a file.
-KernelShapes launched_from_python(const Trace& launches) {
-  KernelShapes kernels;
-  for (const Event& launch : launches.events) {
-    const Origin& origin = launches.origins[launch.origin - 1];
-    if (!origin.file.empty() && origin.backward.empty()) kernels.insert(launches.kernels[launch.subject]);
-  }
-  return kernels;
-}
-
 Trace take_undisturbed_trace(ProcessRecord& process, const Selection& selection, const Peers& peers) {
   std::vector<Trace> own;
   Trace& trace = own.emplace_back(std::move(process.trace));
   drop_our_work(trace);
   const Values facts = process.devices.empty() ? Values() : process.devices.begin()->second.facts;
-  remove_overhead(trace, selection, launched_from_python(process.origins),
+  remove_overhead(trace, selection,
                   static_cast<std::uint64_t>(facts.find("device__attribute_multiprocessor_count").value_or(1)), peers);
   join_runs(trace, chosen_work(own, selection), process);
   return std::move(trace);

@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 import capsules
+import gaps
 import whole_programs
 
 HERE = Path(__file__).resolve().parent
@@ -105,6 +106,10 @@ class Bench:
 
     def capsule(self):
         for cells in capsules.rows(self):
+            row(*cells)
+
+    def gaps(self):
+        for cells in gaps.rows(self):
             row(*cells)
 
     def program(self, workload):
@@ -284,6 +289,7 @@ SCENARIOS = [
     "report",
     "triage",
     "remedies",
+    "gaps",
     "timeline",
     "blocks",
     "capsule",
@@ -299,7 +305,7 @@ def parse_options():
     )
     parser.add_argument("--no-baseline", action="store_true", help="time warpgauge only")
     parser.add_argument("--capture", type=Path, help="for report: a capture of 1,000 launches, made if it is missing")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="save the captures of the training step there")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="save the captures of triage and timeline there")
     parser.add_argument("--blocks", type=int, default=1000, help="for blocks: how many in a row (default: 1000)")
     parser.add_argument("--timeout", type=float, default=300, help="seconds for one command (default: 300)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", metavar="DIR", help="the build folder")

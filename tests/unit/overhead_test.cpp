@@ -16,7 +16,12 @@ class TracedProgram {
 
   void enter_step() { scope_ = 1; }
   void compute(std::uint64_t us) { now_ += us; }
-  void lose(std::uint64_t us) { now_ += us, lost_ += us; }
+  // The overhead of many short callbacks, or of one.
+  void lose_bit_by_bit(std::uint64_t us) { now_ += us, lost_ += us; }
+  void lose(std::uint64_t us) {
+    lose_bit_by_bit(us);
+    if (us >= 1000) trace_.hold_ups.emplace_back(1000 * (now_ - us), 1000 * now_);
+  }
   void launch(std::uint64_t us, std::uint32_t stream = 0) {
     call(0, now_ + 5);
     std::uint64_t& free = free_from_[stream];
@@ -42,10 +47,10 @@ class TracedProgram {
   void wait_for_other_stream() { call(2, now_ + 1); }
 
   // From the first selected kernel's start to the last one's end, once the overhead is removed.
-  double span(bool has_python_origins = false) {
+  double span() {
     Selection selection;
     selection.nvtx_include = {"step"};
-    remove_overhead(trace_, selection, has_python_origins ? KernelShapes{{"first"}} : KernelShapes(), sms, peers);
+    remove_overhead(trace_, selection, sms, peers);
     trace_.check();
     std::uint64_t first = UINT64_MAX, last = 0;
     for (std::size_t i = 1; i < trace_.events.size(); ++i) {
@@ -140,7 +145,7 @@ TEST_CASE("A launch-bound step takes as long as in the warm-up, however much ori
   for (int i = 0; i < 3 * launches; ++i) program.compute(15), program.launch(2);
   program.enter_step();
   for (int i = 0; i < launches; ++i) program.compute(75), program.lose(100), program.launch(2);
-  CHECK(is_near(program.span(true), launches * 17.5));
+  CHECK(is_near(program.span(), launches * 17.5));
   CHECK(program.uncertain() < 100);
 }
 
@@ -150,25 +155,40 @@ TEST_CASE("A step takes as long as in the warm-up also if too much of it was cou
   for (int i = 0; i < 300; ++i) program.compute(45), program.launch(2);
   program.enter_step();
   for (int i = 0; i < 100; ++i) program.compute(5), program.lose(80), program.launch(2);
-  CHECK(is_near(program.span(true), 100 * 47.5));
+  CHECK(is_near(program.span(), 100 * 47.5));
 }
 
-TEST_CASE("Without a warm-up, origins that are found quickly are taken not to slow the program") {
+// One kernel is launched from three places, so all steps end with the same calls.
+TEST_CASE("Nor does it matter where in the program's loop the warm-up ends, or that a callback in it was slow") {
+  for (const bool has_slow_callback : {false, true}) {
+    TracedProgram program;
+    const std::array<std::uint64_t, 3> own{10, 10, 400};
+    for (int i = 0; i < 301; ++i) {
+      program.compute(own[i % 3]);
+      program.lose(has_slow_callback && i == 298 ? 50 : 0);
+      program.launch(2);
+    }
+    program.enter_step();
+    for (int i = 0; i < 90; ++i) program.compute(own[i % 3] + 5), program.lose(30), program.launch(2);
+    CHECK(is_near(program.span(), 30 * (420 + 3 * 2.5)));
+  }
+}
+
+TEST_CASE("Without a warm-up, the counted overhead is taken out, and a tenth of it is in doubt") {
   TracedProgram program;
   program.enter_step();
-  for (int i = 0; i < 200; ++i) program.compute(4), program.lose(6), program.launch(2);
-  CHECK(is_near(program.span(true), 200 * 6.5));
+  for (int i = 0; i < 200; ++i) program.compute(15), program.lose(50), program.launch(2);
+  CHECK(is_near(program.span(), 200 * 17.5));
+  CHECK(is_near(program.uncertain(), 200 * 5));
 }
 
-TEST_CASE("Without a warm-up, the slowdown is taken to be a quarter of the time for Python's origins") {
-  constexpr int launches = 200;
-  for (const bool is_python : {true, false}) {
-    TracedProgram program;
-    program.enter_step();
-    for (int i = 0; i < launches; ++i) program.compute(is_python ? 21 : 15), program.lose(24), program.launch(2);
-    CHECK(is_near(program.span(is_python), launches * 17.5));
-    CHECK(is_near(program.uncertain(), is_python ? launches * 8 : 0));
-  }
+// As in an optimiser that updates each parameter's step count on the CPU.
+TEST_CASE("The overhead of many operators between two launches is not taken for a measurement") {
+  TracedProgram program;
+  program.enter_step();
+  program.launch(2);
+  for (int i = 0; i < 10; ++i) program.compute(600), program.lose_bit_by_bit(1800), program.launch(2);
+  CHECK(is_near(program.span(), 10 * 602.5));
 }
 
 TEST_CASE("A stall that only the warm-up had does not enter the step") {
@@ -176,7 +196,7 @@ TEST_CASE("A stall that only the warm-up had does not enter the step") {
   for (int i = 0; i < 10; ++i) program.compute(50000), program.launch(1000);
   program.enter_step();
   for (int i = 0; i < 10; ++i) program.measure(1000);
-  CHECK(is_near(program.span(true), 10 * 1000));
+  CHECK(is_near(program.span(), 10 * 1000));
 }
 
 TEST_CASE("Nor does the loading of a kernel in a warm-up of one step") {
@@ -185,7 +205,7 @@ TEST_CASE("Nor does the loading of a kernel in a warm-up of one step") {
   program.synchronise();
   program.enter_step();
   program.measure(100), program.measure(100), program.measure(100, 1);
-  CHECK(is_near(program.span(true), 200));
+  CHECK(is_near(program.span(), 200));
 }
 
 TEST_CASE("A stall that the warm-up did not have is kept") {
@@ -193,7 +213,7 @@ TEST_CASE("A stall that the warm-up did not have is kept") {
   for (int i = 0; i < 30; ++i) program.compute(15), program.launch(2);
   program.enter_step();
   for (int i = 0; i < 10; ++i) program.compute(i == 5 ? 50000 : 15), program.lose(100), program.launch(2);
-  CHECK(is_near(program.span(true), 50000));
+  CHECK(is_near(program.span(), 50000));
 }
 
 TEST_CASE("A data loader that has got ahead during a measurement is waited for as usual") {

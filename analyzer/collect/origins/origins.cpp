@@ -7,7 +7,9 @@
 #include <span>
 
 #include "base/files.hpp"
+#include "base/host_clock.hpp"
 #include "capture/provenance.hpp"
+#include "collect/origins/observer_cost.hpp"
 #include "collect/origins/python_caller.hpp"
 #include "collect/origins/torch_observer.hpp"
 #include "collect/origins/torch_ranges.hpp"
@@ -45,13 +47,20 @@ std::vector<Origin::Frame> native_frames() {
   return frames;
 }
 
+std::optional<Origin> caller_of_operator(std::string_view operation) {
+  if (is_calibrating_observer()) return std::nullopt;
+  const std::uint64_t start = host_time();
+  std::optional<Origin> caller = python::caller({operation, true});
+  note_stack_read(host_time() - start);
+  return caller;
+}
+
 }  // namespace
 
 bool enter_range(const std::string& name, bool by_observer) {
-  const auto find_caller = [](std::string_view operation) { return python::caller({operation, true}); };
   const bool is_own =
-      operators().enter(name, by_observer, watches_operators() ? find_caller : TorchRanges::FindCaller());
-  if (!is_own) note_observed_range();
+      operators().enter(name, by_observer, watches_operators() ? caller_of_operator : TorchRanges::FindCaller());
+  if (!is_own) note_observed_range(name);
   return is_own;
 }
 

@@ -4,13 +4,12 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <cmath>
 #include <list>
 
-#include "base/debug_log.hpp"
 #include "base/host_clock.hpp"
 #include "base/overhead.hpp"
 #include "base/parallel.hpp"
+#include "collect/origins/observer_cost.hpp"
 #include "collect/origins/python_api.hpp"
 #include "collect/origins/torch_ranges.hpp"
 
@@ -55,50 +54,17 @@ if not autograd._profiler_enabled():
 )";
 constexpr const char* make_way = "import sys\ngetattr(sys, '_warpgauge_make_way', int)()";
 
-// A few operators on the CPU, which neither the program's modes nor a profiler of its own see.
-constexpr const char* run_some_operators = R"(
-import sys
-import torch
-if hasattr(sys, "_warpgauge_make_way") or not torch.autograd._profiler_enabled():
-    with torch._C._DisableTorchDispatch(), torch._C.DisableTorchFunction():
-        x = torch.ones(2, 2, dtype=torch.float32, device="cpu")
-        for _ in range(30):
-            (x + x).t().unsqueeze(0)
-)";
-
 std::atomic<bool> watching{false};
 std::atomic<bool> is_observer_on{false};  // it follows `watching` at the next Python statement
 // Each is kept for good, since another thread may still be calling it.
 std::atomic<const std::function<bool()>*> starts_watching{nullptr};
-std::atomic<std::uint64_t> observed_ranges{0};
-std::atomic<std::uint64_t> observer_overhead_ns{0};  // of one range, outside our callbacks
 
-// The least of a few runs, without the overhead that is counted anyway.
-double time_of_some_operators() {
-  double least = HUGE_VAL;
-  for (int run = 0; run < 3; ++run) {
-    const std::uint64_t start = host_time() - overhead::total();
-    python::run_script(run_some_operators);
-    least = std::min(least, static_cast<double>(host_time() - overhead::total() - start));
-  }
-  return least;
-}
-
-// Most of the observer's work is PyTorch's, where no clock of ours runs. So its cost is measured once.
 void start_observer() {
   const std::uint64_t start = host_time() - overhead::total();
-  const bool calibrates = overhead::is_counted() && observer_overhead_ns == 0;
-  const double plain = calibrates ? time_of_some_operators() : 0;
-  is_observer_on = true;
-  python::run_script(name_operators);
-  if (calibrates) {
-    const double observed = time_of_some_operators();
-    const std::uint64_t before = observed_ranges;
-    python::run_script(run_some_operators);
-    const std::uint64_t ranges = observed_ranges - before;
-    if (ranges > 0 && observed > plain) observer_overhead_ns = static_cast<std::uint64_t>(observed - plain) / ranges;
-    debug_log("PyTorch's observer adds ", observer_overhead_ns.load(), " ns to an operator");
-  }
+  calibrate_observer([] {
+    is_observer_on = true;
+    python::run_script(name_operators);
+  });
   if (const std::uint64_t end = host_time() - overhead::total(); end > start) overhead::add(end - start);
 }
 
@@ -158,11 +124,6 @@ bool awaits_observer() {
 void note_own_range() {
   const auto* is_selected = starts_watching.load();
   if (is_selected != nullptr && !watching && python::is_running() && (*is_selected)()) watch_operators();
-}
-
-void note_observed_range() {
-  ++observed_ranges;
-  overhead::add(observer_overhead_ns);
 }
 
 }  // namespace warpgauge

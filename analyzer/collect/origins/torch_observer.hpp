@@ -17,8 +17,7 @@ bool watches_operators();
 // Whether this thread's operators are not named yet, but will be once the main thread is back in Python.
 bool awaits_observer();
 
-// The program has opened or closed a range of its own, or the observer has opened one for an operator.
+// The program has opened or closed a range of its own.
 void note_own_range();
-void note_observed_range();
 
 }  // namespace warpgauge

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/program/gpu_work.hpp"
+#include "base/overhead.hpp"
 
 namespace warpgauge {
 namespace {
@@ -15,6 +16,21 @@ bool blocks_the_host(const std::string& name, const std::vector<Event*>& work) {
 }
 
 }  // namespace
+
+HoldUps hold_ups_of(const Trace& trace) {
+  HoldUps found;
+  for (const auto& [start, end] : trace.hold_ups) found.push_back({signed_time(start), signed_time(end)});
+  return found;
+}
+
+bool CountedOverhead::is_held_between(Nanoseconds start, Nanoseconds end) const {
+  auto held =
+      std::partition_point(hold_ups.begin(), hold_ups.end(), [start](const HoldUp& h) { return h.end <= start; });
+  for (; held != hold_ups.end() && held->start < end; ++held) {
+    if (std::min(held->end, end) - std::max(held->start, start) >= signed_time(overhead::shortest_hold_up)) return true;
+  }
+  return false;
+}
 
 std::vector<HostCall> host_calls_of(Trace& trace) {
   const auto starters = calls_by_number(trace);

@@ -37,9 +37,21 @@ inline std::size_t usable_of_warm_up(std::size_t warm_up, std::size_t disturbed)
   return std::min(disturbed, (warm_up + 1) / 2);
 }
 
+// A long stretch in which the collector stopped a process, as for a measurement.
+struct HoldUp {
+  Nanoseconds start = 0, end = 0;
+};
+using HoldUps = std::vector<HoldUp>;  // of one process, in order
+
+// Call it before the trace's overhead is removed.
+HoldUps hold_ups_of(const Trace& trace);
+
 class CountedOverhead {
  public:
-  explicit CountedOverhead(std::vector<std::pair<std::uint64_t, std::uint64_t>> marks) : marks_(std::move(marks)) {
+  // Takes the marks and the hold-ups out of the trace.
+  explicit CountedOverhead(Trace& trace)
+      : hold_ups(hold_ups_of(trace)), marks_(std::exchange(trace.overhead_marks, {})) {
+    trace.hold_ups.clear();
     std::sort(marks_.begin(), marks_.end());
   }
 
@@ -49,6 +61,11 @@ class CountedOverhead {
     return after == marks_.begin() ? 0 : signed_time(std::prev(after)->second);
   }
   [[nodiscard]] Nanoseconds between(Nanoseconds start, Nanoseconds end) const { return until(end) - until(start); }
+  // Whether a hold-up fills a millisecond of this time. Many operators without a launch between them can add up to as
+  // much overhead, but they are no hold-up.
+  [[nodiscard]] bool is_held_between(Nanoseconds start, Nanoseconds end) const;
+
+  const HoldUps hold_ups;
 
  private:
   std::vector<std::pair<std::uint64_t, std::uint64_t>> marks_;

@@ -88,21 +88,10 @@ std::vector<Pause> pauses_of(std::vector<HostCall>& calls, const Trace& trace, c
 
 }  // namespace
 
-HoldUps hold_ups_of(const Trace& trace) {
-  auto marks = trace.overhead_marks;
-  std::sort(marks.begin(), marks.end());
-  HoldUps found;
-  Nanoseconds before = 0;
-  for (const auto& [time, total] : marks) {
-    const Nanoseconds lost = signed_time(total) - std::exchange(before, signed_time(total));
-    if (lost >= signed_time(overhead::shortest_hold_up)) found.push_back({signed_time(time) - lost, signed_time(time)});
-  }
-  return found;
-}
-
 void estimate_waits_for_peers(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
-                              const CountedOverhead& counted, const HoldUps& own, const Peers& peers) {
+                              const CountedOverhead& counted, const Peers& peers) {
   if (peers.seen.empty() && !peers.has_unseen) return;
+  const HoldUps& own = counted.hold_ups;
   Nanoseconds last_met = 0;  // the end of the last long pause, where the processes may have been in step
   for (const auto& [call, start, length, last_like_end, usual, recurring] :
        pauses_of(calls, trace, selection, counted)) {

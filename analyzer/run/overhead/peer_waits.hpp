@@ -6,24 +6,15 @@
 
 namespace warpgauge {
 
-// A stretch in which the collector stopped a process.
-struct HoldUp {
-  Nanoseconds start = 0, end = 0;
-};
-using HoldUps = std::vector<HoldUp>;  // of one process, in order
-
 // The other processes of a job.
 struct Peers {
   std::vector<HoldUps> seen;
   bool has_unseen = false;  // ranks on another host, or under a warpgauge of their own
 };
 
-// Call it before the trace's overhead is removed.
-HoldUps hold_ups_of(const Trace& trace);
-
 // Adds those waits to the calls' `uncounted`, and takes off it the waits that this process's own measurements hid.
 // Sets the trace's `assumed_waits_ns`. Call `estimate_slowdown` first.
 void estimate_waits_for_peers(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
-                              const CountedOverhead& counted, const HoldUps& own, const Peers& peers);
+                              const CountedOverhead& counted, const Peers& peers);
 
 }  // namespace warpgauge

@@ -33,18 +33,16 @@ std::vector<HostPoint> host_points_of(Trace& trace, const std::vector<HostCall>&
 
 }  // namespace
 
-void remove_overhead(Trace& trace, const Selection& selection, const KernelShapes& from_python, std::uint64_t sms,
-                     const Peers& peers) {
-  const HoldUps own = hold_ups_of(trace);
-  const CountedOverhead counted(std::exchange(trace.overhead_marks, {}));
+void remove_overhead(Trace& trace, const Selection& selection, std::uint64_t sms, const Peers& peers) {
+  const CountedOverhead counted(trace);
   std::vector<HostCall> calls = host_calls_of(trace);
   const Nanoseconds usual_launch = usual_launch_time(calls);
   // Tracing about doubles the time of a launch. That cannot be measured in the process: with CUPTI attached, turning
   // its activity records off saves next to nothing.
   const Nanoseconds of_a_launch = usual_launch / 2;
-  estimate_slowdown(calls, trace, selection, counted, from_python, usual_launch);
+  estimate_slowdown(calls, trace, selection, counted, usual_launch);
   estimate_waits_for_ranks(calls, trace, selection);
-  estimate_waits_for_peers(calls, trace, selection, counted, own, peers);
+  estimate_waits_for_peers(calls, trace, selection, counted, peers);
   restore_hidden_waits(calls, counted);
   GpuSchedule gpu(trace, calls, sms);
 

@@ -11,9 +11,11 @@ namespace {
 struct HostStep {
   HostCall* call;
   Nanoseconds own, counted;  // without the counted overhead, and that overhead
-  bool follows_measuring;
+  bool was_measured, follows_measuring;
 
-  [[nodiscard]] bool was_measured() const { return counted > 1'000'000; }
+  // The most that the program can have taken. The observer's part of the counted overhead is an estimate, which is too
+  // high for some operators. A measurement's time is exact, and never exceeds the step's.
+  [[nodiscard]] Nanoseconds length() const { return own + (was_measured && own >= 0 ? 0 : counted); }
   [[nodiscard]] Nanoseconds most_excess() const {
     return follows_measuring ? most_uncounted : std::min(most_uncounted, 100'000 + counted);
   }
@@ -22,13 +24,12 @@ struct HostStep {
 // Steps that end with the same three calls, and so most likely run the same code.
 struct LikeSteps {
   std::vector<HostStep> warm_up;    // outside the selection, where the collector only traces
-  std::vector<HostStep> disturbed;  // those that follow them
+  std::vector<HostStep> disturbed;  // the selected ones that follow them
 };
 
 std::vector<LikeSteps> like_steps_of(std::vector<HostCall>& calls, const Trace& trace, const Selection& selection,
                                      const CountedOverhead& counted) {
-  constexpr Nanoseconds most_in_warm_up = 20'000;  // with more, origins were recorded for a graph
-  constexpr int calls_to_recover = 8;              // after a measurement
+  constexpr int calls_to_recover = 8;  // after a measurement
   std::map<std::array<HostCall::Kind, 3>, std::size_t> numbers;
   std::vector<LikeSteps> all;
   std::array<HostCall::Kind, 3> context{};
@@ -40,10 +41,11 @@ std::vector<LikeSteps> like_steps_of(std::vector<HostCall>& calls, const Trace& 
     const HostCall* before = std::exchange(previous, &call);
     if (before == nullptr || call.asked() <= before->end) continue;
     const Nanoseconds lost = counted.between(before->end, call.asked());
-    HostStep step{&call, call.asked() - before->end - lost, lost, false};
-    recovering = step.was_measured() ? calls_to_recover : std::max(0, recovering - 1);
+    HostStep step{&call, call.asked() - before->end - lost, lost, counted.is_held_between(before->end, call.asked()),
+                  false};
+    recovering = step.was_measured ? calls_to_recover : std::max(0, recovering - 1);
     step.follows_measuring = recovering > 0;
-    const bool is_disturbed = selection.admits(trace.scopes[call.event->scope]) || lost > most_in_warm_up;
+    const bool is_disturbed = selection.admits(trace.scopes[call.event->scope]);
     if (!is_disturbed && step.follows_measuring) continue;
     const auto [number, fresh] = numbers.try_emplace(context);
     if (fresh || (!is_disturbed && !all[number->second].disturbed.empty())) {
@@ -56,33 +58,40 @@ std::vector<LikeSteps> like_steps_of(std::vector<HostCall>& calls, const Trace& 
   return all;
 }
 
-// False if the warm-up was the slower one, as where it loaded or compiled something.
-bool take_from_warm_up(const HostStep& step, const HostStep& undisturbed) {
-  // The observer's part of the counted overhead is an estimate, which is too high for some operators. A measurement's
-  // time is exact, and never exceeds the step's.
-  const Nanoseconds noise = 20'000 + (step.was_measured() && step.own >= 0 ? 0 : step.counted);
-  const Nanoseconds excess = step.own - undisturbed.own;
-  if (excess < -noise) return false;
-  step.call->uncounted = std::min(excess, step.most_excess());
-  step.call->in_warm_up = undisturbed.call;
-  return true;
+// The call of a measured launch may wait for a counter pass, or for CUPTI to prepare the kernel. The code after a
+// measurement ran up to six times slower.
+void guess_slowdown(const HostStep& measured, Nanoseconds usual_launch) {
+  HostCall& call = *measured.call;
+  const bool is_launch = !call.waits && call.work.size() == 1;
+  const Nanoseconds in_call = is_launch ? std::max<Nanoseconds>(0, call.end - call.start - usual_launch) : 0;
+  call.uncounted = in_call + std::clamp<Nanoseconds>((measured.own - in_call) * 5 / 6, 0, most_uncounted);
 }
 
-// For each microsecond spent on origins, a model's Python code lost another 0.15 to 0.35. Reading a shallow stack
-// evicts next to nothing, and a backward pass reads none. No step is shorter than a launch's call.
-void guess_slowdown(const HostStep& step, bool reads_python, Nanoseconds usual_launch) {
-  if (!step.was_measured()) {
-    const Nanoseconds least = std::max(step.own / 4, usual_launch);
-    if (step.counted > 2 * usual_launch)
-      step.call->uncounted = std::min(reads_python ? step.counted / 4 : 0, step.own - least);
-    return;
+// Different code can end with the same calls, and the two lists need not start at the same place in the program's loop.
+// So the times are paired by their rank in length, and an outlier is one that no step of the other list comes near.
+// Returns the steps that got no time, because the warm-up was the slower one, as where it loaded or compiled something.
+std::vector<HostStep> take_from_warm_up(std::vector<HostStep> warm_up, std::vector<HostStep> disturbed) {
+  warm_up.erase(warm_up.begin(),
+                warm_up.end() - static_cast<std::ptrdiff_t>(usable_of_warm_up(warm_up.size(), disturbed.size())));
+  Nanoseconds longest_plausible = 0;
+  for (std::size_t i = 0; i < disturbed.size(); ++i) {
+    disturbed[i].call->in_warm_up = warm_up[i % warm_up.size()].call;
+    longest_plausible = std::max(longest_plausible, disturbed[i].length() + 20'000);
   }
-  // The call of a measured launch may wait for a counter pass, or for CUPTI to prepare the kernel. The code after a
-  // measurement ran up to six times slower.
-  const bool is_launch = !step.call->waits && step.call->work.size() == 1;
-  const Nanoseconds in_call =
-      is_launch ? std::max<Nanoseconds>(0, step.call->end - step.call->start - usual_launch) : 0;
-  step.call->uncounted = in_call + std::clamp<Nanoseconds>((step.own - in_call) * 5 / 6, 0, most_uncounted);
+  const auto is_shorter = [](const HostStep& a, const HostStep& b) { return a.length() < b.length(); };
+  std::sort(warm_up.begin(), warm_up.end(), [](const HostStep& a, const HostStep& b) { return a.own < b.own; });
+  std::sort(disturbed.begin(), disturbed.end(), is_shorter);
+  std::vector<HostStep> left;
+  for (std::size_t i = 0; i < disturbed.size(); ++i) {
+    const HostStep& step = disturbed[i];
+    if (const Nanoseconds usual = warm_up[i * warm_up.size() / disturbed.size()].own; usual <= longest_plausible) {
+      const Nanoseconds stall = std::max<Nanoseconds>(0, step.own - step.most_excess() - warm_up.back().own);
+      step.call->uncounted = step.own - usual - stall;
+    } else {
+      left.push_back(step);
+    }
+  }
+  return left;
 }
 
 // The steps just after a measurement are the slowest, and a program that repeats shows them again.
@@ -112,20 +121,16 @@ Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
 }
 
 void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
-                       const CountedOverhead& counted, const KernelShapes& from_python, Nanoseconds usual_launch) {
-  const auto is_from_python = [&](const Event* work) {
-    return work->kind == EventKind::kernel && from_python.contains(trace.kernels[work->subject]);
-  };
+                       const CountedOverhead& counted, Nanoseconds usual_launch) {
   for (const auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {
-    const std::size_t usable = usable_of_warm_up(warm_up.size(), disturbed.size());
-    for (std::size_t i = 0; i < disturbed.size(); ++i) {
-      const HostStep& step = disturbed[i];
-      if (usable > 0 && take_from_warm_up(step, warm_up[warm_up.size() - usable + i % usable])) continue;
-      guess_slowdown(step, std::any_of(step.call->work.begin(), step.call->work.end(), is_from_python), usual_launch);
-      if (!step.was_measured() && !from_python.empty())
-        trace.uncertain_ns += static_cast<std::uint64_t>(std::max<Nanoseconds>(0, step.counted / 3));
+    for (const HostStep& step : disturbed) {
+      if (step.was_measured) guess_slowdown(step, usual_launch);
     }
-    if (usable == 0) take_from_later_steps(disturbed);
+    if (warm_up.empty()) take_from_later_steps(disturbed);
+    for (const HostStep& step : warm_up.empty() ? disturbed : take_from_warm_up(warm_up, disturbed)) {
+      if (!step.was_measured)
+        trace.uncertain_ns += static_cast<std::uint64_t>(std::max<Nanoseconds>(0, step.counted / 10));
+    }
   }
 }
 

@@ -2,8 +2,6 @@
 
 // The overhead where no clock of ours runs. docs/performance.md says how well these estimates hold.
 
-#include <set>
-
 #include "run/overhead/host_calls.hpp"
 
 namespace warpgauge {
@@ -11,15 +9,13 @@ namespace warpgauge {
 // More than this, before or in one call, is the program's own delay.
 inline constexpr Nanoseconds most_uncounted = 1'100'000;
 
-using KernelShapes = std::set<KernelShape>;
-
 // The median time of a launch's call, with tracing.
 Nanoseconds usual_launch_time(const std::vector<HostCall>& calls);
 
 // Measuring and recording origins evict the program's own code from the CPU's caches. This sets each call's `uncounted`
-// and `in_warm_up`, and the trace's `uncertain_ns`. `from_python` are the kernels for which Python's stack was read.
+// and `in_warm_up`, and the trace's `uncertain_ns`.
 void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
-                       const CountedOverhead& counted, const KernelShapes& from_python, Nanoseconds usual_launch);
+                       const CountedOverhead& counted, Nanoseconds usual_launch);
 
 // A kernel of NCCL or NVSHMEM runs until the other ranks arrive, and they are being measured too. This sets each call's
 // `waits_for_ranks`, from `in_warm_up` or else from the median of the kernel's launches.

@@ -167,6 +167,7 @@ void Tracer::send() {
   sent_ = arrived_;
   lock.unlock();
   part.trace.overhead_marks = overhead::take_marks();
+  part.trace.hold_ups = overhead::take_hold_ups();
   reporter_.send(std::move(part));
 }
 

@@ -9,7 +9,7 @@ namespace {
 class TracedProgram {
  public:
   explicit TracedProgram(const std::string& second_kernel = "second") {
-    trace_.names = {"cuLaunchKernel", "cuCtxSynchronize", "cuStreamWaitEvent", "cuMemcpyHtoDAsync"};
+    trace_.names = {"cuLaunchKernel", "cuCtxSynchronize", "cuStreamWaitEvent", "cuMemcpyHtoDAsync", "cuLaunchHostFunc"};
     trace_.kernels = {{"first"}, {second_kernel}};
     trace_.scopes = {Scope(), Scope{{{"", "step"}}}};
   }
@@ -43,6 +43,7 @@ class TracedProgram {
     trace_.events.back().kind = EventKind::copy;
     trace_.events.back().direction = CopyDirection::to_device;
   }
+  void launch_host_function() { call(4, now_ + 5); }
   void synchronise() { call(1, idle_from() + 2); }
   void wait_for_other_stream() { call(2, now_ + 1); }
 
@@ -138,15 +139,22 @@ TEST_CASE("Kernels that each fill the GPU do not come to overlap, and nor do cop
   CHECK(is_near(copies.span(), 1000 + 1000 + 1500));
 }
 
-// Each step is 15 us of the program's own code, and a launch of 5 us, of which tracing takes half.
+// Each step is 15 us of the program's own code, and a launch of 5 us, of which tracing takes three quarters.
 TEST_CASE("A launch-bound step takes as long as in the warm-up, however much origins have slowed it") {
   constexpr int launches = 200;
   TracedProgram program;
   for (int i = 0; i < 3 * launches; ++i) program.compute(15), program.launch(2);
   program.enter_step();
   for (int i = 0; i < launches; ++i) program.compute(75), program.lose(100), program.launch(2);
-  CHECK(is_near(program.span(), launches * 17.5));
+  CHECK(is_near(program.span(), launches * 16.25));
   CHECK(program.uncertain() < 100);
+}
+
+TEST_CASE("A host function's launch keeps its time, since it is not traced on the GPU") {
+  TracedProgram program;
+  program.enter_step();
+  for (int i = 0; i < 200; ++i) program.compute(15), program.launch(2), program.launch_host_function();
+  CHECK(is_near(program.span(), 200 * 21.25));
 }
 
 // As in a backward pass, most of whose operators have no inputs for PyTorch's observer to describe.
@@ -155,7 +163,7 @@ TEST_CASE("A step takes as long as in the warm-up also if too much of it was cou
   for (int i = 0; i < 300; ++i) program.compute(45), program.launch(2);
   program.enter_step();
   for (int i = 0; i < 100; ++i) program.compute(5), program.lose(80), program.launch(2);
-  CHECK(is_near(program.span(), 100 * 47.5));
+  CHECK(is_near(program.span(), 100 * 46.25));
 }
 
 // One kernel is launched from three places, so all steps end with the same calls.
@@ -170,7 +178,7 @@ TEST_CASE("Nor does it matter where in the program's loop the warm-up ends, or t
     }
     program.enter_step();
     for (int i = 0; i < 90; ++i) program.compute(own[i % 3] + 5), program.lose(30), program.launch(2);
-    CHECK(is_near(program.span(), 30 * (420 + 3 * 2.5)));
+    CHECK(is_near(program.span(), 30 * (420 + 3 * 1.25)));
   }
 }
 
@@ -178,7 +186,7 @@ TEST_CASE("Without a warm-up, the counted overhead is taken out, and a tenth of 
   TracedProgram program;
   program.enter_step();
   for (int i = 0; i < 200; ++i) program.compute(15), program.lose(50), program.launch(2);
-  CHECK(is_near(program.span(), 200 * 17.5));
+  CHECK(is_near(program.span(), 200 * 16.25));
   CHECK(is_near(program.uncertain(), 200 * 5));
 }
 
@@ -188,7 +196,7 @@ TEST_CASE("The overhead of many operators between two launches is not taken for 
   program.enter_step();
   program.launch(2);
   for (int i = 0; i < 10; ++i) program.compute(600), program.lose_bit_by_bit(1800), program.launch(2);
-  CHECK(is_near(program.span(), 10 * 602.5));
+  CHECK(is_near(program.span(), 10 * 601.25));
 }
 
 TEST_CASE("A stall that only the warm-up had does not enter the step") {

@@ -47,7 +47,7 @@ double time_to_format() {
 double cost_of_some_operators() {
   double least = HUGE_VAL;
   double unit = HUGE_VAL;
-  for (int run = 0; run < 4; ++run) {
+  for (int run = 0; run < 10; ++run) {
     const std::uint64_t start = host_time() - overhead::total();
     python::run_script(run_some_operators);
     least = std::min(least, static_cast<double>(host_time() - overhead::total() - start));
@@ -68,8 +68,10 @@ void calibrate_observer(const std::function<void()>& turn_on) {
   const std::uint64_t before = observed_values;
   python::run_script(run_some_operators);
   const std::uint64_t values = observed_values - before;
-  if (values > 0 && observed > plain) cost_of_a_value = (observed - plain) / static_cast<double>(values);
-  debug_log("PyTorch's observer takes ", cost_of_a_value * time_to_format(), " ns for each value of a range's name");
+  constexpr double in_a_model = 1.15;  // whose other code evicts the observer's from the CPU's caches
+  if (values > 0 && observed > plain) cost_of_a_value = in_a_model * (observed - plain) / static_cast<double>(values);
+  debug_log("PyTorch's observer takes ", std::lround(cost_of_a_value * time_to_format()),
+            " ns for each value of a range's name");
 }
 
 bool is_calibrating_observer() { return is_calibrating; }

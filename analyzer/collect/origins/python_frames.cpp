@@ -12,6 +12,8 @@
 
 #include "base/debug_log.hpp"
 #include "base/files.hpp"
+#include "base/host_clock.hpp"
+#include "base/overhead.hpp"
 #include "base/parallel.hpp"
 #include "base/scope_exit.hpp"
 #include "collect/origins/calling_library.hpp"
@@ -169,7 +171,10 @@ void read_own_frames(std::chrono::milliseconds timeout, const std::function<void
     call<void>("PyGILState_Release", state);
   } else if (stack == NativeStack::may_hold_locks) {
     static auto& reader = *new FrameReader;
+    constexpr std::uint64_t most_lost_ns = 15'000;
+    const std::uint64_t start = host_time();
     reader.ask(request, timeout);
+    overhead::add(std::min((host_time() - start) / 2, most_lost_ns));  // what those cold caches cost
   }
 }
 

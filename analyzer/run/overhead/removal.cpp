@@ -37,9 +37,6 @@ void remove_overhead(Trace& trace, const Selection& selection, std::uint64_t sms
   const CountedOverhead counted(trace);
   std::vector<HostCall> calls = host_calls_of(trace);
   const Nanoseconds usual_launch = usual_launch_time(calls);
-  // Tracing about doubles the time of a launch. That cannot be measured in the process: with CUPTI attached, turning
-  // its activity records off saves next to nothing.
-  const Nanoseconds of_a_launch = usual_launch / 2;
   estimate_slowdown(calls, trace, selection, counted, usual_launch);
   estimate_waits_for_ranks(calls, trace, selection);
   estimate_waits_for_peers(calls, trace, selection, counted, peers);
@@ -53,7 +50,7 @@ void remove_overhead(Trace& trace, const Selection& selection, std::uint64_t sms
     const Nanoseconds own_time = time - counted.until(time);
     const Event* event = call != nullptr ? call->event : nullptr;
     const std::string_view name = event != nullptr ? trace.names[event->subject] : std::string_view();
-    if (event != nullptr) removed += !is_end ? call->uncounted : name.starts_with("cuLaunch") ? of_a_launch : 0;
+    if (event != nullptr) removed += !is_end ? call->uncounted : cost_of_tracing(*call, name, usual_launch);
     Nanoseconds moved = std::max(now, own_time - removed);
     if (call != nullptr && is_end) {
       const Nanoseconds start = event != nullptr ? signed_time(event->start) : moved;

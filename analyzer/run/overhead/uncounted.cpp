@@ -120,6 +120,14 @@ Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
   return times.empty() ? 0 : std::min(longest, static_cast<Nanoseconds>(median(times)));
 }
 
+// It cannot be measured in the process: with CUPTI attached, turning its activity records off saves next to nothing.
+// Against unprofiled runs, it was 0.55 to 0.9 times as long as a launch's traced call.
+Nanoseconds cost_of_tracing(const HostCall& call, std::string_view name, Nanoseconds usual_launch) {
+  if (!name.starts_with("cuLaunch") || call.work.empty()) return 0;  // cuLaunchHostFunc makes no record
+  const HostCall& kept = call.in_warm_up != nullptr ? *call.in_warm_up : call;
+  return std::min(kept.end - kept.start, 2 * usual_launch) * 3 / 4;
+}
+
 void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
                        const CountedOverhead& counted, Nanoseconds usual_launch) {
   for (const auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {

@@ -12,6 +12,9 @@ inline constexpr Nanoseconds most_uncounted = 1'100'000;
 // The median time of a launch's call, with tracing.
 Nanoseconds usual_launch_time(const std::vector<HostCall>& calls);
 
+// What CUPTI's tracing has added to a call of this name, and to the program's code around it.
+Nanoseconds cost_of_tracing(const HostCall& call, std::string_view name, Nanoseconds usual_launch);
+
 // Measuring and recording origins evict the program's own code from the CPU's caches. This sets each call's `uncounted`
 // and `in_warm_up`, and the trace's `uncertain_ns`.
 void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpgauge VERSION 0.7.2 LANGUAGES CXX DESCRIPTION "Single-kernel hardware-counter analyzer for NVIDIA GPUs")
+project(warpgauge VERSION 0.7.3 LANGUAGES CXX DESCRIPTION "Single-kernel hardware-counter analyzer for NVIDIA GPUs")
 
 option(WARPGAUGE_CUDA "Build the collector, if a CUDA toolkit is found" ON)
 option(WARPGAUGE_TESTS "Build the tests" OFF)

@@ -23,6 +23,7 @@ PROGRAMS = {
     "CuPy": ("elementwise", "jacobi"),
     "JAX": ("loop", "eager"),
 }
+TITLES = ("after a warm-up", "without a warm-up")
 ROUNDS = 9
 SECONDS_FOR_LAST_REPLAYS = 4
 MOST_ERROR = 0.1
@@ -54,10 +55,10 @@ def span_in(bench: Any, capture: Path, name: str) -> float:
     return float(totals["busy_ns"] + totals["idle_ns"])
 
 
-def take_turns(bench: Any, framework: str, captures: list[Path]) -> dict[str, list[int]]:
-    """Returns each program's unprofiled times, and leaves the two captures."""
+def take_turns(bench: Any, framework: str, captures: list[Path]) -> dict[str, list[list[int]]]:
+    """Returns each program's times, unprofiled and in the two selected ranges, and leaves the two captures."""
     triage = (bench.warpgauge, "triage", "--nvtx-include", "step", "--log-file", os.devnull, "-f", "-o")
-    times: dict[str, list[int]] = {}
+    times: dict[str, list[list[int]]] = {program: [[], [], []] for program in PROGRAMS[framework]}
     with (
         started(bench) as plain,
         started(bench, *triage, captures[0], "--") as warm,
@@ -77,23 +78,23 @@ def take_turns(bench: Any, framework: str, captures: list[Path]) -> dict[str, li
             for number in range(ROUNDS):
                 name = f"{program}-{number}"
                 ask(warm, framework, program, "other", f"before-{name}")
-                ask(warm, framework, program, "step", name)
-                times.setdefault(program, []).append(ask(plain, framework, program, "other", name))
-                ask(cold, framework, program, "step", name)
+                for role, process, outer in ((1, warm, "step"), (0, plain, "other"), (2, cold, "step")):
+                    times[program][role].append(ask(process, framework, program, outer, name))
     return times
 
 
 def rows(bench: Any) -> Iterator[tuple[str, str, str, str, str, bool]]:
     for framework in PROGRAMS:
         captures = [(bench.options.keep or bench.folder) / f"{framework}-{name}.wgcap" for name in ("warm", "cold")]
-        for program, times in take_turns(bench, framework, captures).items():
+        for program, (times, *slowed) in take_turns(bench, framework, captures).items():
             usual = statistics.median(times)
             unprofiled = f"{usual / 1e6:.1f} ms ({min(times) / usual - 1:+.0%} to {max(times) / usual - 1:+.0%})"
-            for capture, title in zip(captures, ("after a warm-up", "without a warm-up"), strict=True):
+            for capture, title, observed in zip(captures, TITLES, slowed, strict=True):
                 with ThreadPoolExecutor(os.cpu_count()) as pool:
                     rounds = [pool.submit(span_in, bench, capture, f"{program}-{i}") for i in range(ROUNDS)]
                 spans = [span.result() for span in rounds]
                 span = statistics.median(spans)
                 result = f"{span / usual - 1:+.0%} ({min(spans) / usual - 1:+.0%} to {max(spans) / usual - 1:+.0%})"
+                ours = f"{span / 1e6:.1f} ms, of {statistics.median(observed) / 1e6:.1f} ms with the overhead"
                 met = abs(span / usual - 1) <= MOST_ERROR
-                yield f"{framework}, {program}, {title}", unprofiled, f"{span / 1e6:.1f} ms", result, "10%", met
+                yield f"{framework}, {program}, {title}", unprofiled, ours, result, "10%", met

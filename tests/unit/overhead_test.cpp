@@ -182,10 +182,10 @@ TEST_CASE("Nor does it matter where in the program's loop the warm-up ends, or t
   }
 }
 
-TEST_CASE("Without a warm-up, the counted overhead is taken out, and a tenth of it is in doubt") {
+TEST_CASE("Without a warm-up, the counted overhead is taken out, and a sixth of it is in doubt") {
   TracedProgram program;
   program.enter_step();
-  for (int i = 0; i < 200; ++i) program.compute(15), program.lose(50), program.launch(2);
+  for (int i = 0; i < 200; ++i) program.compute(15), program.lose(30), program.launch(2);
   CHECK(is_near(program.span(), 200 * 16.25));
   CHECK(is_near(program.uncertain(), 200 * 5));
 }

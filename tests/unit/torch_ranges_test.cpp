@@ -38,3 +38,30 @@ TEST_CASE("A backward operator has the line and the module of its forward operat
   CHECK(ranges.origin()->file.empty());
   CHECK(TorchRanges::lacked_a_forward_pass());
 }
+
+TEST_CASE("What an ATen operator calls is not observed, and its backward nodes still have its line") {
+  static bool is_observed = true, has_global_observers = false;
+  static std::uint64_t next_node = 500;
+  const TorchNesting nesting{[](bool on) { is_observed = on; }, [] { return has_global_observers; },
+                             [] { return next_node; }};
+  const TorchRanges::FindCaller in_model = [](std::string_view) { return Origin{.file = "net.py", .line = 9}; };
+  const std::string linear = "aten::linear, seq = 500, op_id = 1, sizes = [[2, 2], [2, 2]]";
+  TorchRanges ranges;
+  ranges.enter(linear, true, in_model, &nesting);
+  CHECK_FALSE(is_observed);
+  next_node += 2;
+  CHECK(ranges.enter("left open by a hook", false, in_model, &nesting));
+  CHECK_FALSE(ranges.leave(true));
+  CHECK(is_observed);
+  CHECK(ranges.leave(false));
+  CHECK(ranges.origin() == nullptr);
+
+  ranges.enter("AddmmBackward0, seq = 501, op_id = 2, sizes = [[2, 2]]", true, in_model, &nesting);
+  CHECK(is_observed);
+  CHECK(ranges.origin()->line == 9);
+  ranges.leave(true);
+
+  has_global_observers = true;
+  ranges.enter(linear, true, in_model, &nesting);
+  CHECK(is_observed);
+}

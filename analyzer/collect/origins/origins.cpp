@@ -58,8 +58,8 @@ std::optional<Origin> caller_of_operator(std::string_view operation) {
 }  // namespace
 
 bool enter_range(const std::string& name, bool by_observer) {
-  const bool is_own =
-      operators().enter(name, by_observer, watches_operators() ? caller_of_operator : TorchRanges::FindCaller());
+  const bool is_own = operators().enter(
+      name, by_observer, watches_operators() ? caller_of_operator : TorchRanges::FindCaller(), torch_nesting());
   if (!is_own) note_observed_range(name);
   return is_own;
 }

@@ -61,6 +61,7 @@ std::atomic<const std::function<bool()>*> starts_watching{nullptr};
 
 void start_observer() {
   const std::uint64_t start = host_time() - overhead::total();
+  find_torch_nesting();
   calibrate_observer([] {
     is_observer_on = true;
     python::run_script(name_operators);

@@ -71,7 +71,8 @@ std::string compact(const std::string& sizes) {
 
 }  // namespace
 
-bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCaller& find_caller) {
+bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCaller& find_caller,
+                        const TorchNesting* nesting) {
   Level level = levels_.empty() ? Level() : levels_.back();
   level.by_observer = by_observer;
   level.is_operator = find_caller && has_text(range, ", op_id = ");
@@ -96,12 +97,32 @@ bool TorchRanges::enter(const std::string& range, bool by_observer, const FindCa
       const Origin line = level.has_caller ? origin : find_caller(name).value_or(Origin());
       if (!line.file.empty()) forward_lines().note(static_cast<std::uint64_t>(*sequence), line);
     }
+    if (nesting != nullptr && !hiding_ && by_observer && name.starts_with("aten::") &&
+        !nesting->has_global_observers()) {
+      hiding_ = Hiding{nesting, levels_.size(), nesting->next_sequence_number()};
+      nesting->enable_observers(false);
+    }
   }
   levels_.push_back(std::move(level));
   return !levels_.back().is_operator;
 }
 
+void TorchRanges::leave_hiding_operator(const Hiding& hiding) {
+  hiding.nesting->enable_observers(true);
+  if (const Origin& origin = levels_[hiding.level].origin; origin.backward.empty() && !origin.file.empty()) {
+    const std::uint64_t end = hiding.nesting->next_sequence_number();
+    for (std::uint64_t node = hiding.first_node; node < end; ++node) forward_lines().note(node, origin);
+  }
+  levels_.erase(levels_.begin() + static_cast<std::ptrdiff_t>(hiding.level));
+}
+
 bool TorchRanges::leave(bool by_observer) {
+  // A hook of the program's may have left a range open inside the operator.
+  if (hiding_ && (by_observer || hiding_->level + 1 == levels_.size())) {
+    leave_hiding_operator(*hiding_);
+    hiding_.reset();
+    return false;
+  }
   if (levels_.empty() || (by_observer && !levels_.back().by_observer)) return false;
   const bool was_operator = levels_.back().is_operator;
   levels_.pop_back();

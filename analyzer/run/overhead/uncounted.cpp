@@ -137,7 +137,7 @@ void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selecti
     if (warm_up.empty()) take_from_later_steps(disturbed);
     for (const HostStep& step : warm_up.empty() ? disturbed : take_from_warm_up(warm_up, disturbed)) {
       if (!step.was_measured)
-        trace.uncertain_ns += static_cast<std::uint64_t>(std::max<Nanoseconds>(0, step.counted / 10));
+        trace.uncertain_ns += static_cast<std::uint64_t>(std::max<Nanoseconds>(0, step.counted / 6));
     }
   }
 }

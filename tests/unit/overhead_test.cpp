@@ -190,6 +190,16 @@ TEST_CASE("Without a warm-up, the counted overhead is taken out, and a sixth of 
   CHECK(is_near(program.uncertain(), 200 * 5));
 }
 
+TEST_CASE("So it is if the operators of the warm-up were observed too") {
+  TracedProgram program;
+  for (int i = 0; i < 600; ++i) {
+    if (i == 400) program.enter_step();
+    program.compute(15), program.lose(30), program.launch(2);
+  }
+  CHECK(is_near(program.span(), 200 * 16.25));
+  CHECK(is_near(program.uncertain(), 200 * 5));
+}
+
 // As in an optimiser that updates each parameter's step count on the CPU.
 TEST_CASE("The overhead of many operators between two launches is not taken for a measurement") {
   TracedProgram program;

@@ -16,6 +16,8 @@ struct HostStep {
   // The most that the program can have taken. The observer's part of the counted overhead is an estimate, which is too
   // high for some operators. A measurement's time is exact, and never exceeds the step's.
   [[nodiscard]] Nanoseconds length() const { return own + (was_measured && own >= 0 ? 0 : counted); }
+  // How far `own` may be off where origins were recorded.
+  [[nodiscard]] Nanoseconds doubt() const { return was_measured ? 0 : std::max<Nanoseconds>(0, counted / 6); }
   [[nodiscard]] Nanoseconds most_excess() const {
     return follows_measuring ? most_uncounted : std::min(most_uncounted, 100'000 + counted);
   }
@@ -69,8 +71,8 @@ void guess_slowdown(const HostStep& measured, Nanoseconds usual_launch) {
 
 // Different code can end with the same calls, and the two lists need not start at the same place in the program's loop.
 // So the times are paired by their rank in length, and an outlier is one that no step of the other list comes near.
-// Returns the steps that got no time, because the warm-up was the slower one, as where it loaded or compiled something.
-std::vector<HostStep> take_from_warm_up(std::vector<HostStep> warm_up, std::vector<HostStep> disturbed) {
+// Returns how far the times may be off in all.
+Nanoseconds take_from_warm_up(std::vector<HostStep> warm_up, std::vector<HostStep> disturbed) {
   warm_up.erase(warm_up.begin(),
                 warm_up.end() - static_cast<std::ptrdiff_t>(usable_of_warm_up(warm_up.size(), disturbed.size())));
   Nanoseconds longest_plausible = 0;
@@ -81,17 +83,20 @@ std::vector<HostStep> take_from_warm_up(std::vector<HostStep> warm_up, std::vect
   const auto is_shorter = [](const HostStep& a, const HostStep& b) { return a.length() < b.length(); };
   std::sort(warm_up.begin(), warm_up.end(), [](const HostStep& a, const HostStep& b) { return a.own < b.own; });
   std::sort(disturbed.begin(), disturbed.end(), is_shorter);
-  std::vector<HostStep> left;
+  constexpr Nanoseconds most_when_traced = 20'000;  // with more overhead, PyTorch's observer has stayed on
+  Nanoseconds doubt = 0;
   for (std::size_t i = 0; i < disturbed.size(); ++i) {
     const HostStep& step = disturbed[i];
-    if (const Nanoseconds usual = warm_up[i * warm_up.size() / disturbed.size()].own; usual <= longest_plausible) {
-      const Nanoseconds stall = std::max<Nanoseconds>(0, step.own - step.most_excess() - warm_up.back().own);
-      step.call->uncounted = step.own - usual - stall;
-    } else {
-      left.push_back(step);
+    const HostStep& usual = warm_up[i * warm_up.size() / disturbed.size()];
+    if (usual.own > longest_plausible) {  // as where the warm-up loaded or compiled something
+      doubt += step.doubt();
+      continue;
     }
+    const Nanoseconds stall = std::max<Nanoseconds>(0, step.own - step.most_excess() - warm_up.back().own);
+    step.call->uncounted = step.own - usual.own - stall;
+    if (usual.counted > most_when_traced) doubt += usual.doubt();
   }
-  return left;
+  return doubt;
 }
 
 // The steps just after a measurement are the slowest, and a program that repeats shows them again.
@@ -130,15 +135,18 @@ Nanoseconds cost_of_tracing(const HostCall& call, std::string_view name, Nanosec
 
 void estimate_slowdown(std::vector<HostCall>& calls, Trace& trace, const Selection& selection,
                        const CountedOverhead& counted, Nanoseconds usual_launch) {
-  for (const auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {
+  for (auto& [warm_up, disturbed] : like_steps_of(calls, trace, selection, counted)) {
+    Nanoseconds doubt = 0;
     for (const HostStep& step : disturbed) {
       if (step.was_measured) guess_slowdown(step, usual_launch);
+      doubt += step.doubt();
     }
-    if (warm_up.empty()) take_from_later_steps(disturbed);
-    for (const HostStep& step : warm_up.empty() ? disturbed : take_from_warm_up(warm_up, disturbed)) {
-      if (!step.was_measured)
-        trace.uncertain_ns += static_cast<std::uint64_t>(std::max<Nanoseconds>(0, step.counted / 6));
+    if (warm_up.empty()) {
+      take_from_later_steps(disturbed);
+    } else {
+      doubt = take_from_warm_up(std::move(warm_up), std::move(disturbed));
     }
+    trace.uncertain_ns += static_cast<std::uint64_t>(doubt);
   }
 }
 

@@ -51,7 +51,9 @@ TEST_CASE("What an ATen operator calls is not observed, and its backward nodes s
   CHECK_FALSE(is_observed);
   next_node += 2;
   CHECK(ranges.enter("left open by a hook", false, in_model, &nesting));
+  CHECK(ranges.is_inside_observed_range());
   CHECK_FALSE(ranges.leave(true));
+  CHECK_FALSE(ranges.is_inside_observed_range());
   CHECK(is_observed);
   CHECK(ranges.leave(false));
   CHECK(ranges.origin() == nullptr);

@@ -61,10 +61,15 @@ bool enter_range(const std::string& name, bool by_observer) {
   const bool is_own = operators().enter(
       name, by_observer, watches_operators() ? caller_of_operator : TorchRanges::FindCaller(), torch_nesting());
   if (!is_own) note_observed_range(name);
+  note_inside_observed_range(operators().is_inside_observed_range());
   return is_own;
 }
 
-bool leave_range(bool by_observer) { return operators().leave(by_observer); }
+bool leave_range(bool by_observer) {
+  const bool is_own = operators().leave(by_observer);
+  note_inside_observed_range(operators().is_inside_observed_range());
+  return is_own;
+}
 
 Origin current_origin(std::string_view kernel) {
   if (const Origin* known = operators().origin()) return *known;

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <list>
+#include <utility>
 
 #include "base/host_clock.hpp"
 #include "base/overhead.hpp"
@@ -58,6 +59,8 @@ std::atomic<bool> watching{false};
 std::atomic<bool> is_observer_on{false};  // it follows `watching` at the next Python statement
 // Each is kept for good, since another thread may still be calling it.
 std::atomic<const std::function<bool()>*> starts_watching{nullptr};
+thread_local bool is_in_observed_range = false;
+thread_local bool stops_after_range = false;
 
 void start_observer() {
   const std::uint64_t start = host_time() - overhead::total();
@@ -69,7 +72,10 @@ void start_observer() {
   if (const std::uint64_t end = host_time() - overhead::total(); end > start) overhead::add(end - start);
 }
 
+// PyTorch prints a stack trace for each range that outlives its observer, as those of a compiled function would.
 void stop_observer() {
+  stops_after_range = is_in_observed_range;
+  if (stops_after_range) return;
   const overhead::Scope holds_program_up;
   python::run_script(make_way);
   is_observer_on = false;
@@ -125,6 +131,11 @@ bool awaits_observer() {
 void note_own_range() {
   const auto* is_selected = starts_watching.load();
   if (is_selected != nullptr && !watching && python::is_running() && (*is_selected)()) watch_operators();
+}
+
+void note_inside_observed_range(bool is_inside) {
+  is_in_observed_range = is_inside;
+  if (!is_inside && std::exchange(stops_after_range, false) && !watching) python::call_soon(stop_observer);
 }
 
 }  // namespace warpgauge

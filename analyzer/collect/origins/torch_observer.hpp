@@ -19,5 +19,7 @@ bool awaits_observer();
 
 // The program has opened or closed a range of its own.
 void note_own_range();
+// This thread has entered or left a range, and is now inside one of the observer's or not.
+void note_inside_observed_range(bool is_inside);
 
 }  // namespace warpgauge

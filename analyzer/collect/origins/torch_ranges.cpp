@@ -1,5 +1,6 @@
 #include "collect/origins/torch_ranges.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -131,6 +132,10 @@ bool TorchRanges::leave(bool by_observer) {
 
 const Origin* TorchRanges::origin() const {
   return !levels_.empty() && levels_.back().has_caller ? &levels_.back().origin : nullptr;
+}
+
+bool TorchRanges::is_inside_observed_range() const {
+  return std::any_of(levels_.begin(), levels_.end(), [](const Level& level) { return level.is_operator; });
 }
 
 bool TorchRanges::lacked_a_forward_pass() { return forward_lines().has_missed; }

@@ -24,6 +24,7 @@ class TorchRanges {
   bool leave(bool by_observer);
   // Null outside an operator.
   [[nodiscard]] const Origin* origin() const;
+  [[nodiscard]] bool is_inside_observed_range() const;
   // Whether any thread has run a backward operator whose forward operator was not seen.
   static bool lacked_a_forward_pass();
 

@@ -177,6 +177,11 @@ class Steps(GpuTest):
         self.assertEqual((second[0] - {"first"}, second[1]), ({"second"}, False))
         self.assertEqual(last, ({None}, True))
 
+    def test_an_observed_range_that_follows_the_selection_prints_no_stack_trace(self):
+        ran = harness.warpgauge_json("triage", "--nvtx-include", "step", "--", *self.STEPS, "goes-on", timeout=SECONDS)
+        self.assert_exit(ran, harness.DONE)
+        self.assertNotIn("RecordFunction", ran.stderr)
+
     def test_the_first_launch_of_a_window_has_its_operator(self):
         origins = self.origins("--delay", "9", "--duration", "0.5", "--", *self.STEPS, "until", time.time() + 13)
         self.assertIn("aten::linear", [origin["operator"] for origin in origins])

@@ -2,6 +2,7 @@
 
 `backward`: three training steps, each with a range around only its backward pass.
 `one-backward NUMBER`: four training steps, with a range around the backward pass of that one.
+`goes-on`: a forward pass in a range, and then one inside `record_function`.
 `until TIME`: training steps until that Unix time.
 `ranks`: under torchrun, the ranks meet on the host in the middle of a step. The last step is in a range, and rank 0
 prints how long the ones before took.
@@ -53,6 +54,11 @@ def main(mode, number=None):
     elif mode == "one-backward":
         for step in range(4):
             train(model, x, "backward" if step == int(number) else "other")
+    elif mode == "goes-on":
+        with torch.cuda.nvtx.range("step"):
+            model(x)
+        with torch.profiler.record_function("later"):
+            model(x)
     elif mode == "until":
         while time.time() < float(number):
             train(model, x)

@@ -68,7 +68,8 @@ void calibrate_observer(const std::function<void()>& turn_on) {
   const std::uint64_t before = observed_values;
   python::run_script(run_some_operators);
   const std::uint64_t values = observed_values - before;
-  constexpr double in_a_model = 1.15;  // whose other code evicts the observer's from the CPU's caches
+  // The observer is slower in a model than in this loop, because the model's code evicts it from the CPU's caches.
+  constexpr double in_a_model = 1.15;
   if (values > 0 && observed > plain) cost_of_a_value = in_a_model * (observed - plain) / static_cast<double>(values);
   debug_log("PyTorch's observer takes ", std::lround(cost_of_a_value * time_to_format()),
             " ns for each value of a range's name");
@@ -80,6 +81,7 @@ void note_observed_range(std::string_view name) {
   constexpr unsigned ranges_per_timing = 128;
   thread_local unsigned ranges = 0;
   thread_local double unit = 0;
+  // Commas separate the values, as in "aten::mm, op_id = 7, sizes = [[2, 2], [2, 2]]".
   const auto values = static_cast<std::uint64_t>(std::count(name.begin(), name.end(), ','));
   observed_values += values;
   if (cost_of_a_value == 0) return;

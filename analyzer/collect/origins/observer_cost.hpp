@@ -11,7 +11,7 @@ namespace warpgauge {
 
 // Calls `turn_on` for the observer. In a triage, the first call also times some operators before and after that.
 void calibrate_observer(const std::function<void()>& turn_on);
-// Whether this thread's operators are those. They need no origins.
+// Whether this thread is running those timed operators, which need no origins.
 bool is_calibrating_observer();
 
 // The observer has opened this range. Adds its cost to the overhead.

@@ -15,7 +15,7 @@ struct TorchNesting {
 
 // Call it once the program has imported PyTorch.
 void find_torch_nesting();
-// Null until that has found all three.
+// Null until `find_torch_nesting` has found all three functions.
 const TorchNesting* torch_nesting();
 
 }  // namespace warpgauge

@@ -125,8 +125,8 @@ Nanoseconds usual_launch_time(const std::vector<HostCall>& calls) {
   return times.empty() ? 0 : std::min(longest, static_cast<Nanoseconds>(median(times)));
 }
 
-// It cannot be measured in the process: with CUPTI attached, turning its activity records off saves next to nothing.
-// Against unprofiled runs, it was 0.55 to 0.9 times as long as a launch's traced call.
+// The cost cannot be measured in the process: with CUPTI attached, turning its activity records off saves next to
+// nothing. Against unprofiled runs of PyTorch and CuPy, it was 0.55 to 0.9 times as long as a launch's traced call.
 Nanoseconds cost_of_tracing(const HostCall& call, std::string_view name, Nanoseconds usual_launch) {
   if (!name.starts_with("cuLaunch") || call.work.empty()) return 0;  // cuLaunchHostFunc makes no record
   const HostCall& kept = call.in_warm_up != nullptr ? *call.in_warm_up : call;
